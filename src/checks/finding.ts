@@ -1,0 +1,74 @@
+import type { ChatRequest } from "../chat/request.ts";
+import { normalizeNewlines, positionAt } from "../jinja/position.ts";
+import type { Range } from "../jinja/syntax/ast.ts";
+import type { TemplateCopy } from "../model/model.ts";
+
+export const CHECKS = ["provenance", "security", "golden", "expect", "contract", "portability", "parity"] as const;
+export type Check = (typeof CHECKS)[number];
+export type Severity = "high" | "medium" | "low";
+
+export interface Place {
+  /** Absolute; the gate makes it relative. */
+  readonly file: string;
+  /** The label of the template that the lines refer to. */
+  readonly template?: string;
+  readonly line?: number;
+  readonly column?: number;
+  readonly endLine?: number;
+  readonly endColumn?: number;
+}
+
+export interface Witness {
+  readonly request: ChatRequest;
+  /** Local time, as `render --now` takes it: `2031-01-01T00:00:00`. */
+  readonly now?: string;
+  readonly effect: string;
+}
+
+/** What a check found, before the gate applies reviews and policy. */
+export interface Finding {
+  readonly check: Check;
+  readonly rule: string;
+  readonly severity: Severity;
+  /** The template's label or the case's name. */
+  readonly where: string;
+  /** One sentence. It may quote hostile text raw: each report format escapes it. */
+  readonly message: string;
+  /**
+   * With the check, rule and `where`, tells this finding from the model's others. It holds no offset, line or
+   * path, so that it survives an edit elsewhere in the template.
+   */
+  readonly key?: string;
+  /** Information only: it never blocks. */
+  readonly note?: boolean;
+  readonly place?: Place;
+  readonly repair?: string;
+  /** The conversation that shows it. */
+  readonly request?: ChatRequest;
+  readonly witness?: Witness;
+  /** A unified diff. */
+  readonly diff?: string;
+  /** Findings with the same cause are shown as one problem, under this title. */
+  readonly cause?: string;
+  readonly engine?: string;
+}
+
+/** A check, or a part of one, that did not run. */
+export interface Skipped {
+  readonly check: Check;
+  readonly reason: string;
+  readonly where?: string;
+  readonly engine?: string;
+}
+
+export interface Outcome {
+  readonly findings: readonly Finding[];
+  readonly skipped: readonly Skipped[];
+}
+
+export function placeOf(copy: TemplateCopy, range: Range): Place {
+  const source = normalizeNewlines(copy.text);
+  const end = positionAt(source, range.end);
+  const start = positionAt(source, range.start);
+  return { file: copy.file, template: copy.label, ...start, endLine: end.line, endColumn: end.column };
+}

@@ -1,0 +1,53 @@
+import type { ChatRequest } from "../chat/request.ts";
+import type { ReportedFinding } from "./report.ts";
+
+export interface Change<Value> {
+  readonly old: Value;
+  readonly new: Value;
+}
+
+export interface PromptDifference {
+  /** The case's name. */
+  readonly name: string;
+  readonly request: ChatRequest;
+  readonly now?: string;
+  /** Where they first differ, as a sentence. */
+  readonly message: string;
+  /** Each side's prompt, or its refusal. */
+  readonly prompt: Change<{ readonly text?: string; readonly error?: string }>;
+}
+
+/** Differences with one cause. */
+export interface DifferenceGroup {
+  readonly cause: string;
+  readonly template?: string;
+  /** In the new template. */
+  readonly line?: number;
+  /** The shortest conversation first. */
+  readonly differences: readonly PromptDifference[];
+}
+
+/** What a model update changes. */
+export interface DiffReport {
+  readonly version: 1;
+  readonly command: "diff";
+  /** No behaviour differs. */
+  readonly ok: boolean;
+  readonly sources: Change<string>;
+  /** Templates whose text differs; a side is absent for one that was added or removed. */
+  readonly templates: readonly ({ readonly label: string; readonly diff: string } & Partial<Change<string>>)[];
+  /** Other files that differ. */
+  readonly files: readonly { readonly name: string; readonly change: "added" | "removed" | "changed" }[];
+  readonly text: readonly DifferenceGroup[];
+  /** Conversations whose text is the same and whose ids are not. */
+  readonly ids: readonly DifferenceGroup[];
+  /** Profile keys, stop tokens and the tool-call format. */
+  readonly facts: readonly ({ readonly name: string } & Change<string>)[];
+  /** Security findings that only the new side has. */
+  readonly security: readonly ReportedFinding[];
+  readonly conversations: number;
+  /** How many of each side's branches the conversations reach. */
+  readonly branches: Change<{ readonly reached: number; readonly total: number }>;
+  /** What could not be compared, and why. */
+  readonly skipped: readonly string[];
+}

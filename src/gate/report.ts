@@ -1,0 +1,115 @@
+import type { ChatRequest } from "../chat/request.ts";
+import type { Check, Severity, Skipped, Witness } from "../checks/finding.ts";
+import type { Profile } from "../checks/subject.ts";
+
+export type Status = "blocking" | "warning" | "reviewed" | "note";
+
+export interface ReportedFinding {
+  /** Six hex digits, the same from run to run. */
+  readonly id: string;
+  readonly check: Check;
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly status: Status;
+  readonly where: string;
+  readonly message: string;
+  /** Relative to the working directory, with forward slashes. */
+  readonly file?: string;
+  /** The label of the template that `line` and `column` refer to. */
+  readonly template?: string;
+  /** The template is a value inside `file`, so `line` is not a line of that file. */
+  readonly embedded?: boolean;
+  readonly line?: number;
+  readonly column?: number;
+  readonly endLine?: number;
+  readonly endColumn?: number;
+  /** A few lines of the template around the place, with a caret; already safe for a terminal. */
+  readonly frame?: string;
+  readonly repair?: string;
+  readonly request?: ChatRequest;
+  readonly witness?: Witness;
+  readonly diff?: string;
+  /** Findings with the same cause are one problem, under this title. */
+  readonly cause?: string;
+  readonly engine?: string;
+  /** Why a reviewed finding was accepted. */
+  readonly reason?: string;
+  /** A warning that was already there at the last `record`. */
+  readonly known?: boolean;
+}
+
+export interface Coverage {
+  readonly template: string;
+  readonly reached: number;
+  readonly total: number;
+  /** Where each branch that no case takes starts. */
+  readonly missed: readonly { readonly line: number; readonly column: number }[];
+}
+
+export interface ModelReport {
+  readonly name: string;
+  readonly ok: boolean;
+  /** Why the model could not be checked in full; the run exits 2. */
+  readonly error?: string;
+  readonly profile: Profile;
+  readonly skipped: readonly Skipped[];
+  readonly findings: readonly ReportedFinding[];
+  readonly pins: Readonly<Record<string, string>>;
+  /** How many cases were run. */
+  readonly cases: number;
+  readonly coverage: readonly Coverage[];
+  readonly engines: readonly { readonly name: string; readonly version: string }[];
+  /** Facts about the run, such as placeholder special tokens. */
+  readonly remarks: readonly string[];
+  /** Present when the `evidence` option is set. The JSON format leaves it out. */
+  readonly evidence?: Evidence;
+}
+
+export interface Report {
+  readonly version: 1;
+  readonly command: "check" | "scan";
+  readonly ok: boolean;
+  readonly models: readonly ModelReport[];
+}
+
+/** The sources and prompts behind a model's findings. */
+export interface Evidence {
+  readonly templates: readonly TemplateEvidence[];
+  readonly prompts: readonly PromptEvidence[];
+}
+
+export interface TemplateEvidence {
+  readonly label: string;
+  readonly file: string;
+  readonly source: string;
+  /** The line of each branch, and whether a case takes it. */
+  readonly branches: readonly { readonly line: number; readonly reached: boolean }[];
+}
+
+export interface PromptEvidence {
+  readonly name: string;
+  readonly template?: string;
+  /** The template's refusal; there are then no pieces. */
+  readonly error?: string;
+  readonly pieces: readonly ExplainedPiece[];
+  /** The golden text, where today's differs. */
+  readonly recorded?: string;
+}
+
+/** A token, or without a tokenizer a run of text with one author. In order, their `text` is the whole prompt. */
+export interface ExplainedPiece {
+  /** Empty for the later tokens of a character that takes several. */
+  readonly text: string;
+  readonly id?: number;
+  readonly piece?: string;
+  readonly control?: boolean;
+  /** The template line that wrote or printed it. */
+  readonly line: number;
+  /** The request field that it came from, such as `messages[0].content`; absent for the template's own text. */
+  readonly field?: string;
+}
+
+export function exitCodeOf(report: Report): 0 | 1 | 2 {
+  if (report.models.some((model) => model.error !== undefined)) return 2;
+  return report.ok ? 0 : 1;
+}

@@ -1,0 +1,76 @@
+import type { JsonObject } from "../jinja/json.ts";
+import type { Tokenizer } from "./tokenizer/tokenizer.ts";
+
+/** One copy of a template, wherever the source keeps it. */
+export interface TemplateCopy {
+  /**
+   * Unique within the model and the same on every machine. A template that transformers loads has its own name
+   * (`default`, `tool_use`); any other is `FILE#NAME`, such as `chat_template.json#default`, or `override`.
+   */
+  readonly label: string;
+  /** The name it would be selected by. */
+  readonly name: string;
+  /**
+   * - `loaded`: AutoTokenizer loads it.
+   * - `shadowed`: in tokenizer_config.json, hidden by a .jinja file.
+   * - `processor`: in chat_template.json or processor_config.json, which some servers prefer.
+   * - `override`: the config's `template:`. When present it renders every request.
+   */
+  readonly role: "loaded" | "shadowed" | "processor" | "override";
+  /** Absolute path of the file that holds it. */
+  readonly file: string;
+  /** It is a value inside a JSON or GGUF file, so its lines are not the file's lines. */
+  readonly embedded: boolean;
+  /** As transformers loads it. */
+  readonly text: string;
+  /** SHA-256 of `text`. */
+  readonly pin: string;
+  /** The stored bytes have CRs, which other engines may keep. */
+  readonly carriageReturns: boolean;
+}
+
+/** Stop ids or spellings, as one file lists them. */
+export interface StopList {
+  /** Such as `generation_config.json`. */
+  readonly file: string;
+  /** The list that `generate` (or llama.cpp, for a GGUF) really uses. */
+  readonly effective: boolean;
+  readonly tokens: readonly (number | string)[];
+}
+
+export type TokenizerAccess =
+  /** Cheap to hold: the vocabulary is loaded at the first use that the cache cannot answer. */
+  | { readonly available: true; readonly tokenizer: Tokenizer }
+  /** `absent`: the source has none by nature (a bare template, a GGUF). Otherwise we cannot reproduce it. */
+  | { readonly available: false; readonly absent: boolean; readonly reason: string };
+
+/** Everything read from a source. */
+export interface ModelFiles {
+  readonly kind: "folder" | "template" | "tokenizer-config" | "gguf" | "hub";
+  /** Absolute path of the folder or file that was read; for the Hub, its snapshot. */
+  readonly path: string;
+  readonly hub?: { readonly repository: string; readonly commit: string };
+  /** May be empty. */
+  readonly templates: readonly TemplateCopy[];
+  readonly specialTokens: Readonly<Record<string, string>>;
+  /** True for a bare template, which is given `<s>` and `</s>`. */
+  readonly placeholderTokens: boolean;
+  /**
+   * SHA-256 of every other file that affects ids or stopping, by name within the source. Unchanged by git's
+   * line-ending conversion. A GGUF has pseudo-files for parts of its header, such as `gguf:vocabulary`.
+   */
+  readonly fileHashes: Readonly<Record<string, string>>;
+  readonly stopLists: readonly StopList[];
+  /** `add_bos_token` from the tokenizer config or the GGUF header, where it is stated. */
+  readonly declaresAddBos: boolean | undefined;
+  readonly generationConfig: JsonObject | undefined;
+  readonly tokenizer: TokenizerAccess;
+  /** Things that look like accidents, such as a GGUF whose vocabulary differs from its tokenizer folder. */
+  readonly oddities: readonly Oddity[];
+}
+
+export interface Oddity {
+  readonly rule: "vocabulary-mismatch" | "tokenizer-config";
+  readonly file: string;
+  readonly message: string;
+}

@@ -1,0 +1,33 @@
+import type { Range } from "../../jinja/syntax/ast.ts";
+
+export interface Token extends Range {
+  readonly id: number;
+  /** The token decoded for people to read; bytes of a partial character appear as `<0xE2>`. */
+  readonly piece: string;
+  /** An added token of the vocabulary, special or not. */
+  readonly control: boolean;
+}
+
+export interface AddedToken {
+  readonly id: number;
+  readonly content: string;
+  readonly special: boolean;
+}
+
+export interface Vocabulary {
+  readonly addedTokens: readonly AddedToken[];
+  /** The ids that `add_special_tokens=True` puts before a text. */
+  readonly prefixIds: readonly number[];
+}
+
+/** Tokenizes as `AutoTokenizer` does with `add_special_tokens=False`. Concurrent calls are batched. */
+export interface Tokenizer {
+  /** Ranges are UTF-16 offsets into `text`. */
+  tokenize(text: string): Promise<Token[]>;
+  /** As `tokenize`, but a control token that overlaps one of the `plain` ranges is read as ordinary text. */
+  tokenizeWithPlainText(text: string, plain: readonly Range[]): Promise<Token[]>;
+  pieces(ids: readonly number[]): Promise<string[]>;
+  vocabulary(): Promise<Vocabulary>;
+  /** Frees the loaded vocabulary. A later call loads it again. */
+  release(): Promise<void>;
+}

@@ -1,0 +1,24 @@
+// The real programs and data that tests compare with. `scripts/install-references.sh` installs the programs.
+import { existsSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+
+export const root = resolve(import.meta.dirname, "../..");
+
+const onPath = (name) =>
+  process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+
+export const references = {
+  corpus: resolve(root, "../shared/corpus"),
+  python: join(root, ".references/python/bin/python"),
+  tokenizers: join(root, ".references/tokenizers/node_modules"),
+  llamaServer: join(root, ".references/programs/bin/llama-server"),
+  actionlint: join(root, ".references/programs/bin/actionlint"),
+  chromium: process.env.CHROMIUM ?? onPath("chromium") ?? "chromium",
+};
+
+/** For `describe.skipIf(lacks("corpus", "python"))`. */
+export function lacks(...names) {
+  return names.some((name) => !existsSync(references[name]));
+}

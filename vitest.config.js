@@ -1,0 +1,11 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.js"],
+    globalSetup: "test/support/global-setup.js",
+    // Only a guard against a hang: no test measures time.
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+  },
+});
