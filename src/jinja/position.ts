@@ -12,7 +12,7 @@ export function positionAt(source: string, offset: number): Position {
     line++;
     lineStart = next + 1;
   }
-  return { line, column: [...source.slice(lineStart, offset)].length + 1 };
+  return { line, column: Array.from(source.slice(lineStart, offset)).length + 1 };
 }
 
 export function normalizeNewlines(text: string): string {
