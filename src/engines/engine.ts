@@ -1,0 +1,41 @@
+import type { ChatRequest } from "../chat/request.ts";
+import type { EngineSettings } from "./settings.ts";
+
+export interface EngineCase {
+  readonly name: string;
+  readonly request: ChatRequest;
+  readonly now: Date;
+}
+
+export interface Rendered {
+  readonly status: "rendered";
+  readonly text?: string | undefined;
+  readonly ids?: readonly number[] | undefined;
+  /**
+   * Set when a server printed its own date. `text` and `ids` have then been moved to the case's clock, so that
+   * they are the same every day.
+   */
+  readonly redated?: boolean;
+}
+
+export interface NotRendered {
+  /** `refused`: the engine's own error. `skipped`: it cannot express the case. `crashed`: it hung, died or talked nonsense. */
+  readonly status: "refused" | "skipped" | "crashed";
+  readonly message: string;
+}
+
+export type EngineResult = Rendered | NotRendered;
+
+/** What an adapter gives: one result per case, in order. */
+export interface Answers {
+  readonly version: string;
+  readonly results: readonly EngineResult[];
+}
+
+export interface EngineRun {
+  readonly name: string;
+  readonly type: EngineSettings["type"];
+  readonly version: string;
+  /** By case name. */
+  readonly results: ReadonlyMap<string, EngineResult>;
+}
