@@ -12,6 +12,7 @@ const onPath = (name) =>
 export const references = {
   corpus: resolve(root, "../shared/corpus"),
   python: join(root, ".references/python/bin/python"),
+  baselinePython: join(root, ".references/python-baseline/bin/python"),
   tokenizers: join(root, ".references/tokenizers/node_modules"),
   llamaServer: join(root, ".references/programs/bin/llama-server"),
   actionlint: join(root, ".references/programs/bin/actionlint"),

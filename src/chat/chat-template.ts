@@ -1,0 +1,64 @@
+import type { JsonObject } from "../jinja/json.ts";
+import { Template } from "../jinja/template.ts";
+import type { Trace } from "../jinja/trace.ts";
+import { markPrefill, prefillEnd, type Prefill } from "./prefill.ts";
+import { assertRequest, type ChatRequest, type RequestInput } from "./request.ts";
+
+export interface ChatTemplateOptions {
+  /** Variables such as `bos_token`. A request's `chat_template_kwargs` override them. */
+  readonly specialTokens?: Readonly<Record<string, string>> | undefined;
+}
+
+export interface RenderOptions {
+  /** What `strftime_now` prints, in local time. The default is the present. */
+  readonly now?: Date | undefined;
+}
+
+export type TraceOptions = NonNullable<Parameters<Template["trace"]>[1]>;
+
+/** A Jinja chat template, rendered as `apply_chat_template` renders it. */
+export class ChatTemplate {
+  /** @internal */
+  readonly jinja: Template;
+  readonly #specialTokens: JsonObject;
+
+  /** Throws a `TemplateError` if the source does not parse. */
+  constructor(source: string, options: ChatTemplateOptions = {}) {
+    this.jinja = new Template(source);
+    this.#specialTokens = { ...options.specialTokens };
+  }
+
+  /** Throws a `TemplateError` or a `RequestError` where transformers would raise. */
+  render(request: RequestInput, options: RenderOptions = {}): string {
+    assertRequest(request);
+    const prefill = markPrefill(request, this.jinja.source);
+    const text = this.jinja.render(this.#variables(request, prefill), options);
+    return prefill ? text.slice(0, prefillEnd(text, prefill)) : text;
+  }
+
+  /** @internal */
+  trace(request: RequestInput, options: TraceOptions = {}): Trace {
+    assertRequest(request);
+    const prefill = markPrefill(request, this.jinja.source);
+    const trace = this.jinja.trace(this.#variables(request, prefill), options);
+    return prefill ? cut(trace, prefillEnd(trace.text, prefill)) : trace;
+  }
+
+  #variables(request: ChatRequest, prefill: Prefill | undefined): JsonObject {
+    return {
+      messages: prefill?.messages ?? request.messages,
+      tools: request.tools ?? null,
+      documents: request.documents ?? null,
+      add_generation_prompt: request.add_generation_prompt ?? false,
+      ...this.#specialTokens,
+      ...request.chat_template_kwargs,
+    };
+  }
+}
+
+function cut(trace: Trace, end: number): Trace {
+  const spans = trace.spans
+    .filter((span) => span.start < end)
+    .map((span) => ({ ...span, end: Math.min(span.end, end) }));
+  return { ...trace, text: trace.text.slice(0, end), spans };
+}
