@@ -22,6 +22,8 @@ export interface Vocabulary {
 
 /** Tokenizes as `AutoTokenizer` does with `add_special_tokens=False`. Concurrent calls are batched. */
 export interface Tokenizer {
+  /** The same for any two tokenizers that behave alike, wherever their files are. */
+  readonly key: string;
   /** Ranges are UTF-16 offsets into `text`. */
   tokenize(text: string): Promise<Token[]>;
   /** As `tokenize`, but a control token that overlaps one of the `plain` ranges is read as ordinary text. */

@@ -1,0 +1,101 @@
+import { attempt, type Attempt } from "../chat/attempt.ts";
+import { ChatTemplate, type RenderOptions, type TraceOptions } from "../chat/chat-template.ts";
+import { ChatgateError, RequestError } from "../chat/errors.ts";
+import { isRequestText } from "../chat/fields.ts";
+import { assertRequest, type RequestInput } from "../chat/request.ts";
+import type { Trace } from "../jinja/trace.ts";
+import { assistantMask } from "./mask.ts";
+import type { ModelFiles, TemplateCopy } from "./model.ts";
+import type { Tokenizer } from "./tokenizer/tokenizer.ts";
+
+export interface EncodeOptions extends RenderOptions {
+  /** Reads a control token typed into a message, tool or document as ordinary text. The template's own stay. */
+  readonly plainText?: boolean | undefined;
+}
+
+export interface MaskedIds {
+  readonly ids: number[];
+  /** 1 for each id inside a `generation` block. */
+  readonly mask: number[];
+}
+
+/** A model's templates and tokenizer, used as `apply_chat_template` uses them. */
+export interface Model {
+  /** The prompt, from the template that transformers would pick. */
+  render(request: RequestInput, options?: RenderOptions): string;
+  encode(request: RequestInput, options?: EncodeOptions): Promise<number[]>;
+  encodeWithMask(request: RequestInput, options?: RenderOptions): Promise<MaskedIds>;
+}
+
+/** @internal */
+export class LoadedModel implements Model {
+  readonly files: ModelFiles;
+  readonly tokenizer: Tokenizer | undefined;
+  #forced: TemplateCopy | undefined;
+  #compiled = new Map<string, Attempt<ChatTemplate>>();
+
+  constructor(files: ModelFiles) {
+    this.files = files;
+    this.tokenizer = files.tokenizer.available ? files.tokenizer.tokenizer : undefined;
+    this.#forced = files.templates.find((copy) => copy.role === "override");
+  }
+
+  /** The same model, rendering every request with `copy`. */
+  using(copy: TemplateCopy): LoadedModel {
+    const model = new LoadedModel(this.files);
+    model.#forced = copy;
+    model.#compiled = this.#compiled;
+    return model;
+  }
+
+  select(request: RequestInput): TemplateCopy {
+    assertRequest(request);
+    if (this.#forced) return this.#forced;
+    const loaded = this.files.templates.filter((copy) => copy.role === "loaded");
+    const named = (name: string): TemplateCopy | undefined => loaded.find((copy) => copy.name === name);
+    const copy = (request.tools == null ? undefined : named("tool_use")) ?? named("default");
+    if (copy) return copy;
+    if (loaded.length === 0) throw new RequestError("the model has no chat template that transformers loads");
+    throw new RequestError(`the model has no default template, only ${loaded.map(({ name }) => name).join(", ")}`);
+  }
+
+  compiled({ pin, text }: TemplateCopy): ChatTemplate {
+    const { specialTokens } = this.files;
+    const result = this.#compiled.get(pin) ?? attempt(() => new ChatTemplate(text, { specialTokens }));
+    this.#compiled.set(pin, result);
+    if ("refusal" in result) throw result.refusal;
+    return result.value;
+  }
+
+  render(request: RequestInput, options?: RenderOptions): string {
+    return this.compiled(this.select(request)).render(request, options);
+  }
+
+  trace(request: RequestInput, options?: TraceOptions): Trace {
+    return this.compiled(this.select(request)).trace(request, options);
+  }
+
+  async encode(request: RequestInput, { now, plainText }: EncodeOptions = {}): Promise<number[]> {
+    const tokenizer = this.#requiredTokenizer();
+    if (!plainText) return (await tokenizer.tokenize(this.render(request, { now }))).map(({ id }) => id);
+    const { text, spans } = this.trace(request, { now });
+    const typed = spans.filter(({ origin }) => isRequestText(origin));
+    return (await tokenizer.tokenizeWithPlainText(text, typed)).map(({ id }) => id);
+  }
+
+  async encodeWithMask(request: RequestInput, { now }: RenderOptions = {}): Promise<MaskedIds> {
+    assertRequest(request);
+    if (request.continue_final_message) {
+      throw new RequestError("continue_final_message cannot be combined with an assistant mask");
+    }
+    const trace = this.trace(request, { now });
+    const tokens = await this.#requiredTokenizer().tokenize(trace.text);
+    return { ids: tokens.map(({ id }) => id), mask: assistantMask(trace, tokens) };
+  }
+
+  #requiredTokenizer(): Tokenizer {
+    const access = this.files.tokenizer;
+    if (!access.available) throw new ChatgateError(`cannot compute ids for ${this.files.path}: ${access.reason}`);
+    return access.tokenizer;
+  }
+}

@@ -1,0 +1,9 @@
+import { normalizeNewlines } from "../jinja/position.ts";
+import { sha256 } from "./hash.ts";
+import type { TemplateCopy } from "./model.ts";
+
+/** `text` is as stored. Python turns a file's line ends into LF as it reads them, but not those inside a value. */
+export function templateCopy(stored: Omit<TemplateCopy, "pin" | "carriageReturns">): TemplateCopy {
+  const text = stored.embedded ? stored.text : normalizeNewlines(stored.text);
+  return { ...stored, text, pin: sha256(text), carriageReturns: stored.text.includes("\r") };
+}
