@@ -1,0 +1,149 @@
+import { stringifyJson } from "../chat/json.ts";
+import type { DifferenceGroup, DiffReport } from "../gate/diff-report.ts";
+import type { ModelReport, Report } from "../gate/report.ts";
+import { cellCode, code, codeBlock, document, folded, list, prose } from "./markdown-text.ts";
+import { problemsOf, type Problem } from "./problems.ts";
+import {
+  adviceOf,
+  counted,
+  diffHeadline,
+  diffScope,
+  groupPlace,
+  headline,
+  isOpen,
+  leadOf,
+  membersOf,
+  placeText,
+  ruleName,
+  skippedText,
+  STATUS_LABELS,
+  STATUSES,
+  statusOf,
+  VERDICT_LABELS,
+  verdictOf,
+  worstFirst,
+  type Verdict,
+} from "./wording.ts";
+
+const MARKS: Readonly<Record<Verdict, string>> = { error: "⛔", fail: "❌", pass: "✅" };
+const FINDINGS_SHOWN = 5;
+const ITEMS_SHOWN = 30;
+
+/** For a pull-request comment or a step summary. */
+export function formatMarkdown(report: Report | DiffReport): string {
+  return report.command === "diff" ? diffMarkdown(report) : fleetMarkdown(report);
+}
+
+function fleetMarkdown(report: Report): string {
+  const models = worstFirst(report.models);
+  const mark = MARKS[models[0] ? verdictOf(models[0]) : "pass"];
+  const title = `## ${mark} chatgate ${report.command}: ${headline(report)}`;
+  const sections = models.flatMap((model) =>
+    headed(`### ${code(model.name)}`, modelEntries(model, report.command === "scan")),
+  );
+  return document(models.length === 0 ? [title] : [title, verdictTable(models)], sections);
+}
+
+/** The heading joins the first entry, so that the two are cut together. */
+function headed(heading: string, [first, ...rest]: readonly string[]): string[] {
+  return first === undefined ? [] : [`${heading}\n\n${first}`, ...rest];
+}
+
+function verdictTable(models: readonly ModelReport[]): string {
+  const header = ["Model", "Verdict", ...STATUSES.map((status) => STATUS_LABELS[status]), "Skipped"];
+  const rows = models.map((model) => {
+    const verdict = verdictOf(model);
+    const statuses = problemsOf(model.findings).map(statusOf);
+    return [
+      cellCode(model.name),
+      `${MARKS[verdict]} ${VERDICT_LABELS[verdict]}`,
+      ...STATUSES.map((status) => statuses.filter((found) => found === status).length || ""),
+      [...new Set(model.skipped.map((skip) => skip.check))].join(", "),
+    ];
+  });
+  const alignment = ["---", "---", ...STATUSES.map(() => "--:"), "---"];
+  return [header, alignment, ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+function modelEntries(model: ModelReport, withProfile: boolean): string[] {
+  const problems = problemsOf(model.findings);
+  const quiet = problems.filter((problem) => !isOpen(problem));
+  const asides = [
+    ...model.skipped.map((skip) => `**Skipped** ${prose(skippedText(skip))}`),
+    ...model.remarks.map((remark) => `**Remark:** ${prose(remark)}`),
+  ];
+  const profile = Object.entries(withProfile ? model.profile : {}).map(([key, fact]) => `${code(key)}: ${prose(fact)}`);
+  return [
+    ...(model.error === undefined ? [] : [`**Could not be checked:** ${prose(model.error)}`]),
+    ...problems.filter(isOpen).map(problemEntry),
+    ...list(asides, ITEMS_SHOWN),
+    ...folded(`${quiet.length} known, noted or reviewed`, list(quiet.map(quietEntry), ITEMS_SHOWN)),
+    ...folded("Profile", list(profile)),
+  ];
+}
+
+function titleLine(problem: Problem): string {
+  return `**${STATUS_LABELS[statusOf(problem)]}:** ${prose(problem.title)}`;
+}
+
+function quietEntry(problem: Problem): string {
+  const lead = leadOf(problem);
+  const reason = lead.reason === undefined ? "" : ` Accepted because: ${prose(lead.reason)}`;
+  return `${titleLine(problem)} (${code(ruleName(lead))})${reason}`;
+}
+
+function problemEntry(problem: Problem): string {
+  const lead = leadOf(problem);
+  const place = placeText(lead);
+  const facts = [code(ruleName(lead)), lead.severity, code(lead.where), `id ${code(lead.id)}`, place && code(place)];
+  const members = membersOf(problem).map(
+    ({ where, engine, message }) => `${code(where)}${engine ? ` on ${code(engine)}` : ""}: ${prose(message)}`,
+  );
+  const request = lead.witness?.request ?? lead.request;
+  return [
+    `${titleLine(problem)}\\\n${facts.filter(Boolean).join(" · ")}`,
+    ...(lead.frame === undefined ? [] : [codeBlock(lead.frame)]),
+    ...list(members, FINDINGS_SHOWN),
+    ...adviceOf(lead).map(([label, text]) => `_${label}:_ ${prose(text)}`),
+    ...folded("Diff", lead.diff === undefined ? [] : [codeBlock(lead.diff, "diff")]),
+    ...folded(lead.witness ? "Witness" : "Request", request ? [codeBlock(stringifyJson(request, 2), "json")] : []),
+  ].join("\n\n");
+}
+
+function diffMarkdown(report: DiffReport): string {
+  const { sources, templates, files, facts } = report;
+  const opening = [
+    `## ${MARKS[report.ok ? "pass" : "fail"]} chatgate diff: ${diffHeadline(report)}`,
+    `From ${code(sources.old)} to ${code(sources.new)}. ${diffScope(report)}`,
+    ...list(
+      report.skipped.map((reason) => `**Skipped:** ${prose(reason)}`),
+      ITEMS_SHOWN,
+    ),
+  ];
+  const changedFacts = facts.map((fact) => `${code(fact.name)}: ${code(fact.old)} → ${code(fact.new)}`);
+  return document(opening, [
+    ...headed("### Source", [
+      ...templates.map(({ label, diff }) => `Template ${code(label)}:\n\n${codeBlock(diff, "diff")}`),
+      ...list(files.map(({ name, change }) => `${code(name)} ${change}`)),
+    ]),
+    ...headed("### Rendered text", report.text.map(groupEntry)),
+    ...headed("### Token ids", report.ids.map(groupEntry)),
+    ...headed("### Profile, stop tokens and tool calls", list(changedFacts)),
+    ...headed("### New security findings", problemsOf(report.security).map(problemEntry)),
+  ]);
+}
+
+function groupEntry(group: DifferenceGroup): string {
+  const { cause, differences } = group;
+  const place = groupPlace(group);
+  const [shortest] = differences;
+  const clock = shortest?.now === undefined ? [] : [`_Clock:_ ${code(shortest.now)}`];
+  return [
+    `**${counted(differences.length, "conversation")}:** ${prose(cause)}${place ? ` (${prose(place)})` : ""}`,
+    ...list(
+      differences.map(({ name, message }) => `${code(name)}: ${prose(message)}`),
+      FINDINGS_SHOWN,
+    ),
+    ...folded("Shortest request", shortest ? [...clock, codeBlock(stringifyJson(shortest.request, 2), "json")] : []),
+  ].join("\n\n");
+}

@@ -1,0 +1,149 @@
+// The words that every format uses for the same things. They are raw: each format escapes them in its own way.
+import { stringifyJson } from "../chat/json.ts";
+import type { Skipped } from "../checks/finding.ts";
+import type { DifferenceGroup, DiffReport } from "../gate/diff-report.ts";
+import type { ModelReport, Report, ReportedFinding, Status } from "../gate/report.ts";
+import { visible } from "../jinja/visible.ts";
+import type { Problem } from "./problems.ts";
+
+/** Worst first. */
+const VERDICTS = ["error", "fail", "pass"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export const STATUSES: readonly Status[] = ["blocking", "warning", "note", "reviewed"];
+
+export const VERDICT_LABELS: Readonly<Record<Verdict, string>> = { error: "Not checked", fail: "Fail", pass: "Pass" };
+export const STATUS_LABELS: Readonly<Record<Status, string>> = {
+  blocking: "Blocking",
+  warning: "Warning",
+  note: "Note",
+  reviewed: "Reviewed",
+};
+
+export function verdictOf(model: ModelReport): Verdict {
+  if (model.error !== undefined) return "error";
+  return model.ok ? "pass" : "fail";
+}
+
+export function worstFirst(models: readonly ModelReport[]): ModelReport[] {
+  return models.toSorted((a, b) => VERDICTS.indexOf(verdictOf(a)) - VERDICTS.indexOf(verdictOf(b)));
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Untrusted text with nothing hidden in it, line feeds included. */
+export function oneLine(text: string): string {
+  return visible(text).replaceAll("\n", "\\n");
+}
+
+export function clipped(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…` : text;
+}
+
+/** Such as "1 of 3 models fails, 2 checks skipped". */
+export function headline({ models }: Report): string {
+  if (models.length === 0) return "No models to check";
+  const having = (verdict: Verdict): number => models.filter((model) => verdictOf(model) === verdict).length;
+  const [failed, unchecked] = [having("fail"), having("error")];
+  const skipped = models.flatMap((model) => model.skipped).length;
+  const all = counted(models.length, "model");
+  const parts = [
+    unchecked > 0 && `${unchecked} of ${all} could not be checked`,
+    failed > 0 && `${failed} of ${all} ${failed === 1 ? "fails" : "fail"}`,
+    unchecked + failed === 0 && `${all} ${models.length === 1 ? "passes" : "pass"}`,
+    skipped > 0 && `${counted(skipped, "check")} skipped`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+export function diffHeadline({ ok, skipped }: DiffReport): string {
+  if (!ok) return "Behaviour differs";
+  return skipped.length > 0 ? "No difference in what could be compared" : "No behaviour differs";
+}
+
+/** How much a diff's verdict covers. */
+export function diffScope({ conversations, branches }: DiffReport): string {
+  const [before, after] = [branches.old, branches.new].map(({ reached, total }) => `${reached} of ${total}`);
+  return `Compared on ${counted(conversations, "conversation")}. Branches reached: ${before} old, ${after} new.`;
+}
+
+export function groupPlace({ template, line }: DifferenceGroup): string | undefined {
+  return line === undefined ? undefined : `line ${line} of the new ${template ?? "default"} template`;
+}
+
+export function ruleName({ check, rule }: ReportedFinding): string {
+  return `${check}/${rule}`;
+}
+
+/** A template inside a JSON or GGUF file has lines of its own, which are not the file's. */
+export function hasFileLine(finding: ReportedFinding): finding is ReportedFinding & { file: string; line: number } {
+  return finding.file !== undefined && finding.line !== undefined && !finding.embedded;
+}
+
+export function placeText(finding: ReportedFinding): string | undefined {
+  const { file, line, column, template } = finding;
+  if (hasFileLine(finding)) return [file, line, column].filter((part) => part !== undefined).join(":");
+  if (line === undefined) return file;
+  return `line ${line} of the ${template ?? "default"} template${file === undefined ? "" : ` in ${file}`}`;
+}
+
+export function skippedText({ check, engine, where, reason }: Skipped): string {
+  const scope = [engine, where].filter(Boolean).join(", ");
+  return `${check}${scope && ` (${scope})`}: ${reason}`;
+}
+
+export function statusOf({ findings }: Problem): Status {
+  return findings[0].status;
+}
+
+/** It blocks, or it is a warning that was not there at the last `record`. */
+export function isOpen({ findings }: Problem): boolean {
+  return findings.some(({ status, known }) => status === "blocking" || (status === "warning" && !known));
+}
+
+/** The finding that stands for a problem: the first that has a line. */
+export function leadOf({ findings }: Problem): ReportedFinding {
+  return findings.find((finding) => finding.line !== undefined) ?? findings[0];
+}
+
+/** The findings that a problem's title does not already spell out. */
+export function membersOf({ title, findings }: Problem): readonly ReportedFinding[] {
+  return findings.length === 1 && findings[0].message === title ? [] : findings;
+}
+
+export function memberText({ where, engine, message }: ReportedFinding): string {
+  return `${where}${engine === undefined ? "" : ` on ${engine}`}: ${message}`;
+}
+
+/** What follows a finding's message, as labels and sentences. */
+export function adviceOf({ witness, repair, reason }: ReportedFinding): [label: string, text: string][] {
+  const advice: [string, string | undefined][] = [
+    ["Effect", witness?.effect],
+    ["Clock", witness?.now],
+    ["Repair", repair],
+    ["Accepted because", reason],
+  ];
+  return advice.flatMap(([label, text]) => (text === undefined ? [] : [[label, text]]));
+}
+
+const LONGEST_LINE = 1000;
+
+/** A problem as plain text, with at most `limit` of its findings. */
+export function problemLines(problem: Problem, limit = Infinity): string[] {
+  const lead = leadOf(problem);
+  const members = membersOf(problem);
+  const request = lead.witness?.request ?? lead.request;
+  const lines = [
+    problem.title,
+    [ruleName(lead), `${lead.severity} severity`, lead.where, `id ${lead.id}`, placeText(lead)]
+      .filter(Boolean)
+      .join(", "),
+    ...members.slice(0, limit).map((finding) => `- ${memberText(finding)}`),
+    ...(members.length > limit ? [`- and ${members.length - limit} more`] : []),
+    ...adviceOf(lead).map(([label, text]) => `${label}: ${text}`),
+    ...(request ? [`${lead.witness ? "Witness" : "Request"}: ${stringifyJson(request)}`] : []),
+  ];
+  return lines.map((line) => oneLine(clipped(line, LONGEST_LINE)));
+}
