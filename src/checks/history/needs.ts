@@ -1,0 +1,80 @@
+import type { ChatRequest } from "../../chat/request.ts";
+import { isJsonArray, isJsonObject } from "../../jinja/json.ts";
+import type { ProfileKey, ProfileValue } from "../profile/keys.ts";
+import { callsOf, isBlank, isInstruction, piecesOf, type Entry } from "./entry.ts";
+import { functionOf } from "./structure.ts";
+
+/** Something in a request, and the profile values under which it reaches the model. */
+export interface Need {
+  readonly what: string;
+  readonly key: ProfileKey;
+  readonly values: readonly string[];
+  readonly index?: number;
+}
+
+function need<Key extends ProfileKey>(what: string, key: Key, ...values: (ProfileValue<Key> & string)[]): Need {
+  return { what, key, values };
+}
+
+export function* needsOf(request: ChatRequest, entries: readonly Entry[]): Generator<Need> {
+  const opening = entries.findIndex((entry) => !isInstruction(entry));
+  const hasTools = Boolean(request.tools?.length);
+  for (const [position, entry] of entries.entries()) {
+    const late = opening !== -1 && position > opening;
+    const needs = isInstruction(entry)
+      ? instructionNeeds(entry, { position, late, hasTools })
+      : turnNeeds(entry, late ? entries[position - 1] : undefined);
+    for (const each of [...needs, ...contentNeeds(entry)]) yield { ...each, index: entry.index };
+  }
+  if (hasTools) yield need("the tool definitions", "tool_definitions", "kept");
+  if (request.documents?.length) yield need("the documents", "documents", "kept");
+}
+
+function* instructionNeeds(
+  { message }: Entry,
+  at: { position: number; late: boolean; hasTools: boolean },
+): Generator<Need> {
+  const placed = ["own-turn", "folded"] as const;
+  if (message["role"] === "developer") yield need("a developer message", "developer", ...placed);
+  else if (at.hasTools) yield need("a system message beside tools", "system_with_tools", ...placed);
+  else yield need("a system message", "system", ...placed);
+
+  if (at.late) yield need("instructions after the first turn", "late_system", ...placed);
+  else if (at.position > 0) yield need("a second message of instructions", "several_systems", ...placed);
+}
+
+function* turnNeeds({ message }: Entry, previous: Entry | undefined): Generator<Need> {
+  const { role } = message;
+  if (role === "assistant" && !previous)
+    yield need("an assistant message before any user's", "assistant_first", "kept");
+  if (role === "user" && previous?.message["role"] === "user") {
+    yield need("a second user message in a row", "consecutive_users", "kept");
+  }
+  // Some models were trained on results that are JSON-encoded once more.
+  if (role === "tool") yield need("a tool result", "tool_results", "kept", "altered");
+
+  const calls = callsOf(message);
+  if (calls.length === 0) return;
+  yield need("a tool call", "tool_calls", "kept");
+  if (calls.length > 1) yield need("a second call in one message", "parallel_calls", "kept");
+  if (!isBlank(message)) yield need("text beside a call", "text_with_calls", "kept");
+  for (const call of calls) {
+    yield typeof functionOf(call)["arguments"] === "string"
+      ? need("arguments given as a JSON string", "tool_arguments", "both", "string")
+      : need("arguments given as an object", "tool_arguments", "both", "object");
+  }
+}
+
+function* contentNeeds({ message }: Entry): Generator<Need> {
+  if (isBlank(message)) return;
+  if (!isJsonArray(message["content"])) {
+    yield need("content given as a string", "string_content", "kept", "altered");
+    return;
+  }
+  for (const part of piecesOf(message)) {
+    const type = isJsonObject(part) && typeof part["type"] === "string" ? part["type"] : "";
+    // Servers also spell these `image_url`, `input_audio` and so on.
+    const medium = (["image", "audio", "video"] as const).find((name) => type.includes(name));
+    yield medium ? need(`the ${medium} part`, medium, "kept") : need("content given as parts", "text_parts", "kept");
+  }
+}
