@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
@@ -12,28 +12,53 @@ export function cacheHome(): string {
   return isAbsolute(configured) ? configured : join(homedir(), ".cache");
 }
 
-/**
- * Remembers a plain JSON value under a key that must cover every input. A damaged entry is a miss, and a cache
- * that cannot be written is no error.
- */
+/** Remembers a plain JSON value under a key that must cover every input. */
 export async function cached<T>(kind: string, keyParts: readonly string[], compute: () => Promise<T>): Promise<T> {
-  if (process.env["CHATGATE_NO_CACHE"]) return compute();
-  const key = sha256(JSON.stringify([buildId(), ...keyParts]));
-  const file = join(cacheHome(), "chatgate", kind, key);
-  const entry = await readFile(file, "utf8").catch(() => "");
-  const stored = entry.slice(DIGEST_LENGTH);
-  if (entry.startsWith(sha256(key + stored))) return JSON.parse(stored) as T;
-
+  const entry = cacheEntry<T>(kind, keyParts);
+  const known = entry?.read();
+  if (known !== undefined) return known;
   const value = await compute();
-  const json = JSON.stringify(value);
-  await store(file, sha256(key + json) + json).catch(() => undefined);
+  await entry?.write(value);
   return value;
 }
 
-async function store(file: string, entry: string): Promise<void> {
+export interface CacheEntry<T> {
+  /** A damaged entry reads as a missing one. */
+  read(): T | undefined;
+  /** A cache that cannot be written is no error. */
+  write(value: T): Promise<void>;
+}
+
+/** Undefined when the cache is switched off. */
+export function cacheEntry<T>(kind: string, keyParts: readonly string[]): CacheEntry<T> | undefined {
+  if (process.env["CHATGATE_NO_CACHE"]) return undefined;
+  const key = sha256(JSON.stringify([buildId(), ...keyParts]));
+  const file = join(cacheHome(), "chatgate", kind, key);
+  return {
+    read() {
+      const stored = storedText(file);
+      const json = stored.slice(DIGEST_LENGTH);
+      return stored.startsWith(sha256(key + json)) ? (JSON.parse(json) as T) : undefined;
+    },
+    async write(value) {
+      const json = JSON.stringify(value);
+      await store(file, sha256(key + json) + json).catch(() => undefined);
+    },
+  };
+}
+
+function storedText(file: string): string {
+  try {
+    return readFileSync(file, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+async function store(file: string, text: string): Promise<void> {
   const { default: writeFileAtomic } = await import("write-file-atomic");
-  await mkdir(dirname(file), { recursive: true });
-  await writeFileAtomic(file, entry, { fsync: false });
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  await writeFileAtomic(file, text, { fsync: false });
 }
 
 let build: string | undefined;

@@ -1,12 +1,12 @@
 import { attempt, type Attempt } from "../chat/attempt.ts";
 import { ChatTemplate, type RenderOptions, type TraceOptions } from "../chat/chat-template.ts";
 import { ChatgateError, RequestError } from "../chat/errors.ts";
-import { isRequestText } from "../chat/fields.ts";
 import { assertRequest, type RequestInput } from "../chat/request.ts";
 import type { Trace } from "../jinja/trace.ts";
+import { forgedTokens, type ForgedToken } from "./forged.ts";
 import { assistantMask } from "./mask.ts";
 import type { ModelFiles, TemplateCopy } from "./model.ts";
-import type { Tokenizer } from "./tokenizer/tokenizer.ts";
+import type { Token, Tokenizer } from "./tokenizer/tokenizer.ts";
 
 export interface EncodeOptions extends RenderOptions {
   /** Reads a control token typed into a message, tool or document as ordinary text. The template's own stay. */
@@ -78,9 +78,20 @@ export class LoadedModel implements Model {
   async encode(request: RequestInput, { now, plainText }: EncodeOptions = {}): Promise<number[]> {
     const tokenizer = this.#requiredTokenizer();
     if (!plainText) return (await tokenizer.tokenize(this.render(request, { now }))).map(({ id }) => id);
-    const { text, spans } = this.trace(request, { now });
-    const typed = spans.filter(({ origin }) => isRequestText(origin));
-    return (await tokenizer.tokenizeWithPlainText(text, typed)).map(({ id }) => id);
+    const { text, tokens, forged } = await this.findForged(request, { now });
+    return (forged.length === 0 ? tokens : await tokenizer.tokenizeWithPlainText(text, forged)).map(({ id }) => id);
+  }
+
+  /** The prompt, its ordinary tokens, and the control tokens among them that `plainText` reads as text. */
+  async findForged(
+    request: RequestInput,
+    options?: RenderOptions,
+  ): Promise<{ text: string; tokens: Token[]; forged: ForgedToken[] }> {
+    const tokenizer = this.#requiredTokenizer();
+    const trace = this.trace(request, options);
+    const tokens = await tokenizer.tokenize(trace.text);
+    const forged = await forgedTokens(trace, tokens, { tokenizer, source: this.select(request).text });
+    return { text: trace.text, tokens, forged };
   }
 
   async encodeWithMask(request: RequestInput, { now }: RenderOptions = {}): Promise<MaskedIds> {

@@ -40,7 +40,7 @@ export interface StopList {
 
 export type TokenizerAccess =
   /** Cheap to hold: the vocabulary is loaded at the first use that the cache cannot answer. */
-  | { readonly available: true; readonly tokenizer: Tokenizer }
+  | { readonly available: true; readonly tokenizer: Tokenizer; readonly folder: string }
   /** `absent`: the source has none by nature (a bare template, a GGUF). Otherwise we cannot reproduce it. */
   | { readonly available: false; readonly absent: boolean; readonly reason: string };
 

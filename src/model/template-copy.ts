@@ -7,3 +7,10 @@ export function templateCopy(stored: Omit<TemplateCopy, "pin" | "carriageReturns
   const text = stored.embedded ? stored.text : normalizeNewlines(stored.text);
   return { ...stored, text, pin: sha256(text), carriageReturns: stored.text.includes("\r") };
 }
+
+export const OVERRIDE_LABEL = "override";
+
+/** A loaded template goes by its name, unless that could be taken for another copy's label. */
+export function labelled(role: TemplateCopy["role"], { file, name }: Pick<TemplateCopy, "file" | "name">): string {
+  return role === "loaded" && name !== OVERRIDE_LABEL && /^[^#]+$/.test(name) ? name : `${file}#${name}`;
+}

@@ -12,6 +12,8 @@ export interface AddedToken {
   readonly id: number;
   readonly content: string;
   readonly special: boolean;
+  /** It lies past the vocabulary that text is otherwise split into. */
+  readonly appended: boolean;
 }
 
 export interface Vocabulary {
@@ -20,7 +22,7 @@ export interface Vocabulary {
   readonly prefixIds: readonly number[];
 }
 
-/** Tokenizes as `AutoTokenizer` does with `add_special_tokens=False`. Concurrent calls are batched. */
+/** Tokenizes as `AutoTokenizer` does with `add_special_tokens=False`. Concurrent calls run in parallel. */
 export interface Tokenizer {
   /** The same for any two tokenizers that behave alike, wherever their files are. */
   readonly key: string;
@@ -29,6 +31,7 @@ export interface Tokenizer {
   /** As `tokenize`, but a control token that overlaps one of the `plain` ranges is read as ordinary text. */
   tokenizeWithPlainText(text: string, plain: readonly Range[]): Promise<Token[]>;
   pieces(ids: readonly number[]): Promise<string[]>;
+  /** Calling this early starts the load, which then goes on beside other work. */
   vocabulary(): Promise<Vocabulary>;
   /** Frees the loaded vocabulary. A later call loads it again. */
   release(): Promise<void>;

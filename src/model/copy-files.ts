@@ -1,0 +1,19 @@
+import { mkdir, readFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { ChatgateError } from "../chat/errors.ts";
+import { modelFileNames } from "./model-folder.ts";
+import type { ModelFiles } from "./model.ts";
+
+/** Copies a source's small files, never its weights, and gives the path that opens the copy. */
+export async function copyModelFiles({ kind, path }: ModelFiles, toFolder: string): Promise<string> {
+  if (kind === "gguf") throw new ChatgateError(`${path} holds weights, so it is not copied. Use it where it is.`);
+  const whole = kind === "folder" || kind === "hub";
+  const from = whole ? path : dirname(path);
+  for (const name of whole ? modelFileNames(path) : [basename(path)]) {
+    const target = join(toFolder, name);
+    await mkdir(dirname(target), { recursive: true });
+    await writeFileAtomic(target, await readFile(join(from, name)));
+  }
+  return whole ? toFolder : join(toFolder, basename(path));
+}

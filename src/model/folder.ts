@@ -1,0 +1,67 @@
+import { ChatgateError } from "../chat/errors.ts";
+import { parseJson } from "../chat/json.ts";
+import { isJsonObject, type JsonObject } from "../jinja/json.ts";
+import { folderTemplates } from "./folder-templates.ts";
+import { listFolder, type ModelFolder } from "./model-folder.ts";
+import type { ModelFiles, StopList } from "./model.ts";
+import { jsonObjectOf } from "./read.ts";
+import { defineTokenizer } from "./tokenizer/definition.ts";
+import { LazyTokenizer, type TokenizerOptions } from "./tokenizer/lazy-tokenizer.ts";
+import { readSettings, TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
+
+const GENERATION_CONFIG = "generation_config.json";
+
+export function readFolder(folder: ModelFolder, options: TokenizerOptions): ModelFiles {
+  if (folder.names.length === 0) throw noModelIn(folder.path);
+  const settings = readSettings(folder);
+  const definition = defineTokenizer(folder, settings);
+  const specialTokens = Object.fromEntries([...settings.named].map(([name, { content }]) => [name, content]));
+  const addsBos = settings.values["add_bos_token"];
+  return {
+    kind: "folder",
+    path: folder.path,
+    templates: folderTemplates(folder),
+    specialTokens,
+    placeholderTokens: false,
+    fileHashes: folder.hashes(),
+    stopLists: stopLists(folder, specialTokens["eos_token"]),
+    declaresAddBos: typeof addsBos === "boolean" ? addsBos : undefined,
+    generationConfig: folder.has(GENERATION_CONFIG)
+      ? jsonObjectOf(folder.file(GENERATION_CONFIG), folder.bytes(GENERATION_CONFIG), parseJson)
+      : undefined,
+    tokenizer:
+      "reason" in definition
+        ? { available: false, absent: false, reason: definition.reason }
+        : {
+            available: true,
+            folder: folder.path,
+            tokenizer: new LazyTokenizer(
+              { key: definition.key, path: folder.path, repository: folder.repository },
+              options,
+            ),
+          },
+    oddities: "reason" in definition ? [] : definition.oddities,
+  };
+}
+
+function noModelIn(path: string): ChatgateError {
+  const source = listFolder(path).find((name) => /\.(gguf|jinja)$/.test(name));
+  const remedy = source === undefined ? "Name the folder that holds them." : `To use ${source}, name that file itself.`;
+  return new ChatgateError(`${path} has no ${TOKENIZER_CONFIG}, tokenizer.json or chat_template.jinja. ${remedy}`);
+}
+
+function stopLists(folder: ModelFolder, eosToken: string | undefined): StopList[] {
+  const config = folder.json("config.json");
+  const sections = [config, config["decoder"], config["generator"], config["text_config"]].filter(isJsonObject);
+  const generates = folder.has(GENERATION_CONFIG);
+  const lists = [
+    { file: GENERATION_CONFIG, effective: generates, tokens: stopIds(folder.json(GENERATION_CONFIG)) },
+    { file: "config.json", effective: !generates, tokens: sections.map(stopIds).find((ids) => ids.length > 0) ?? [] },
+    { file: TOKENIZER_CONFIG, effective: false, tokens: eosToken === undefined ? [] : [eosToken] },
+  ];
+  return lists.filter(({ file, effective, tokens }) => folder.has(file) && (effective || tokens.length > 0));
+}
+
+function stopIds(section: JsonObject): number[] {
+  return [section["eos_token_id"]].flat().filter((id) => typeof id === "number");
+}

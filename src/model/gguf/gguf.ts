@@ -1,0 +1,106 @@
+import { existsSync } from "node:fs";
+import { ChatgateError } from "../../chat/errors.ts";
+import { sha256 } from "../hash.ts";
+import type { ModelFolder } from "../model-folder.ts";
+import type { ModelFiles, Oddity, StopList, TemplateCopy } from "../model.ts";
+import { labelled, templateCopy } from "../template-copy.ts";
+import { readHeader, TEMPLATE_KEY, type Metadata } from "./header.ts";
+import { shardsOf } from "./shards.ts";
+import { STOP_SPELLINGS } from "./stop-spellings.ts";
+import { disagreement, splitMarkers, type GgufVocabulary } from "./vocabulary.ts";
+
+const PREFIX = "tokenizer.ggml.";
+const TABLES = ["tokens", "token_type", "scores", "merges"];
+const STOP_KEYS = ["eos", "eot", "eom"];
+/** Each template variable, and the header's name for that token. */
+const VARIABLES = { bos: "bos", eos: "eos", unk: "unknown", sep: "seperator", pad: "padding", mask: "mask" };
+
+/** Reads the header alone. `tokenizerFolder` is compared with the vocabulary there. */
+export async function readGguf(named: string, tokenizerFolder: ModelFolder | undefined): Promise<ModelFiles> {
+  const [path = named] = shardsOf(named);
+  if (!existsSync(path))
+    throw new ChatgateError(`${path} does not exist, and only the first shard of a split GGUF holds its templates.`);
+  const metadata = await readHeader(path);
+  const table = <Item>(key: string): Item[] => [metadata[PREFIX + key] ?? []].flat() as Item[];
+  const vocabulary: GgufVocabulary = { tokens: table("tokens"), types: table("token_type"), merges: table("merges") };
+  const idOf = (name: string): number => Number(metadata[`${PREFIX}${name}_token_id`]);
+
+  const templates = templatesIn(metadata, path);
+  const variables = Object.entries(VARIABLES).map(([variable, name]) => [
+    `${variable}_token`,
+    vocabulary.tokens[idOf(name)],
+  ]);
+  const addsBos = metadata[`${PREFIX}add_bos_token`];
+  return {
+    kind: "gguf",
+    path,
+    templates,
+    specialTokens: Object.fromEntries(variables.filter((entry): entry is [string, string] => entry[1] !== undefined)),
+    placeholderTokens: false,
+    fileHashes: headerHashes(metadata),
+    stopLists: [stopList(STOP_KEYS.map(idOf), vocabulary)],
+    declaresAddBos: typeof addsBos === "boolean" ? addsBos : undefined,
+    generationConfig: undefined,
+    tokenizer: {
+      available: false,
+      absent: true,
+      reason: "a GGUF's ids come from llama-server or from a tokenizer folder",
+    },
+    oddities: oddities(path, vocabulary, templates, tokenizerFolder),
+  };
+}
+
+function templatesIn(metadata: Metadata, file: string): TemplateCopy[] {
+  return Object.entries(metadata).flatMap(([key, text]) => {
+    const match = TEMPLATE_KEY.exec(key);
+    if (!match) return [];
+    if (typeof text !== "string") throw new ChatgateError(`${key} in ${file} is not a string.`);
+    const name = match[1] ?? "default";
+    // llama.cpp takes its default template from the plain key only.
+    const role = match[1] === "default" ? "shadowed" : "loaded";
+    return templateCopy({ label: labelled(role, { file: "gguf", name }), name, role, file, embedded: true, text });
+  });
+}
+
+function headerHashes(metadata: Metadata): Record<string, string> {
+  const keys = Object.keys(metadata)
+    .filter((key) => key.startsWith(PREFIX))
+    .toSorted();
+  const hashOf = (tables: boolean): string => {
+    const entries = keys
+      .filter((key) => TABLES.includes(key.slice(PREFIX.length)) === tables)
+      .map((key) => [key, metadata[key]]);
+    return sha256(JSON.stringify(entries, (_, value: unknown) => (typeof value === "bigint" ? Number(value) : value)));
+  };
+  return { "gguf:vocabulary": hashOf(true), "gguf:tokenizer-settings": hashOf(false) };
+}
+
+/** As spellings, which mean something even with no tokenizer at hand. */
+function stopList(ids: readonly number[], { tokens }: GgufVocabulary): StopList {
+  const stated = ids.flatMap((id) => tokens[id] ?? []);
+  const spelled = tokens.filter((token) => STOP_SPELLINGS.has(token));
+  return { file: "the GGUF header", effective: true, tokens: [...new Set([...stated, ...spelled])] };
+}
+
+function oddities(
+  file: string,
+  vocabulary: GgufVocabulary,
+  templates: readonly TemplateCopy[],
+  folder: ModelFolder | undefined,
+): Oddity[] {
+  const found: Oddity[] = [];
+  const difference = folder && disagreement(vocabulary, folder);
+  if (difference) found.push({ rule: "vocabulary-mismatch", file, message: difference });
+  const split = splitMarkers(
+    vocabulary,
+    templates.map(({ text }) => text),
+  );
+  if (split.length > 0) {
+    found.push({
+      rule: "tokenizer-config",
+      file,
+      message: `the GGUF types ${split.join(", ")} as ordinary text, so llama.cpp splits the template's own markers`,
+    });
+  }
+  return found;
+}

@@ -1,0 +1,101 @@
+import { statSync, type Stats } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { ChatgateError } from "../chat/errors.ts";
+import { bareFiles } from "./bare.ts";
+import { readFolder } from "./folder.ts";
+import type { DownloadOptions } from "./hub/snapshot.ts";
+import { LoadedModel, type Model } from "./loaded-model.ts";
+import { ModelFolder } from "./model-folder.ts";
+import type { ModelFiles } from "./model.ts";
+import { textOf, unreadable } from "./read.ts";
+import { OVERRIDE_LABEL, templateCopy } from "./template-copy.ts";
+import type { TokenizerOptions } from "./tokenizer/lazy-tokenizer.ts";
+import { TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
+
+export const HUB_PREFIX = "hf:";
+
+export interface LoadOptions {
+  /** What relative paths are relative to. The default is the working directory. */
+  readonly directory?: string | undefined;
+  /** A template file that renders every request, in place of the model's own. */
+  readonly template?: string | undefined;
+  /** A model folder that supplies the ids, as a GGUF or a bare template needs. */
+  readonly tokenizer?: string | undefined;
+}
+
+/** @internal */
+export interface OpenOptions extends LoadOptions, DownloadOptions, TokenizerOptions {}
+
+/** `source` is a model folder, a template file, a `tokenizer_config.json`, a GGUF or `hf:owner/name[@revision]`. */
+export function loadModel(source: string, { directory, template, tokenizer }: LoadOptions = {}): Promise<Model> {
+  return openModel(source, { directory, template, tokenizer, inProcess: true });
+}
+
+/** @internal */
+export async function openModel(source: string, options: OpenOptions = {}): Promise<LoadedModel> {
+  const locate = (path: string): string => resolve(options.directory ?? "", path);
+  const vocabulary = options.tokenizer === undefined ? undefined : tokenizerFolder(locate(options.tokenizer));
+  const own = source.startsWith(HUB_PREFIX)
+    ? await readHub(source.slice(HUB_PREFIX.length), options)
+    : await readPath(locate(source), vocabulary, options);
+  const files = vocabulary ? withTokenizer(own, readFolder(vocabulary, options)) : own;
+  return new LoadedModel(options.template === undefined ? files : withOverride(files, locate(options.template)));
+}
+
+async function readHub(reference: string, options: OpenOptions): Promise<ModelFiles> {
+  const { fetchSnapshot } = await import("./hub/snapshot.ts");
+  const { path, ...hub } = await fetchSnapshot(reference, options);
+  return { ...readFolder(new ModelFolder(path, hub), options), kind: "hub", hub };
+}
+
+async function readPath(path: string, vocabulary: ModelFolder | undefined, options: OpenOptions): Promise<ModelFiles> {
+  if (existing(path, "model folder or file").isDirectory()) return readFolder(new ModelFolder(path), options);
+  if (/\.gguf$/i.test(path)) return (await import("./gguf/gguf.ts")).readGguf(path, vocabulary);
+  if (basename(path) === "tokenizer.json")
+    throw new ChatgateError(`${path} holds no template. Name its folder instead.`);
+  if (!/\.json$/i.test(path)) return bareFiles(textOf(path), { file: path });
+  return {
+    ...readFolder(new ModelFolder(dirname(path), { only: { name: TOKENIZER_CONFIG, file: path } }), options),
+    kind: "tokenizer-config",
+    path,
+    tokenizer: { available: false, absent: true, reason: `a bare ${TOKENIZER_CONFIG} has no vocabulary` },
+  };
+}
+
+function tokenizerFolder(path: string): ModelFolder {
+  if (existing(path, "tokenizer folder").isDirectory()) return new ModelFolder(path);
+  throw new ChatgateError(`the tokenizer ${path} is a file. Name the folder that holds tokenizer.json.`);
+}
+
+function existing(path: string, what: string): Stats {
+  try {
+    return statSync(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw unreadable(path, error);
+    throw new ChatgateError(`the ${what} ${path} does not exist. Check the path, or fetch the files first.`);
+  }
+}
+
+/** A bare template, which has no tokens of its own, takes the folder's special and stop tokens as well. */
+function withTokenizer(own: ModelFiles, supplier: ModelFiles): ModelFiles {
+  const hashes = Object.entries(supplier.fileHashes).map(([name, hash]) => [`tokenizer:${name}`, hash] as const);
+  return {
+    ...(own.placeholderTokens ? { ...supplier, kind: own.kind, path: own.path, templates: own.templates } : own),
+    tokenizer: supplier.tokenizer,
+    fileHashes: { ...own.fileHashes, ...Object.fromEntries(hashes) },
+    oddities: [...own.oddities, ...supplier.oddities],
+  };
+}
+
+function withOverride(files: ModelFiles, file: string): ModelFiles {
+  existing(file, "template");
+  const override = templateCopy({
+    label: OVERRIDE_LABEL,
+    name: "default",
+    role: "override",
+    file,
+    embedded: false,
+    text: textOf(file),
+  });
+  return { ...files, templates: [...files.templates, override] };
+}

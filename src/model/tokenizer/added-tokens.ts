@@ -1,0 +1,66 @@
+import { isJsonArray, isJsonObject, type JsonObject } from "../../jinja/json.ts";
+import type { ModelFolder } from "../model-folder.ts";
+import type { Rebuild } from "./rebuilds.ts";
+import { readsTokensMap, STANDARD_TOKENS, tokenRule, type Settings, type TokenRule } from "./settings.ts";
+
+/** The tokens that tokenizer.json adds, by the id it declares for each. */
+export function fileTokens(pipeline: JsonObject): Map<number, TokenRule> {
+  const listed = pipeline["added_tokens"];
+  const tokens = isJsonArray(listed) ? listed.filter(isJsonObject) : [];
+  return new Map(tokens.map((token) => [Number(token["id"]), tokenRule(token)]));
+}
+
+/**
+ * The added tokens that the class ends up with. Their order gives their ids: one that is not in the vocabulary
+ * takes the next free id, whatever id its file declares.
+ */
+export function addedTokens(
+  folder: ModelFolder,
+  settings: Settings,
+  inFile: ReadonlyMap<number, TokenRule>,
+  rebuild: Rebuild | undefined,
+): TokenRule[] {
+  const tokens = new Map(rebuild ? [] : [...inFile.values()].map((token) => [token.content, token]));
+  const specials = [...settings.named.values(), ...settings.unnamed];
+  const named = new Set([...settings.named.values()].map(({ content }) => content));
+  const add = (token: TokenRule): unknown =>
+    tokens.set(token.content, { ...token, special: token.special || named.has(token.content) });
+
+  const declared = [...declaredTokens(folder, settings, inFile)]
+    .toSorted(([a], [b]) => a - b)
+    .map(([, token]) => token);
+  declared.forEach(add);
+  for (const token of specials) if (!tokens.has(token.content)) add(token);
+
+  if (rebuild?.readdsSpecials === "afresh")
+    for (const { content } of specials) add(tokenRule({ content, special: true }));
+  if (rebuild?.readdsSpecials === "as-stated") {
+    const standard = STANDARD_TOKENS.map((name) => settings.named.get(name));
+    for (const token of specials) {
+      const stated = standard.includes(token)
+        ? declared.findLast(({ content }) => content === token.content)
+        : undefined;
+      add({ ...(stated ?? token), special: true });
+    }
+  }
+  tokens.delete("");
+  return [...tokens.values()];
+}
+
+function declaredTokens(
+  folder: ModelFolder,
+  settings: Settings,
+  inFile: ReadonlyMap<number, TokenRule>,
+): Map<number, TokenRule> {
+  if (!readsTokensMap(folder)) {
+    const decoder = settings.values["added_tokens_decoder"];
+    const entries = Object.entries(isJsonObject(decoder) ? decoder : {});
+    return new Map(entries.map(([id, token]) => [Number(id), tokenRule(isJsonObject(token) ? token : {})]));
+  }
+  const specials = [...STANDARD_TOKENS.map((name) => settings.named.get(name)), ...settings.unnamed];
+  const listed = Object.entries(folder.json("added_tokens.json")).map(([content, id]) => {
+    const special = specials.some((token) => token?.content === content);
+    return [Number(id), tokenRule({ content, special })] as const;
+  });
+  return new Map([...listed, ...inFile]);
+}

@@ -1,0 +1,93 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { RequestError } from "../../chat/errors.ts";
+import type { Range } from "../../jinja/syntax/ast.ts";
+import { AnswerCache } from "./answer-cache.ts";
+import type { Answer, Answers, Question, TokenizerSource } from "./backend.ts";
+import { ownProcess, thisProcess, type Host } from "./hosts.ts";
+import type { Token, Tokenizer, Vocabulary } from "./tokenizer.ts";
+
+export interface TokenizerOptions {
+  /** Keeps answers on disk, from `release` on. They spell out the texts, so an application leaves this off. */
+  readonly cache?: boolean | undefined;
+  /** Never starts a process, however large the vocabulary. */
+  readonly inProcess?: boolean | undefined;
+}
+
+/** A smaller tokenizer.json loads in less time than a process takes to start. */
+const OWN_PROCESS_BYTES = 1_000_000;
+
+/** What the models that share a tokenizer have loaded between them. */
+interface Session {
+  host?: Host;
+  cache?: AnswerCache;
+  vocabulary?: Vocabulary;
+  readonly pending: Set<Promise<unknown>>;
+}
+
+const sessions = new Map<string, Session>();
+
+export class LazyTokenizer implements Tokenizer {
+  readonly key: string;
+  readonly #source: TokenizerSource;
+  readonly #options: TokenizerOptions;
+
+  constructor(source: TokenizerSource, { cache, inProcess }: TokenizerOptions) {
+    this.key = source.key;
+    this.#source = source;
+    this.#options = { cache, inProcess };
+  }
+
+  tokenize(text: string): Promise<Token[]> {
+    return this.tokenizeWithPlainText(text, []);
+  }
+
+  async tokenizeWithPlainText(text: string, plain: readonly Range[]): Promise<Token[]> {
+    if (!text.isWellFormed())
+      throw new RequestError("the prompt holds half of a surrogate pair, which cannot be tokenized");
+    const tokens = await this.#ask({ kind: "tokens", text, plain: plain.map(({ start, end }) => ({ start, end })) });
+    return tokens.map(([id, start, end, piece, control]) => ({ id, start, end, piece, control }));
+  }
+
+  pieces(ids: readonly number[]): Promise<string[]> {
+    return this.#ask({ kind: "pieces", ids });
+  }
+
+  async vocabulary(): Promise<Vocabulary> {
+    return (this.#session().vocabulary ??= await this.#ask({ kind: "vocabulary" }));
+  }
+
+  async release(): Promise<void> {
+    const session = sessions.get(this.key);
+    if (!session) return;
+    sessions.delete(this.key);
+    await Promise.allSettled(session.pending);
+    session.host?.stop();
+    await session.cache?.save();
+  }
+
+  #session(): Session {
+    const session = sessions.get(this.key) ?? { pending: new Set() };
+    sessions.set(this.key, session);
+    return session;
+  }
+
+  async #ask<Asked extends Question>(question: Asked): Promise<Answers[Asked["kind"]]> {
+    const session = this.#session();
+    const compute = (): Promise<Answer> => (session.host ??= this.#start()).ask(question);
+    const answer = this.#options.cache
+      ? (session.cache ??= new AnswerCache(this.key)).answer(question, compute)
+      : compute();
+    session.pending.add(answer);
+    try {
+      return (await answer) as Answers[Asked["kind"]];
+    } finally {
+      session.pending.delete(answer);
+    }
+  }
+
+  #start(): Host {
+    const size = statSync(join(this.#source.path, "tokenizer.json"), { throwIfNoEntry: false })?.size ?? 0;
+    return (this.#options.inProcess || size < OWN_PROCESS_BYTES ? thisProcess : ownProcess)(this.#source);
+  }
+}

@@ -1,0 +1,61 @@
+import { randomUUID } from "node:crypto";
+import type { Definition } from "./definition.ts";
+import { encodeNative, loadNative, type Match, type NativeTokenizer } from "./native.ts";
+
+/**
+ * Matches added tokens only where it is told to. The library has no such switch, so this is a second copy of the
+ * tokenizer whose added tokens have aliases that no text contains. Whole texts still pass through it at once, which
+ * keeps the word-start marks of SentencePiece vocabularies where they belong.
+ */
+export class SelectiveTokenizer {
+  readonly #native: NativeTokenizer;
+  /** By the token's real id. */
+  readonly #aliases = new Map<number, { readonly core: string; readonly alias: string }>();
+  readonly #realIds = new Map<number | null, number>();
+
+  constructor(definition: Definition, ordinary: NativeTokenizer, where: string) {
+    const secret = randomUUID();
+    const renamed = definition.behaviour.addedTokens.map((token) => {
+      const id = ordinary.tokenToId(token.content) ?? -1;
+      // Spaces stay, so that offsets are trimmed as before. A token of nothing else needs no alias.
+      const core = token.content.trim();
+      const alias = core && `<${secret}:${id}>`;
+      this.#aliases.set(id, { core, alias });
+      return { id, rule: { ...token, content: token.content.replace(core, alias) } };
+    });
+    this.#native = loadNative(
+      definition,
+      renamed.map(({ rule }) => rule),
+      where,
+    );
+    for (const { id, rule } of renamed) this.#realIds.set(this.#native.tokenToId(rule.content), id);
+  }
+
+  /** `kept` are the matches of added tokens that stay, from the ordinary encoding of `text`. */
+  async encode(text: string, kept: readonly Match[]): Promise<Match[]> {
+    let aliased = "";
+    /** For each offset in `aliased`, the one in `text`. */
+    const origins: number[] = [];
+    let copied = 0;
+    const copyUpTo = (end: number): void => {
+      aliased += text.slice(copied, end);
+      while (copied < end) origins.push(copied++);
+    };
+    for (const { id, start, end } of kept) {
+      const { core = "", alias = "" } = this.#aliases.get(id) ?? {};
+      if (core === "") continue;
+      const covered = text.slice(start, end);
+      copyUpTo(end - covered.trimStart().length);
+      aliased += alias;
+      while (origins.length < aliased.length) origins.push(copied);
+      copied = start + covered.trimEnd().length;
+    }
+    copyUpTo(text.length);
+
+    return (await encodeNative(this.#native, aliased)).map(({ id, start, end }) => ({
+      id: this.#realIds.get(id) ?? id,
+      start: origins[start] ?? text.length,
+      end: origins[end] ?? text.length,
+    }));
+  }
+}

@@ -1,0 +1,114 @@
+import { ChatgateError } from "../../chat/errors.ts";
+import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
+import type { ModelFolder } from "../model-folder.ts";
+import { chooseClass, defaultTokens } from "./classes.ts";
+
+export const TOKENIZER_CONFIG = "tokenizer_config.json";
+export const TOKENS_MAP = "special_tokens_map.json";
+
+/** In the order in which those missing from the vocabulary get their ids. */
+export const STANDARD_TOKENS = ["bos", "eos", "unk", "sep", "pad", "cls", "mask"].map((name) => `${name}_token`);
+
+/** An added token, as tokenizer.json spells one. */
+export interface TokenRule {
+  readonly content: string;
+  readonly single_word: boolean;
+  readonly lstrip: boolean;
+  readonly rstrip: boolean;
+  readonly normalized: boolean;
+  readonly special: boolean;
+}
+
+/** What the tokenizer's class is constructed with. */
+export interface Settings {
+  readonly className: string;
+  /** The tokenizer config, with special_tokens_map.json over it where that is read. */
+  readonly values: JsonObject;
+  /** The special tokens that are template variables. */
+  readonly named: ReadonlyMap<string, TokenRule>;
+  readonly unnamed: readonly TokenRule[];
+}
+
+export function readsTokensMap(folder: ModelFolder): boolean {
+  return folder.json(TOKENIZER_CONFIG)["added_tokens_decoder"] === undefined;
+}
+
+export function readSettings(folder: ModelFolder): Settings {
+  const { additional_special_tokens: olderExtras, ...config } = folder.json(TOKENIZER_CONFIG);
+  const map = readsTokensMap(folder) ? mapValues(folder.json(TOKENS_MAP)) : {};
+  const className = chooseClass(folder, config["tokenizer_class"]);
+  const values: JsonObject = { ...defaultTokens(className), ...config, ...map };
+  const extras = [
+    config["extra_special_tokens"] === undefined ? olderExtras : config["extra_special_tokens"],
+    map["extra_special_tokens"],
+  ];
+
+  const named = new Map<string, TokenRule>();
+  for (const [name, value] of [...standardEntries(values), ...ownEntries(config, map, values, extras)]) {
+    const token = specialToken(value);
+    if (token) named.set(name, token);
+    else
+      throw new ChatgateError(
+        `"${name}" in ${folder.file(TOKENIZER_CONFIG)} must be a string or an object with "__type": "AddedToken".`,
+      );
+  }
+  const lists = extras.some((extra) => extra !== undefined && !isJsonObject(extra))
+    ? extras
+    : [map["additional_special_tokens"]];
+  const unnamed = lists.filter(isJsonArray).flatMap((list) => list.flatMap((value) => specialToken(value) ?? []));
+  return { className, values, named, unnamed };
+}
+
+type Entry = [name: string, value: Json | undefined];
+
+function standardEntries(values: JsonObject): Entry[] {
+  return STANDARD_TOKENS.filter((name) => values[name] != null).map((name) => [name, values[name]]);
+}
+
+/** Tokens under names of the model's own. The config's plain strings and named extras outrank the rest. */
+function ownEntries(config: JsonObject, map: JsonObject, values: JsonObject, extras: (Json | undefined)[]): Entry[] {
+  const isOwn = ([name, value]: Entry): boolean =>
+    name.endsWith("_token") && !STANDARD_TOKENS.includes(name) && specialToken(value) !== undefined;
+  const entriesOf = (value: Json | undefined): Entry[] => (isJsonObject(value) ? Object.entries(value) : []);
+  const [inConfig, inMap] = extras;
+  const stated = [
+    ...entriesOf(config).filter((entry) => isOwn(entry) && typeof entry[1] === "string"),
+    ...entriesOf(inConfig),
+  ];
+  const others = entriesOf(values).filter(
+    (entry) => isOwn(entry) && (typeof config[entry[0]] !== "string" || entry[0] in map),
+  );
+  return [
+    ...others,
+    ...(stated.length > 0 ? stated : entriesOf(config["model_specific_special_tokens"])),
+    ...entriesOf(inMap),
+  ];
+}
+
+/** In special_tokens_map.json an object is a special token even without `__type`. */
+function mapValues(map: JsonObject): JsonObject {
+  const typed = (value: Json | undefined): Json | undefined =>
+    isJsonObject(value) && "content" in value ? { ...value, __type: "AddedToken", special: true } : value;
+  return Object.fromEntries(
+    Object.entries(map).map(([key, value]) => [
+      key,
+      isJsonArray(value) ? value.map((item) => typed(item) ?? null) : typed(value),
+    ]),
+  );
+}
+
+function specialToken(value: Json | undefined): TokenRule | undefined {
+  if (typeof value === "string") return tokenRule({ content: value, special: true });
+  return isJsonObject(value) && value["__type"] === "AddedToken" ? tokenRule(value) : undefined;
+}
+
+export function tokenRule({ content, single_word, lstrip, rstrip, normalized, special }: JsonObject): TokenRule {
+  return {
+    content: typeof content === "string" ? content : "",
+    single_word: single_word === true,
+    lstrip: lstrip === true,
+    rstrip: rstrip === true,
+    normalized: typeof normalized === "boolean" ? normalized : special !== true,
+    special: special === true,
+  };
+}

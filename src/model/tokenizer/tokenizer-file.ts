@@ -1,0 +1,69 @@
+import { ChatgateError } from "../../chat/errors.ts";
+import { isJsonObject, type JsonObject } from "../../jinja/json.ts";
+import type { ModelFolder } from "../model-folder.ts";
+import { assertText } from "../read.ts";
+
+/** A tokenizer.json with its large tables set apart, because parsing them costs as much as loading them. */
+export interface TokenizerFile {
+  /** The files in the folder that it was read from. */
+  readonly names: readonly string[];
+  /** Everything but `model`. */
+  readonly pipeline: JsonObject;
+  /** `model`, less its tables. */
+  readonly model: JsonObject;
+  /** The members `"vocab":…,"merges":…`, as JSON text. */
+  tables(): string;
+}
+
+const PIPELINE_KEYS = ["added_tokens", "normalizer", "pre_tokenizer", "post_processor", "decoder", "padding"];
+
+export function readTokenizerFile(folder: ModelFolder, name: string): TokenizerFile {
+  const bytes = folder.bytes(name);
+  assertText(folder.file(name), bytes);
+  const parts = splitAsSaved(bytes);
+  if (parts) return { names: [name], ...parts };
+
+  const { model, ...pipeline } = folder.json(name);
+  if (!isJsonObject(model)) throw new ChatgateError(`${folder.file(name)} is not a tokenizer: it has no "model".`);
+  const { vocab, merges, ...rest } = model;
+  return { names: [name], pipeline, model: rest, tables: () => members({ vocab, merges }) };
+}
+
+/** The older layout, which holds a vocabulary and merges and leaves the rest to the class. */
+export function readVocabAndMerges(folder: ModelFolder): TokenizerFile {
+  const vocab = folder.json("vocab.json");
+  const lines = folder.text("merges.txt").split(/\r?\n/);
+  const merges = lines.filter((line) => line !== "" && !line.startsWith("#version"));
+  return { names: ["vocab.json", "merges.txt"], pipeline: {}, model: {}, tables: () => members({ vocab, merges }) };
+}
+
+/** The library saves a BPE model last, and its tables last within it. Undefined for any other layout. */
+function splitAsSaved(bytes: Buffer): Omit<TokenizerFile, "names"> | undefined {
+  const start = bytes.indexOf('"vocab"', bytes.indexOf('"model":'));
+  const closing = /(?<=\]\s*)\}\s*\}\s*$/.exec(bytes.subarray(-100).toString("latin1"));
+  if (start === -1 || !closing) return undefined;
+  let head: JsonObject;
+  try {
+    head = JSON.parse(`${bytes.toString("utf8", 0, start)}"vocab":null}}`) as JsonObject;
+  } catch {
+    return undefined;
+  }
+  const { model, ...pipeline } = head;
+  if (!isJsonObject(model) || model["vocab"] !== null || !PIPELINE_KEYS.every((key) => key in pipeline))
+    return undefined;
+  const tables = (): string => bytes.toString("utf8", start, bytes.length - closing[0].length);
+  return { pipeline, model: { ...model, vocab: undefined }, tables };
+}
+
+function members(object: object): string {
+  return JSON.stringify(object).slice(1, -1);
+}
+
+/** The text of a tokenizer.json. `model` comes after the tables, so that it outranks a flag stored among them. */
+export function joinTokenizerFile(pipeline: object, model: JsonObject, tables: string): string {
+  return `{${members(pipeline)},"model":{${tables},${members({ dropout: null, ...model })}}}`;
+}
+
+export function parseTables(file: TokenizerFile): JsonObject {
+  return JSON.parse(`{${file.tables()}}`) as JsonObject;
+}

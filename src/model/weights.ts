@@ -1,0 +1,53 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { basename, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { ChatgateError } from "../chat/errors.ts";
+import { shardsOf } from "./gguf/shards.ts";
+import { RepositoryCache } from "./hub/repository-cache.ts";
+import { listFolder } from "./model-folder.ts";
+import type { ModelFiles } from "./model.ts";
+import { pointedHash, readStart, refusePointer, unreadable } from "./read.ts";
+
+const WEIGHTS = /^([^/]+\.(safetensors|gguf|pth?|onnx)|[^/]*model[^/]*\.bin)$/;
+
+/**
+ * The SHA-256 of each weight file, by name. Without `compute`, only those that are stated: by the Hub, or by a
+ * Git LFS pointer. With it, every local file is read through, and a pointer is an error.
+ */
+export async function weightHashes(
+  files: ModelFiles,
+  { compute }: { compute: boolean },
+): Promise<Record<string, string>> {
+  if (files.hub) {
+    const listing = await new RepositoryCache(files.hub.repository).listing(files.hub.commit);
+    if (!listing && compute)
+      throw new ChatgateError(
+        `the offline cache has no hashes for ${files.hub.repository}. Run once with the network.`,
+      );
+    const weights = Object.entries(listing ?? {}).filter(([name]) => WEIGHTS.test(name));
+    return Object.fromEntries(
+      weights.flatMap(([name, { lfs_sha256: hash = "" }]) => (/^[0-9a-f]{64}$/.test(hash) ? [[name, hash]] : [])),
+    );
+  }
+  const hashes: Record<string, string> = {};
+  for (const path of weightFiles(files)) {
+    const hash = compute ? await hashOfFile(path) : await readStart(path).then(pointedHash, () => undefined);
+    if (hash !== undefined) hashes[basename(path)] = hash;
+  }
+  return hashes;
+}
+
+function weightFiles({ kind, path }: ModelFiles): string[] {
+  if (kind === "gguf") return shardsOf(path);
+  return kind === "folder" ? listFolder(path).flatMap((name) => (WEIGHTS.test(name) ? join(path, name) : [])) : [];
+}
+
+async function hashOfFile(path: string): Promise<string> {
+  refusePointer(path, await readStart(path));
+  const hash = createHash("sha256");
+  await pipeline(createReadStream(path, { highWaterMark: 2 ** 22 }), hash).catch((error: unknown) => {
+    throw unreadable(path, error);
+  });
+  return hash.digest("hex");
+}
