@@ -1,0 +1,113 @@
+import * as z from "zod";
+import { CHECKS } from "../../checks/finding.ts";
+import { PARSER_KEYS } from "../../checks/parsers/keys.ts";
+import { REASONING_PARSERS, TOOL_PARSERS } from "../../checks/parsers/names.ts";
+import { PORTABILITY_TARGETS } from "../../checks/portability/targets.ts";
+import { PROFILE_KEYS } from "../../checks/profile/keys.ts";
+import { modelNameProblem } from "../names.ts";
+import { mapping, oneOrMore } from "../validate.ts";
+
+export const CONFIG_VERSION = 1;
+
+export const WARNABLE_CHECKS = ["contract", "portability", "parity"] as const;
+
+const text = z.string().min(1, "must not be empty");
+
+const common = {
+  name: text.optional().describe("What reports and `record --engine` call it. The default is its type."),
+  timeout: z.coerce.number().positive().optional().describe("Seconds to wait for one answer."),
+};
+
+const rendererType = z.enum(["huggingface-jinja", "transformers", "jinja2", "minijinja"]);
+
+const engine = z.union([
+  rendererType,
+  z.discriminatedUnion("type", [
+    mapping({ type: rendererType, python: text.optional().describe("This engine's own interpreter."), ...common }),
+    mapping({
+      type: z.enum(["llama-server", "vllm", "sglang", "ollama"]),
+      url: z.url({ protocol: /^https?$/, error: "must be a URL such as http://127.0.0.1:8080" }),
+      model: text.optional().describe("The name that the server knows the model by."),
+      key_env: z
+        .string()
+        .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not the key itself")
+        .optional()
+        .describe("The environment variable that holds the API key."),
+      ...common,
+    }),
+    mapping({
+      type: z.literal("module"),
+      path: text.describe("A JavaScript module whose default export turns a request into ids."),
+      ...common,
+    }),
+    mapping({
+      type: z.literal("command"),
+      command: z.array(text).min(1).describe("A program that speaks JSON Lines, and its arguments."),
+      ...common,
+    }),
+  ]),
+]);
+
+const expectations = mapping({
+  ...Object.fromEntries(
+    Object.entries({ ...PROFILE_KEYS, ...PARSER_KEYS }).map(([key, { meaning, values }]) => [
+      key,
+      oneOrMore(values ? z.enum(values) : text)
+        .optional()
+        .describe(meaning),
+    ]),
+  ),
+  forged_tokens: z.literal("prevented").optional().describe("Message text cannot become a control token."),
+});
+
+const model = mapping({
+  source: text
+    .optional()
+    .describe("A model folder, a .jinja file, a tokenizer_config.json, a .gguf file or hf:owner/name[@revision]."),
+  template: text.optional().describe("The template file that the server is given instead of the model's own."),
+  tokenizer: text.optional().describe("A folder that supplies the ids, for a source that has no tokenizer."),
+  ids: z.literal("unchecked").optional().describe("Lets a model pass whose ids chatgate cannot compute."),
+  variables: z.record(z.string(), z.unknown()).optional().describe("Template variables sent with every request."),
+  expect: expectations.optional().describe("What the application needs of the model's profile."),
+  stop_tokens: oneOrMore(z.union([text, z.int().nonnegative()]))
+    .optional()
+    .describe("The stop tokens that the server is given, as spellings or ids."),
+  training: z.boolean().optional().describe("The model is trained with this template: check its assistant mask."),
+  tool_parser: z.enum(TOOL_PARSERS).optional().describe("The server's tool-call parser."),
+  reasoning_parser: z.enum(REASONING_PARSERS).optional().describe("The server's reasoning parser."),
+  sessions: oneOrMore(text).optional().describe("JSON Lines files of successive requests, for prefix stability."),
+  engines: oneOrMore(engine).optional().describe("Engines for this model, besides the fleet's."),
+  renderer: mapping({ version: text.optional(), files: oneOrMore(text).optional() })
+    .refine(({ version, files }) => version ?? files, "needs a version or files to pin")
+    .optional()
+    .describe("Pins the code that builds prompts for a model with no Jinja template."),
+  runtime: mapping({ name: text, version: text.optional() }).optional().describe("For the release manifest."),
+  generation: z.record(z.string(), z.unknown()).optional().describe("Generation parameters, for the manifest."),
+}).refine(({ source, renderer }) => source ?? renderer, 'needs a "source"');
+
+const warnable = z.enum(WARNABLE_CHECKS, {
+  error: ({ input }) =>
+    CHECKS.some((check) => check === input)
+      ? `${String(input)} findings always block; only ${WARNABLE_CHECKS.join(", ")} can be warnings`
+      : undefined,
+});
+
+const modelName = z.string().check((context) => {
+  const message = modelNameProblem(context.value);
+  if (message !== undefined) context.issues.push({ code: "custom", message, input: context.value });
+});
+
+export const configSchema = mapping({
+  version: z.literal(CONFIG_VERSION).optional().describe("The format of this file."),
+  engines: oneOrMore(engine).nullish().describe("Other engines that every model is compared with."),
+  portability: oneOrMore(z.enum(PORTABILITY_TARGETS))
+    .nullish()
+    .describe("The engines to lint templates for. The default is those among `engines`."),
+  warn: oneOrMore(warnable).nullish().describe("Checks whose findings do not block."),
+  python: text.optional().describe("The interpreter for the Python engines."),
+  models: z.record(modelName, model).nullish().describe("The fleet, by name."),
+}).meta({ title: "chatgate.yaml" });
+
+export type ConfigFile = z.output<typeof configSchema>;
+export type ModelEntry = z.output<typeof model>;
+export type EngineEntry = z.output<typeof engine>;

@@ -1,0 +1,75 @@
+import * as z from "zod";
+import { CHECKS } from "../../checks/finding.ts";
+import type { Golden } from "../../checks/golden/golden.ts";
+import { nameProblem } from "../names.ts";
+
+export const LOCK_VERSION = 1;
+
+const hash = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256");
+const hashes = z.record(z.string(), hash);
+
+const reviewSchema = z.object({
+  /** Tells the finding from every other; its first six digits are the finding's id. */
+  fingerprint: z.string(),
+  check: z.enum(CHECKS),
+  rule: z.string(),
+  /** The label of the template, and the pin that the acceptance holds for. */
+  template: z.string(),
+  pin: hash,
+  line: z.number().optional(),
+  message: z.string(),
+  reason: z.string(),
+});
+
+/** `lock.json`. Later releases may add keys; they raise `version` when an older one must not read it. */
+export const lockSchema = z.object({
+  version: z.literal(LOCK_VERSION),
+  /** Of the last `record` that changed something. */
+  reason: z.string(),
+  /** `source` is the config's, so that an edit there is noticed; it is a folder when the files were copied. */
+  hub: z.object({ source: z.string(), repository: z.string(), commit: z.string() }).optional(),
+  templates: z.array(
+    z.object({
+      label: z.string(),
+      name: z.string(),
+      role: z.enum(["loaded", "shadowed", "processor", "override"]),
+      pin: hash,
+    }),
+  ),
+  files: hashes,
+  renderer: z.object({ version: z.string().optional(), files: hashes }).optional(),
+  specialTokens: z.record(z.string(), z.string()),
+  stopTokens: z.array(z.union([z.number(), z.string()])),
+  profile: z.record(z.string(), z.string()),
+  cases: z.array(
+    z.object({
+      name: z.string().refine((name) => nameProblem(name) === undefined, "is not a case's name"),
+      kind: z.enum(["built-in", "user", "generated"]),
+      /** Why its golden last changed. */
+      reason: z.string(),
+    }),
+  ),
+  /** Ids of the warnings at the last `record`. */
+  warnings: z.array(z.string()),
+  reviews: z.array(reviewSchema),
+});
+
+export type Lock = z.output<typeof lockSchema>;
+export type Review = z.output<typeof reviewSchema>;
+
+/** Everything in `chatgate/NAME/`. */
+export interface LockFolder {
+  readonly lock: Lock;
+  /** By case name. A case of the lock whose files are gone is absent. */
+  readonly goldens: ReadonlyMap<string, Golden>;
+  /** The stored copy of each pinned or reviewed template, by pin, with LF newlines. */
+  readonly templateTexts: ReadonlyMap<string, string>;
+}
+
+export interface StoredLock extends LockFolder {
+  readonly path: string;
+  /** `lock.json` as it was read, to notice a writer that came between. */
+  readonly lockText: string;
+  /** Cases that have files in the folder and no entry in the lock. */
+  readonly strays: readonly string[];
+}
