@@ -72,3 +72,10 @@ export function placeOf(copy: TemplateCopy, range: Range): Place {
   const start = positionAt(source, range.start);
   return { file: copy.file, template: copy.label, ...start, endLine: end.line, endColumn: end.column };
 }
+
+export function merged(outcomes: readonly Outcome[]): Outcome {
+  return {
+    findings: outcomes.flatMap(({ findings }) => findings),
+    skipped: outcomes.flatMap(({ skipped }) => skipped),
+  };
+}

@@ -69,6 +69,8 @@ export interface Report {
   readonly version: 1;
   readonly command: "check" | "scan";
   readonly ok: boolean;
+  /** For `check`, the config's path from the working directory. */
+  readonly config?: string;
   readonly models: readonly ModelReport[];
 }
 

@@ -1,0 +1,101 @@
+import { attempt } from "../../chat/attempt.ts";
+import { stringifyJson } from "../../chat/json.ts";
+import { quote } from "../../jinja/visible.ts";
+import type { LoadedModel } from "../../model/loaded-model.ts";
+import type { TemplateCopy } from "../../model/model.ts";
+import { describeIdDifference, describeTextDifference, firstDifference } from "../difference.ts";
+import type { Finding, Place } from "../finding.ts";
+import type { Case, Subject } from "../subject.ts";
+import type { OwnAnswer } from "./answers.ts";
+import { EditBlame, printerOf } from "./blame.ts";
+import type { Golden } from "./golden.ts";
+
+export interface Recorded {
+  readonly goldens: ReadonlyMap<string, Golden>;
+  /** The pinned text of the template that a copy replaces, where it differs. */
+  readonly oldTextOf: (copy: TemplateCopy) => string | undefined;
+}
+
+type Difference = Pick<Finding, "rule" | "message">;
+type Blame = (testCase: Case) => Place | undefined;
+
+export const RECORD_REPAIR = "If this is meant, accept it with `chatgate record --reason TEXT`.";
+
+export async function checkGoldens(
+  { model, cases }: Subject,
+  answers: ReadonlyMap<string, OwnAnswer>,
+  recorded: Recorded,
+): Promise<Finding[]> {
+  const blame = blamer(model, recorded);
+  const findings = cases.map(async (testCase): Promise<Finding[]> => {
+    const golden = recorded.goldens.get(testCase.name);
+    const common = { check: "golden", severity: "high", where: testCase.name, key: "", repair: RECORD_REPAIR } as const;
+    const caseFile = testCase.file === undefined ? {} : { place: { file: testCase.file } };
+    if (!golden) {
+      const repair = "Record it with `chatgate record --reason TEXT`, and commit the files.";
+      const missing = { rule: "golden-missing", message: "the case has no golden", cause: "a case has no golden" };
+      return [{ ...common, ...caseFile, ...missing, repair }];
+    }
+
+    const answer = answers.get(testCase.name) ?? {};
+    const differences = await differencesOf(model, golden, answer);
+    if (stringifyJson(golden.request) !== stringifyJson(testCase.request)) {
+      const message = `the request is not the recorded one${differences[0] ? `; ${differences[0].message}` : ""}`;
+      const cause = "a case's request, or the config's variables, changed";
+      return [{ ...common, ...caseFile, rule: "case-changed", message, cause }];
+    }
+    if (differences.length === 0) return [];
+
+    const edited = blame(testCase);
+    const place = edited ?? printerOf(model, testCase, await offsetOfDifference(model, golden, answer));
+    const cause = causeOf(edited, golden.text === answer.text && golden.error === answer.error);
+    return differences.map((difference) => ({ ...common, ...difference, cause, ...(place && { place }) }));
+  });
+  return (await Promise.all(findings)).flat();
+}
+
+function causeOf(edited: Place | undefined, sameText: boolean): string {
+  if (edited) return `the edit on line ${edited.line} of the ${edited.template} template changes the prompt`;
+  return sameText ? "the same text now gives other ids" : "the prompt is not the recorded one";
+}
+
+function blamer(model: LoadedModel, { oldTextOf }: Recorded): Blame {
+  const blames = new Map<TemplateCopy, EditBlame>();
+  return (testCase) => {
+    const selected = attempt(() => model.select(testCase.request));
+    const oldText = "value" in selected ? oldTextOf(selected.value) : undefined;
+    if ("refusal" in selected || oldText === undefined) return undefined;
+    const blame = blames.get(selected.value) ?? new EditBlame(model, selected.value, oldText);
+    blames.set(selected.value, blame);
+    return blame.placeFor(testCase);
+  };
+}
+
+export async function differencesOf(model: LoadedModel, golden: Golden, answer: OwnAnswer): Promise<Difference[]> {
+  if (golden.error !== undefined || answer.error !== undefined) {
+    const message = refusalChange(golden, answer);
+    return message === undefined ? [] : [{ rule: "refusal-changed", message }];
+  }
+  const differences: Difference[] = [];
+  if (answer.text !== undefined && answer.text !== golden.text) {
+    differences.push({ rule: "text-mismatch", message: describeTextDifference(golden.text ?? "", answer.text) });
+  }
+  if (answer.ids && !golden.ids) differences.push({ rule: "golden-missing", message: "the golden has no ids" });
+  if (answer.ids && golden.ids && firstDifference(golden.ids, answer.ids) !== -1) {
+    const message = await describeIdDifference(golden.ids, answer.ids, model.tokenizer);
+    differences.push({ rule: "token-mismatch", message });
+  }
+  return differences;
+}
+
+function refusalChange({ error: before }: Golden, { text, ids, error, raised }: OwnAnswer): string | undefined {
+  if (error === undefined) return (text ?? ids) ? `it renders now; it was refused with ${quote(before ?? "")}` : undefined;
+  if (before === undefined) return `it rendered, and is now refused: ${error}`;
+  return raised && error !== before ? `it was refused with ${quote(before)}, and now with ${quote(error)}` : undefined;
+}
+
+async function offsetOfDifference(model: LoadedModel, golden: Golden, { text = "", ids = [] }: OwnAnswer) {
+  if (text !== golden.text) return firstDifference(golden.text ?? "", text);
+  const tokens = await model.tokenizer?.tokenize(text);
+  return tokens?.[firstDifference(golden.ids ?? [], ids)]?.start ?? text.length;
+}

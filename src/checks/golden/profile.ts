@@ -1,0 +1,29 @@
+import type { ChatRequest } from "../../chat/request.ts";
+import type { Finding } from "../finding.ts";
+import type { Profile } from "../subject.ts";
+import { RECORD_REPAIR } from "./check.ts";
+
+export function checkRecordedProfile(
+  recorded: Profile,
+  profile: Profile,
+  examples: Readonly<Record<string, ChatRequest>>,
+): Finding[] {
+  const common = { check: "golden", where: "profile" } as const;
+  const changed = Object.entries(recorded)
+    .filter(([key, value]) => profile[key] !== value)
+    .map(([key, value]): Finding => ({
+      ...common,
+      rule: "profile-changed",
+      severity: "high",
+      key,
+      message: `${key} was ${value}, and is now ${profile[key] ?? "unknown"}`,
+      cause: "the profile is not the recorded one",
+      repair: RECORD_REPAIR,
+      ...(examples[key] && { request: examples[key] }),
+    }));
+  // A newer release may know more facts than the lock does, and that alone must not fail a fleet.
+  const added = Object.keys(profile).filter((key) => !Object.hasOwn(recorded, key));
+  if (added.length === 0) return changed;
+  const message = `the lock does not hold these facts yet, and the next record adds them: ${added.join(", ")}`;
+  return [...changed, { ...common, rule: "profile-unrecorded", severity: "low", note: true, key: "", message }];
+}

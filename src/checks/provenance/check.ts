@@ -1,0 +1,70 @@
+import { normalizeNewlines } from "../../jinja/position.ts";
+import type { TemplateCopy } from "../../model/model.ts";
+import type { Finding } from "../finding.ts";
+import { RECORD_REPAIR } from "../golden/check.ts";
+import { sourceDiff, sourceEdits } from "../source-diff.ts";
+
+export interface PinnedTemplate {
+  readonly label: string;
+  readonly pin: string;
+  /** The stored copy, unless it is gone. */
+  readonly text: string | undefined;
+}
+
+type Hashes = Readonly<Record<string, string>>;
+
+const short = (hash: string): string => hash.slice(0, 12);
+
+export function provenanceFinding(rule: string, where: string, message: string, file: string): Finding {
+  return { check: "provenance", rule, severity: "high", where, key: "", message, place: { file }, repair: RECORD_REPAIR };
+}
+
+export function checkTemplatePins(
+  pinned: readonly PinnedTemplate[],
+  copies: readonly TemplateCopy[],
+  lockFile: string,
+): Finding[] {
+  const removed = pinned
+    .filter(({ label }) => !copies.some((copy) => copy.label === label))
+    .map(({ label, pin }) =>
+      provenanceFinding("template-removed", label, `the ${label} template, pinned as ${short(pin)}, is gone`, lockFile),
+    );
+  const present = copies.flatMap((copy): Finding[] => {
+    const { label, pin, file } = copy;
+    const old = pinned.find((each) => each.label === label);
+    if (!old) {
+      const message = `the ${label} template (${short(pin)}) is new, and not pinned`;
+      return [{ ...provenanceFinding("template-unpinned", label, message, file), place: { file, template: label } }];
+    }
+    if (old.pin !== pin) return [changedTemplate(old, copy)];
+    // People approve the copy in a pull request, so it has to be the text that the pin stands for.
+    if (old.text === normalizeNewlines(copy.text)) return [];
+    const message = `the lock's copy of the ${label} template is ${old.text === undefined ? "missing" : "not the pinned text"}`;
+    const repair = "Restore the lock's folder from git, or write it again with `chatgate record --reason TEXT`.";
+    return [{ ...provenanceFinding("copy-damaged", label, message, lockFile), repair }];
+  });
+  return [...present, ...removed];
+}
+
+function changedTemplate(old: PinnedTemplate, { label, pin, file, text }: TemplateCopy): Finding {
+  const message = `the ${label} template changed: pinned ${short(old.pin)}, now ${short(pin)}`;
+  const finding = provenanceFinding("template-changed", label, message, file);
+  if (old.text === undefined) return finding;
+  const line = Math.min(sourceEdits(old.text, text)[0]?.line ?? 1, text.split("\n").length);
+  const diff = sourceDiff(old.text, text, [`pinned ${short(old.pin)}`, `now ${short(pin)}`]);
+  return { ...finding, diff, place: { file, template: label, line, column: 1 } };
+}
+
+/** `pathOf` gives a file's absolute path from its name in the lock. */
+export function checkFilePins(pinned: Hashes, current: Hashes, pathOf: (name: string) => string): Finding[] {
+  const [before, after] = [new Map(Object.entries(pinned)), new Map(Object.entries(current))];
+  return [...new Set([...before.keys(), ...after.keys()])].flatMap((name) => {
+    const [was, is] = [before.get(name), after.get(name)];
+    const finding = (rule: string, what: string): Finding[] => [
+      provenanceFinding(rule, name, `${name} ${what}`, pathOf(name)),
+    ];
+    if (was === undefined) return finding("file-unpinned", "is new, and not pinned");
+    if (is === undefined) return finding("file-removed", "was pinned, and is gone");
+    return was === is ? [] : finding("file-changed", `changed: pinned ${short(was)}, now ${short(is)}`);
+  });
+}

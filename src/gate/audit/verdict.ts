@@ -1,0 +1,72 @@
+import type { Check, Finding } from "../../checks/finding.ts";
+import type { Lock, Review } from "../../fleet/lock/lock.ts";
+import { sha256 } from "../../model/hash.ts";
+import type { ModelFiles, TemplateCopy } from "../../model/model.ts";
+import type { Status } from "../report.ts";
+
+/** A finding after reviews and policy. */
+export interface Judged extends Finding {
+  /** Long enough that nobody can craft a new finding that passes for a reviewed one. */
+  readonly fingerprint: string;
+  readonly id: string;
+  readonly status: Status;
+  readonly reason?: string;
+  readonly known?: boolean;
+}
+
+/** With these nothing else could be checked, so only a fix clears them. */
+const FATAL_RULES = new Set(["syntax-error", "not-jinja", "template-missing"]);
+
+export function isFatal({ rule, note }: Finding): boolean {
+  return FATAL_RULES.has(rule) && !note;
+}
+
+export function isReviewable(finding: Finding): boolean {
+  if (finding.note || isFatal(finding)) return false;
+  return finding.check === "contract" || (finding.check === "security" && finding.severity !== "low");
+}
+
+/** The template whose pin a review of this finding is tied to. */
+export function reviewedCopy(finding: Finding, { templates }: ModelFiles): TemplateCopy | undefined {
+  const labels = [finding.place?.template, finding.where, "override", "default"];
+  return labels.map((label) => templates.find((copy) => copy.label === label)).find(Boolean) ?? templates[0];
+}
+
+function identified(findings: readonly Finding[]): (Finding & { fingerprint: string; id: string })[] {
+  const ids = new Set<string>();
+  return findings.map((finding) => {
+    const { check, rule, severity, where, engine, key, message } = finding;
+    let fingerprint = sha256(JSON.stringify([check, rule, severity, where, engine, key ?? message]));
+    while (ids.has(fingerprint.slice(0, 6))) fingerprint = sha256(fingerprint);
+    ids.add(fingerprint.slice(0, 6));
+    return { ...finding, fingerprint: fingerprint.slice(0, 32), id: fingerprint.slice(0, 6) };
+  });
+}
+
+const isNote = ({ note, check, severity }: Finding): boolean => note ?? (check === "security" && severity === "low");
+
+export function judgeForFleet(
+  findings: readonly Finding[],
+  files: ModelFiles,
+  warn: readonly Check[],
+  lock: Pick<Lock, "reviews" | "warnings"> | undefined,
+): Judged[] {
+  return identified(findings).map((finding): Judged => {
+    if (isNote(finding)) return { ...finding, status: "note" };
+    const holds = ({ fingerprint, pin }: Review): boolean =>
+      fingerprint === finding.fingerprint && pin === reviewedCopy(finding, files)?.pin;
+    const review = isReviewable(finding) ? lock?.reviews.find(holds) : undefined;
+    if (review) return { ...finding, status: "reviewed", reason: review.reason };
+    if (isFatal(finding) || !warn.includes(finding.check)) return { ...finding, status: "blocking" };
+    return { ...finding, status: "warning", ...(lock?.warnings.includes(finding.id) && { known: true }) };
+  });
+}
+
+/** With no config there is no policy: `high` fails, and a note is never `high`. */
+export function judgeForScan(findings: readonly Finding[]): Judged[] {
+  return identified(findings).map((finding): Judged => {
+    const high = finding.severity === "high";
+    if (isNote(finding)) return { ...finding, status: "note", severity: high ? "medium" : finding.severity };
+    return { ...finding, status: high ? "blocking" : "warning" };
+  });
+}

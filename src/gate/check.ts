@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import { ChatgateError } from "../chat/errors.ts";
+import type { Finding } from "../checks/finding.ts";
+import { provenanceFinding } from "../checks/provenance/check.ts";
+import { EnginePool } from "../engines/pool.ts";
+import { selectModels, type Config } from "../fleet/config/config.ts";
+import { shownPath } from "../fleet/files.ts";
+import { LOCK_FILE, lockedNames } from "../fleet/lock/layout.ts";
+import { auditMember } from "./audit/audit.ts";
+import { evidenceOf } from "./audit/evidence.ts";
+import { bareReport, modelReport, reportedFinding, unreadable } from "./audit/model-report.ts";
+import { judgeForScan } from "./audit/verdict.ts";
+import { openFleet, openMember, withCases, type Member } from "./member.ts";
+import type { FleetOptions } from "./options.ts";
+import type { ModelReport, Report } from "./report.ts";
+import { runByTokenizer, type Job } from "./schedule.ts";
+
+export interface CheckOptions extends FleetOptions {
+  /** The whole fleet, by default. */
+  readonly models?: readonly string[] | undefined;
+  /** Checks part `index` of `count`, counting from 1. */
+  readonly shard?: { readonly index: number; readonly count: number } | undefined;
+  /** Adds each model's sources and explained prompts to the report. */
+  readonly evidence?: boolean | undefined;
+}
+
+/** The gate. It changes no file of the fleet, and throws a `ChatgateError` only if no model can be checked. */
+export async function check(options: CheckOptions = {}): Promise<Report> {
+  const { index, count } = options.shard ?? { index: 1, count: 1 };
+  if (![index, count].every(Number.isInteger) || index < 1 || index > count) {
+    throw new ChatgateError(`there is no shard ${index}/${count}; shards count from 1, as in 1/4`);
+  }
+  const fleet = await openFleet(options);
+  const { config } = fleet;
+  const selected = selectModels(config, options.models).filter((_, position) => position % count === index - 1);
+
+  const pool = new EnginePool();
+  try {
+    const jobs: Job<ModelReport>[] = [];
+    for (const settings of selected) {
+      const { name } = settings;
+      const opening = openMember(fleet, settings);
+      const run = (): Promise<ModelReport> =>
+        opening
+          .then((member) => checkMember(config, pool, member, options.evidence))
+          .catch((error: unknown) => unreadable(name, error));
+      jobs.push({ name, run, model: (await opening.catch(() => undefined))?.subject.model });
+    }
+    const models = await runByTokenizer(jobs, options.progress);
+    if (!options.models?.length && index === 1) models.push(...(await orphanedLocks(config)));
+    return { version: 1, command: "check", ok: models.every(({ ok }) => ok), config: shownPath(config.file), models };
+  } finally {
+    await pool.close();
+  }
+}
+
+async function checkMember(config: Config, pool: EnginePool, opened: Member, evidence = false): Promise<ModelReport> {
+  const { member, extra } = withoutNewBuiltIns(opened);
+  const { settings, subject, stored } = member;
+  const audit = await auditMember(member, { config, pool, engines: settings.engines, extra });
+  const report = modelReport(settings.name, subject, audit);
+  return evidence ? { ...report, evidence: await evidenceOf(subject, audit.analysis, stored?.goldens) } : report;
+}
+
+/** Built-in cases that a newer release adds wait for the next `record`, so an upgrade cannot fail a fleet. */
+function withoutNewBuiltIns(member: Member): { member: Member; extra: Finding[] } {
+  const { stored, subject } = member;
+  const known = new Set([...(stored?.lock.cases ?? []).map(({ name }) => name), ...(stored?.strays ?? [])]);
+  const added = subject.cases.filter(({ name, kind }) => kind === "built-in" && !known.has(name));
+  if (added.length === 0 || added.length === subject.cases.length) return { member, extra: [] };
+  const message = `the next record adds these built-in cases: ${added.map(({ name }) => name).join(", ")}`;
+  const note = { check: "golden", rule: "case-unrecorded", severity: "low", where: "cases", note: true } as const;
+  const cases = subject.cases.filter((each) => !added.includes(each));
+  return { member: withCases(member, cases), extra: [{ ...note, message }] };
+}
+
+async function orphanedLocks({ folder, models }: Config): Promise<ModelReport[]> {
+  const names = (await lockedNames(folder)).filter((name) => !models.some((model) => model.name === name));
+  return names.map((name) => {
+    const message = "the model has a lock but no entry in the config, so nothing checks it";
+    const finding = provenanceFinding("lock-orphaned", "lock", message, join(folder, name, LOCK_FILE));
+    const repair = `Put the entry back, or retire the model by deleting ${shownPath(join(folder, name))}/.`;
+    return bareReport(name, { findings: judgeForScan([{ ...finding, repair }]).map((each) => reportedFinding(each, [])) });
+  });
+}

@@ -1,0 +1,101 @@
+import { attempt } from "../../chat/attempt.ts";
+import { stringifyJson } from "../../chat/json.ts";
+import { promptRequest } from "../../chat/request.ts";
+import { describeIdDifference, firstDifference } from "../../checks/difference.ts";
+import { ownAnswers, type OwnAnswer } from "../../checks/golden/answers.ts";
+import { EditBlame } from "../../checks/golden/blame.ts";
+import { differencesOf } from "../../checks/golden/check.ts";
+import type { Case } from "../../checks/subject.ts";
+import { quote } from "../../jinja/visible.ts";
+import type { TemplateCopy } from "../../model/model.ts";
+import type { Change, DifferenceGroup, PromptDifference } from "../diff-report.ts";
+import { awaitChange, mapChange } from "./change.ts";
+import type { Side } from "./sides.ts";
+
+type Cause = Omit<DifferenceGroup, "differences">;
+
+export interface CausedDifference extends Cause {
+  readonly kind: "text" | "ids";
+  readonly difference: PromptDifference;
+}
+
+export interface Comparison {
+  readonly differences: readonly CausedDifference[];
+  /** How many conversations at least one side renders. */
+  readonly rendered: number;
+}
+
+export function casesOn({ variables }: Side, conversations: readonly Case[]): Case[] {
+  return conversations.map((each) => ({ ...each, request: promptRequest(each.request, variables) }));
+}
+
+async function answersOf(side: Side, conversations: readonly Case[]): Promise<Map<string, OwnAnswer>> {
+  const answers = await ownAnswers(side.model, casesOn(side, conversations));
+  if (side.model.tokenizer) return answers;
+  const recorded = new Map(side.goldens?.map(({ text, ids }) => [text, ids]));
+  return new Map([...answers].map(([name, answer]) => [name, { ...answer, ids: recorded.get(answer.text) }]));
+}
+
+export async function comparePrompts(sides: Change<Side>, conversations: readonly Case[]): Promise<Comparison> {
+  const all = await awaitChange(mapChange(sides, (side) => answersOf(side, conversations)));
+  const blame = blamer(sides);
+  const differences: CausedDifference[] = [];
+  let rendered = 0;
+  for (const conversation of casesOn(sides.new, conversations)) {
+    const { name, request, now } = conversation;
+    const answers = mapChange(all, (each) => each.get(name) ?? {});
+    if ((answers.old.text ?? answers.new.text) !== undefined) rendered++;
+    const prompt = mapChange(answers, ({ text, error }) => (text === undefined ? { error: error ?? "" } : { text }));
+    const shown = { name, request, ...(now !== undefined && { now }), prompt };
+
+    const [inText] = await differencesOf(sides.new.model, { request, ...prompt.old }, { ...answers.new, ids: undefined });
+    const inIds = inText ? undefined : await idDifference(sides, answers);
+    if (inText) differences.push({ kind: "text", ...blame(conversation), difference: { ...shown, message: inText.message } });
+    if (inIds) differences.push({ kind: "ids", cause: "the same text gives other ids", difference: { ...shown, message: inIds } });
+  }
+  return { differences, rendered };
+}
+
+async function idDifference(sides: Change<Side>, answers: Change<OwnAnswer>): Promise<string | undefined> {
+  const { old: before, new: after } = mapChange(answers, ({ ids }) => ids);
+  const index = before && after ? firstDifference(before, after) : -1;
+  if (!before || !after || index === -1) return undefined;
+  const token = (await sides.new.model.tokenizer?.tokenize(answers.new.text ?? ""))?.[index];
+  const near = token && answers.new.text?.slice(token.start);
+  // Each side's ids mean something only in its own vocabulary, so the text stands in for their pieces.
+  return (await describeIdDifference(before, after)) + (near ? `, at ${quote(near, 24)}` : "");
+}
+
+function blamer(sides: Change<Side>): (conversation: Case) => Cause {
+  const blames = new Map<string, EditBlame>();
+  return (conversation) => {
+    const { old: before, new: after } = mapChange(sides, ({ model }): TemplateCopy | undefined => {
+      const selected = attempt(() => model.select(conversation.request));
+      return "value" in selected ? selected.value : undefined;
+    });
+    if (!before || !after) return { cause: `the ${before ? "new" : "old"} side has no template for the request` };
+    const key = `${before.pin} ${after.label}`;
+    const blame = blames.get(key) ?? new EditBlame(sides.new.model, after, before.text);
+    blames.set(key, blame);
+    const place = blame.placeFor(conversation);
+    if (place?.line !== undefined) {
+      const { label: template } = after;
+      return { cause: `the edit on line ${place.line} of the ${template} template`, template, line: place.line };
+    }
+    const sameVariables = stringifyJson(sides.old.variables) === stringifyJson(sides.new.variables);
+    return { cause: sameVariables ? "the special tokens differ" : "the config's variables or the special tokens differ" };
+  };
+}
+
+/** In the order of the new source, and within a group the shortest conversation first. */
+export function grouped(all: readonly CausedDifference[], kind: CausedDifference["kind"]): DifferenceGroup[] {
+  const size = ({ difference }: CausedDifference): number => stringifyJson(difference.request).length;
+  const groups = new Map<string, Cause & { differences: PromptDifference[] }>();
+  for (const { kind: own, difference, ...cause } of all.toSorted((a, b) => size(a) - size(b))) {
+    if (own !== kind) continue;
+    const group = groups.get(cause.cause) ?? { ...cause, differences: [] };
+    groups.set(cause.cause, group);
+    group.differences.push(difference);
+  }
+  return [...groups.values()].toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0));
+}

@@ -1,0 +1,32 @@
+import { fieldName, spanAt } from "../chat/fields.ts";
+import type { ChatRequest } from "../chat/request.ts";
+import type { Span } from "../jinja/trace.ts";
+import type { LoadedModel } from "../model/loaded-model.ts";
+import { positionAt } from "../jinja/position.ts";
+import type { ExplainedPiece } from "./report.ts";
+
+/** A prompt cut into tokens, or without a tokenizer into spans, each with who wrote it. */
+export async function explainPrompt(model: LoadedModel, request: ChatRequest, now?: Date): Promise<ExplainedPiece[]> {
+  const { text, spans } = model.trace(request, { now });
+  const { source } = model.compiled(model.select(request)).jinja;
+  const lines = new Map<number, number>();
+  const author = (span: Span | undefined): Pick<ExplainedPiece, "line" | "field"> => {
+    const start = span?.site.start ?? 0;
+    const line = lines.get(start) ?? positionAt(source, start).line;
+    lines.set(start, line);
+    return span?.origin.kind === "input" ? { line, field: fieldName(span.origin.path) } : { line };
+  };
+
+  const tokens = await model.tokenizer?.tokenize(text);
+  if (!tokens) return spans.map((span) => ({ text: text.slice(span.start, span.end), ...author(span) }));
+  let covered = 0;
+  return tokens.map(({ id, piece, control, start, end }, index) => {
+    // Offsets overlap within a character and leave gaps after normalisation; the pieces must tile the text.
+    const from = covered;
+    covered = Math.max(from, end, tokens[index + 1]?.start ?? text.length);
+    // A word's token often starts with a space that the template wrote.
+    const edges = [spanAt(spans, start), spanAt(spans, Math.max(start, end - 1))];
+    const span = edges.find((edge) => edge?.origin.kind === "input") ?? edges[0];
+    return { text: text.slice(from, covered), id, piece, control, ...author(span) };
+  });
+}

@@ -1,0 +1,94 @@
+import { join } from "node:path";
+import { promptRequest, type ChatRequest } from "../chat/request.ts";
+import { BUILT_IN_CASES } from "../checks/built-in-cases.ts";
+import type { Case, Subject } from "../checks/subject.ts";
+import { casesFor, readUserCases, type UserCase } from "../fleet/cases.ts";
+import { loadConfig, type Config } from "../fleet/config/config.ts";
+import type { ModelSettings } from "../fleet/config/model-settings.ts";
+import { LOCK_FILE } from "../fleet/lock/layout.ts";
+import type { StoredLock } from "../fleet/lock/lock.ts";
+import { currentLockFolder, readLock } from "../fleet/lock/read.ts";
+import { folded } from "../fleet/names.ts";
+import { rendererPin, type RendererPin } from "../fleet/renderer-pin.ts";
+import { readRequests } from "../fleet/requests/read.ts";
+import { bareFiles } from "../model/bare.ts";
+import { LoadedModel } from "../model/loaded-model.ts";
+import { openModel } from "../model/open.ts";
+import { downloadProgress, type FleetOptions, type Progress } from "./options.ts";
+
+export interface Fleet {
+  readonly config: Config;
+  readonly userCases: readonly UserCase[];
+  readonly progress: Progress | undefined;
+}
+
+/** A model of the fleet, with everything read that the gate needs. */
+export interface Member {
+  readonly settings: ModelSettings;
+  readonly subject: Subject;
+  /** Absent until the model is first recorded. */
+  readonly stored: StoredLock | undefined;
+  readonly lockFile: string;
+  readonly renderer: RendererPin | undefined;
+  readonly sessions: readonly { readonly file: string; readonly requests: ChatRequest[] }[];
+}
+
+export async function openFleet({ config: file, progress }: FleetOptions): Promise<Fleet> {
+  const config = await loadConfig(file);
+  return { config, userCases: await readUserCases(config), progress };
+}
+
+/** A Hub model stays on its locked commit unless `update` is set or its source was edited. */
+export async function openMember(fleet: Fleet, settings: ModelSettings, { update = false } = {}): Promise<Member> {
+  const { config } = fleet;
+  const stored = readLock(config.folder, settings.name);
+  const hub = stored?.lock.hub;
+  const revision = !update && hub?.source === settings.source ? hub?.commit : undefined;
+  const model = await openSource(fleet, settings, revision);
+  const sessions = settings.sessions.map(async (file) => ({
+    file,
+    requests: (await readRequests(file)).map(({ request }) => promptRequest(request, settings.variables)),
+  }));
+  return {
+    settings,
+    subject: { model, cases: casesOf(fleet, settings, stored), variables: settings.variables },
+    stored,
+    lockFile: join(currentLockFolder(config.folder, settings.name), LOCK_FILE),
+    sessions: await Promise.all(sessions),
+    renderer: settings.renderer && (await rendererPin(settings.renderer, config.directory)),
+  };
+}
+
+async function openSource(fleet: Fleet, settings: ModelSettings, revision: string | undefined): Promise<LoadedModel> {
+  const { template, tokenizer } = settings;
+  const source = settings.source ?? tokenizer ?? template;
+  if (source === undefined) {
+    const access = { available: false, absent: true, reason: "the model has no tokenizer" } as const;
+    const { file } = fleet.config;
+    return new LoadedModel({ ...bareFiles("", { file, specialTokens: {} }), templates: [], tokenizer: access });
+  }
+  const progress = downloadProgress(fleet.progress);
+  return openModel(source, { directory: fleet.config.directory, template, tokenizer, revision, progress, cache: true });
+}
+
+function casesOf(fleet: Fleet, { name, variables }: ModelSettings, stored: StoredLock | undefined): Case[] {
+  const own = casesFor(name, fleet.userCases);
+  // Generated cases, and built-in ones of a newer release, live only in the lock.
+  const locked = (stored?.lock.cases ?? []).flatMap(({ name: lockedName, kind }): Case[] => {
+    const golden = stored?.goldens.get(lockedName);
+    const kept = golden && kind !== "user" && !BUILT_IN_CASES.some((each) => each.name === lockedName);
+    return kept ? [{ name: lockedName, kind, request: golden.request, now: golden.now }] : [];
+  });
+  const replaced = new Set(own.map((each) => folded(each.name)));
+  const ours = [...BUILT_IN_CASES, ...locked].filter((each) => !replaced.has(folded(each.name)));
+  return [...ours, ...own].map((each) => ({ ...each, request: promptRequest(each.request, variables) }));
+}
+
+export function withCases(member: Member, cases: readonly Case[]): Member {
+  return { ...member, subject: { ...member.subject, cases } };
+}
+
+/** Its prompts come from the user's own code, so there is no Jinja to render or audit. */
+export function isTemplateless({ settings, subject }: Member): boolean {
+  return settings.renderer !== undefined && subject.model.files.templates.length === 0;
+}

@@ -1,0 +1,18 @@
+export interface ProgressEvent {
+  readonly label: string;
+  readonly done: number;
+  readonly total: number;
+  readonly unit: "bytes" | "models";
+}
+
+export type Progress = (event: ProgressEvent) => void;
+
+export interface FleetOptions {
+  /** The path of the config. By default, the nearest `chatgate.yaml` at or above the working directory. */
+  readonly config?: string | undefined;
+  readonly progress?: Progress | undefined;
+}
+
+export function downloadProgress(progress: Progress | undefined): (event: Omit<ProgressEvent, "unit">) => void {
+  return (event) => progress?.({ ...event, unit: "bytes" });
+}

@@ -1,0 +1,42 @@
+import { ChatgateError } from "../chat/errors.ts";
+import { BUILT_IN_CASES } from "../checks/built-in-cases.ts";
+import { linkCauses } from "../checks/portability/link.ts";
+import { PORTABILITY_TARGETS } from "../checks/portability/targets.ts";
+import type { LoadedModel } from "../model/loaded-model.ts";
+import { openModel } from "../model/open.ts";
+import { analysisOf } from "./audit/analysis.ts";
+import { evidenceOf } from "./audit/evidence.ts";
+import { modelReport, unreadable } from "./audit/model-report.ts";
+import { judgeForScan } from "./audit/verdict.ts";
+import { downloadProgress, type Progress } from "./options.ts";
+import type { ModelReport, Report } from "./report.ts";
+import { runByTokenizer, type Job } from "./schedule.ts";
+
+export interface ScanOptions {
+  /** Adds each source's templates and explained prompts to the report. */
+  readonly evidence?: boolean | undefined;
+  readonly progress?: Progress | undefined;
+}
+
+/** Audits sources that need no config. One that cannot be read gets an entry with `error`. */
+export async function scan(sources: string | readonly string[], options: ScanOptions = {}): Promise<Report> {
+  const names = [sources].flat();
+  if (names.length === 0) throw new ChatgateError("name at least one source to scan");
+  const jobs: Job<ModelReport>[] = [];
+  for (const name of names) {
+    const opening = openModel(name, { cache: true, progress: downloadProgress(options.progress) });
+    const run = (): Promise<ModelReport> =>
+      opening.then((model) => scanModel(name, model, options)).catch((error: unknown) => unreadable(name, error));
+    jobs.push({ name, run, model: await opening.catch(() => undefined) });
+  }
+  const models = await runByTokenizer(jobs, options.progress);
+  return { version: 1, command: "scan", ok: models.every(({ ok }) => ok), models };
+}
+
+async function scanModel(name: string, model: LoadedModel, { evidence }: ScanOptions): Promise<ModelReport> {
+  const subject = { model, cases: BUILT_IN_CASES, variables: {} };
+  const analysis = await analysisOf(subject, { scan: true, portability: PORTABILITY_TARGETS });
+  const findings = judgeForScan(linkCauses(analysis.findings));
+  const report = modelReport(name, subject, { analysis, findings, skipped: analysis.skipped });
+  return evidence ? { ...report, evidence: await evidenceOf(subject, analysis) } : report;
+}
