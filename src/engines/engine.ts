@@ -1,4 +1,5 @@
 import type { ChatRequest } from "../chat/request.ts";
+import type { Rewrite } from "./rewrites.ts";
 import type { EngineSettings } from "./settings.ts";
 
 export interface EngineCase {
@@ -22,6 +23,8 @@ export interface NotRendered {
   /** `refused`: the engine's own error. `skipped`: it cannot express the case. `crashed`: it hung, died or talked nonsense. */
   readonly status: "refused" | "skipped" | "crashed";
   readonly message: string;
+  /** The template line that the engine failed on. */
+  readonly line?: number | undefined;
 }
 
 export type EngineResult = Rendered | NotRendered;
@@ -30,6 +33,7 @@ export type EngineResult = Rendered | NotRendered;
 export interface Answers {
   readonly version: string;
   readonly results: readonly EngineResult[];
+  readonly rewrites?: readonly Rewrite[];
 }
 
 export interface EngineRun {
@@ -38,4 +42,7 @@ export interface EngineRun {
   readonly version: string;
   /** By case name. */
   readonly results: ReadonlyMap<string, EngineResult>;
+  /** What this engine is known to do to a request before it renders, in the order it does so. */
+  readonly rewrites?: readonly Rewrite[] | undefined;
 }
+

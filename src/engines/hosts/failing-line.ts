@@ -1,0 +1,77 @@
+// @huggingface/jinja keeps no positions. To find the line of an error, the template is run again with a comment
+// before each tag that holds the tag's offset.
+import { Interpreter, parse, Template, tokenize } from "@huggingface/jinja";
+import { messageOf } from "../../chat/errors.ts";
+import { positionAt } from "../../jinja/position.ts";
+
+const MARK = "offset ";
+
+/** Undefined if the marked template does not fail with the same `message`. */
+export function failingLine(source: string, variables: Record<string, unknown>, message: string): number | undefined {
+  const marked = source.replaceAll(/\{#.*?(?:#\}|$)|\{[%{]/gs, (opener, offset: number) =>
+    opener.startsWith("{#") ? opener : `{#${MARK}${offset}#}${opener}`,
+  );
+  const position: { offset?: number | undefined } = {};
+  try {
+    watchParser(marked, position);
+    position.offset = undefined;
+    watchInterpreter(new Template(marked), variables, position);
+  } catch (error) {
+    const { offset } = position;
+    if (messageOf(error) === message && offset !== undefined) return positionAt(source, offset).line;
+  }
+  return undefined;
+}
+
+function markOf(item: unknown): number | undefined {
+  const { type, value } = (item ?? {}) as { type?: unknown; value?: unknown };
+  const isMark = type === "Comment" && typeof value === "string" && value.startsWith(MARK);
+  return isMark ? Number(value.slice(MARK.length)) : undefined;
+}
+
+function watchParser(marked: string, position: { offset?: number | undefined }): void {
+  const watched = new Proxy(tokenize(marked), {
+    get(tokens, key): unknown {
+      const token: unknown = Reflect.get(tokens, key);
+      position.offset = markOf(token) ?? position.offset;
+      return token;
+    },
+  });
+  parse(watched);
+}
+
+function watchInterpreter(
+  template: Template,
+  variables: Record<string, unknown>,
+  position: { offset?: number | undefined },
+): void {
+  const offsets = offsetsOfNodes(template.parsed);
+  // oxlint-disable-next-line typescript/unbound-method -- it is called with its own `this` below
+  const { evaluate } = Interpreter.prototype;
+  Interpreter.prototype.evaluate = function (node, environment) {
+    const outer = position.offset;
+    position.offset = offsets.get(node) ?? outer;
+    const value = evaluate.call(this, node, environment);
+    position.offset = outer;
+    return value;
+  };
+  try {
+    template.render(variables);
+  } finally {
+    Interpreter.prototype.evaluate = evaluate;
+  }
+}
+
+/** A node belongs to the last mark before it. */
+function offsetsOfNodes(program: object): Map<unknown, number | undefined> {
+  const offsets = new Map<unknown, number | undefined>();
+  let offset: number | undefined;
+  function visit(node: unknown): void {
+    if (typeof node !== "object" || node === null) return;
+    offset = markOf(node) ?? offset;
+    offsets.set(node, offset);
+    for (const child of Object.values(node)) visit(child);
+  }
+  visit(program);
+  return offsets;
+}
