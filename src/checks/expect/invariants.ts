@@ -4,7 +4,7 @@ import { TemplateError } from "../../jinja/errors.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import { clockOf } from "../clock.ts";
-import { placeOf, type Finding, type Outcome, type Place } from "../finding.ts";
+import { placeOf, type Finding, type Outcome } from "../finding.ts";
 import type { Case, Invariants, Subject } from "../subject.ts";
 
 /** A demand that the prompt does not meet. `offset` is where in the prompt to look. */
@@ -26,12 +26,6 @@ async function checkCase(model: LoadedModel, each: Case): Promise<Finding[]> {
     ...(each.file !== undefined && { place: { file: each.file } }),
     ...breach,
   });
-  if (model.files.templates.length === 0) {
-    const demanding = Object.values(each.invariants ?? {})
-      .flat()
-      .some((demand) => demand !== undefined);
-    return demanding ? [findingOf(unchecked("its invariants", "the model has no template"))] : [];
-  }
 
   const traced = attempt(() => model.trace(each.request, { now: clockOf(each) }));
   if ("refusal" in traced) return each.expectsRefusal ? [] : [findingOf(refused(model, each, traced.refusal))];
@@ -51,7 +45,7 @@ async function checkCase(model: LoadedModel, each: Case): Promise<Finding[]> {
 }
 
 function refused(model: LoadedModel, { request }: Case, refusal: Refusal): Breach {
-  const place: Place | false = refusal instanceof TemplateError && placeOf(model.select(request), refusal.range);
+  const place = refusal instanceof TemplateError && placeOf(model.select(request), refusal.range);
   const message = `the template refuses the conversation: ${refusal.message}`;
   return {
     rule: "case-refused",
@@ -60,10 +54,6 @@ function refused(model: LoadedModel, { request }: Case, refusal: Refusal): Breac
     repair: "Correct the template or the case, or say in the case file that it expects a refusal.",
     ...(place && { place }),
   };
-}
-
-function unchecked(what: string, reason: string): Breach {
-  return { rule: "invariant-unchecked", message: `${what} cannot be checked: ${reason}` };
 }
 
 /** Offsets of the occurrences that do not overlap, as Python's `str.count` finds them. */
@@ -108,7 +98,9 @@ function* textBreaches(text: string, { endsWith, contains = [], excludes = [] }:
 async function idBreaches(model: LoadedModel, text: string, { idsEndWith }: Invariants): Promise<Breach[]> {
   if (idsEndWith === undefined) return [];
   const access = model.files.tokenizer;
-  if (!access.available) return [unchecked("the ids that end the prompt", access.reason)];
+  if (!access.available) {
+    return [{ rule: "expectation-unchecked", message: `the ids that end the prompt cannot be checked: ${access.reason}` }];
+  }
   const tokens = await access.tokenizer.tokenize(text);
   const last = tokens.slice(Math.max(0, tokens.length - idsEndWith.length));
   if (idsEndWith.every((id, index) => last[index]?.id === id)) return [];

@@ -1,0 +1,29 @@
+import type { Span } from "../../jinja/trace.ts";
+import type { Rendering } from "./rendering.ts";
+
+/** What only Python's `str` writes: its constants, its quotes, and objects that were never meant to be printed. */
+const PYTHON = /None|True|False|Undefined|'|<(?:built-in|generator|function|bound|Macro|Namespace)\b/g;
+
+export interface PythonText {
+  readonly offset: number;
+  readonly span: Span;
+}
+
+/** Places where the template printed a value that is not a string, and got Python's spelling of it. */
+export function pythonSpellings(rendering: Rendering): PythonText[] {
+  const { source } = rendering;
+  const computed = rendering.ownMatches(PYTHON).filter(({ span: { origin } }) => origin.kind === "template" && !source.isLiteral(origin.range));
+  if (computed.length === 0) return [];
+  const calls = pythonCalls(rendering);
+  return computed.filter(({ offset }) => !calls.some(({ start, end }) => start <= offset && offset < end));
+}
+
+/** Calls written as `name(key=value)` are meant to be Python. */
+function pythonCalls(rendering: Rendering): { start: number; end: number }[] {
+  return rendering.fields.flatMap((field) => {
+    const name = field.kind === "call" ? rendering.rangeOf(field) : undefined;
+    if (!name || rendering.text[name.end] !== "(") return [];
+    const next = rendering.messageRange((field.message ?? 0) + 1);
+    return [{ start: name.end, end: next?.start ?? rendering.text.length }];
+  });
+}
