@@ -42,7 +42,7 @@ export class TemplateError extends Error {
 export class Fault {
   readonly kind: TemplateErrorKind;
   readonly message: string;
-  range: Range | undefined;
+  readonly range: Range | undefined;
 
   constructor(kind: TemplateErrorKind, message: string, range?: Range) {
     this.kind = kind;
@@ -76,14 +76,8 @@ export function pastLimit(name: keyof typeof TEMPLATE_LIMITS, range?: Range): ne
   return fail("limit", `past the limit of ${TEMPLATE_LIMITS[name].toLocaleString("en")} ${LIMIT_UNITS[name]}`, range);
 }
 
-/** Gives a fault its place, unless an inner node already has. */
-export function placed(error: unknown, range: Range): unknown {
-  if (error instanceof Fault) error.range ??= range;
-  return error;
-}
-
 /** What to throw to a caller: a fault becomes a `TemplateError`. */
-export function reported(error: unknown, source: string): unknown {
+export function reported(error: unknown, source: string, at: Range = { start: 0, end: 0 }): unknown {
   if (!(error instanceof Fault)) return error;
-  return new TemplateError(error.kind, error.message, source, error.range ?? { start: 0, end: 0 });
+  return new TemplateError(error.kind, error.message, source, error.range ?? at);
 }

@@ -18,3 +18,9 @@ export function positionAt(source: string, offset: number): Position {
 export function normalizeNewlines(text: string): string {
   return text.replaceAll(/\r\n?/g, "\n");
 }
+
+export function offsetAt(source: string, { line, column }: Position): number {
+  const lines = source.split("\n", line);
+  const before = Array.from(lines.pop() ?? "").slice(0, column - 1);
+  return [...lines, before.join("")].join("\n").length;
+}

@@ -1,6 +1,6 @@
 import { fail, unsupported } from "../errors.ts";
 import { quote } from "../visible.ts";
-import { skipSpace, skipSpaceBack, SPACE } from "../whitespace.ts";
+import { skipSpace, skipSpaceBack, SPACE } from "../text/whitespace.ts";
 import type { Range } from "./ast.ts";
 
 export interface Token extends Range {

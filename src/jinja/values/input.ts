@@ -1,0 +1,51 @@
+import { ascend, COST, descend, spend } from "../budget.ts";
+import { Float, isJsonArray, orderedKeys, type Json, type JsonObject, type JsonPath } from "../json.ts";
+import { Traced } from "../text/str.ts";
+import { Dict, hashOfText } from "./dict.ts";
+import { toInt } from "./numbers.ts";
+import { Sourced, type Scalar, type Value } from "./value.ts";
+
+/**
+ * Copies data into Python's values. With a `path`, each string, key and scalar remembers where it was found. What is
+ * not JSON is read as `JSON.stringify` would write it, since that is what a server would be sent.
+ */
+export function importJson(json: Json | undefined, path?: JsonPath): Value {
+  if (typeof json === "string") return path ? new Traced(json, { kind: "input", path }) : json;
+  if (typeof json !== "object" || json === null || json instanceof Float) {
+    return path ? new Sourced(importScalar(json), { kind: "input", path }) : importScalar(json);
+  }
+  descend();
+  return ascend(isJsonArray(json) ? importArray(json, path) : importObject(json, path));
+}
+
+function importScalar(json: unknown): Scalar {
+  if (typeof json === "bigint") return toInt(json);
+  if (typeof json !== "number") return typeof json === "boolean" || json instanceof Float ? json : null;
+  if (Number.isSafeInteger(json)) return json + 0;
+  return Number.isInteger(json) && Math.abs(json) < 1e21 ? BigInt(String(json)) : new Float(json);
+}
+
+function importArray(array: readonly Json[], path: JsonPath | undefined): Value {
+  spend(array.length * COST.item);
+  const items: Value[] = [];
+  for (let index = 0; index < array.length; index++) items.push(importJson(array[index], path && [...path, index]));
+  return items;
+}
+
+function importObject(object: JsonObject, path: JsonPath | undefined): Value {
+  const { toJSON } = object as { toJSON?: unknown };
+  if (typeof toJSON === "function") return importJson(toJSON.call(object) as Json, path);
+  const names: string[] = [];
+  const values: Value[] = [];
+  let ownHashes = true;
+  for (const name of orderedKeys(object)) {
+    const member = object[name];
+    if (member === undefined || typeof member === "function") continue;
+    ownHashes &&= hashOfText(name) === name;
+    names.push(name);
+    values.push(importJson(member, path && [...path, name]));
+  }
+  spend(names.length * COST.item);
+  const keys = path ? names.map((name) => new Traced(name, { kind: "input", path: [...path, name], key: true })) : names;
+  return new Dict(keys, values, ownHashes ? names : names.map(hashOfText));
+}

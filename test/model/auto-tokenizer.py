@@ -1,0 +1,33 @@
+"""Reads a JSON list of {folder, texts, requests} and prints what AutoTokenizer makes of each."""
+import json
+import sys
+
+from transformers import AutoTokenizer
+
+
+def chat(tokenizer, request):
+    try:
+        out = tokenizer.apply_chat_template(request["messages"], tools=request.get("tools"), return_assistant_tokens_mask=True)
+    except Exception:
+        return "refused"
+    return {"ids": out["input_ids"], "mask": out["assistant_masks"]}
+
+
+def describe(folder, texts=(), requests=()):
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+    except Exception as error:
+        return {"error": repr(error)}
+    templates = tokenizer.chat_template
+    with_specials = tokenizer("a")["input_ids"]
+    return {
+        "specialTokens": tokenizer.special_tokens_map,
+        "templates": {"default": templates} if isinstance(templates, str) else templates or {},
+        "added": {token.content: index for index, token in tokenizer.added_tokens_decoder.items()},
+        "prefixIds": with_specials[: with_specials.index(tokenizer("a", add_special_tokens=False)["input_ids"][0])],
+        "ids": [tokenizer(text, add_special_tokens=False)["input_ids"] for text in texts],
+        "chats": [chat(tokenizer, request) for request in requests],
+    }
+
+
+print(json.dumps([describe(**job) for job in json.load(sys.stdin)]))
