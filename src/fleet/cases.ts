@@ -41,7 +41,8 @@ export async function readUserCases(config: Config): Promise<UserCase[]> {
     const files = new Map<string, string>();
     for (const { name, file } of casesFor(model, cases)) {
       const other = files.get(folded(name));
-      if (other) throw new ChatgateError(`${other} and ${shownPath(file)} are both the case ${quote(name)}; rename one`);
+      if (other)
+        throw new ChatgateError(`${other} and ${shownPath(file)} are both the case ${quote(name)}; rename one`);
       files.set(folded(name), shownPath(file));
     }
   }

@@ -2,18 +2,19 @@ import { join } from "node:path";
 import { ChatgateError } from "../chat/errors.ts";
 import type { Finding } from "../checks/finding.ts";
 import { provenanceFinding } from "../checks/provenance/check.ts";
-import { EnginePool } from "../engines/pool.ts";
+import type { EnginePool } from "../engines/pool.ts";
 import { selectModels, type Config } from "../fleet/config/config.ts";
 import { shownPath } from "../fleet/files.ts";
 import { LOCK_FILE, lockedNames } from "../fleet/lock/layout.ts";
 import { auditMember } from "./audit/audit.ts";
+import { withPool } from "./audit/engines.ts";
 import { evidenceOf } from "./audit/evidence.ts";
 import { bareReport, modelReport, reportedFinding, unreadable } from "./audit/model-report.ts";
 import { judgeForScan } from "./audit/verdict.ts";
 import { openFleet, openMember, withCases, type Member } from "./member.ts";
 import type { FleetOptions } from "./options.ts";
 import type { ModelReport, Report } from "./report.ts";
-import { runByTokenizer, type Job } from "./schedule.ts";
+import { runByTokenizer } from "./schedule.ts";
 
 export interface CheckOptions extends FleetOptions {
   /** The whole fleet, by default. */
@@ -34,24 +35,16 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   const { config } = fleet;
   const selected = selectModels(config, options.models).filter((_, position) => position % count === index - 1);
 
-  const pool = new EnginePool();
-  try {
-    const jobs: Job<ModelReport>[] = [];
-    for (const settings of selected) {
-      const { name } = settings;
-      const opening = openMember(fleet, settings);
-      const run = (): Promise<ModelReport> =>
-        opening
-          .then((member) => checkMember(config, pool, member, options.evidence))
-          .catch((error: unknown) => unreadable(name, error));
-      jobs.push({ name, run, model: (await opening.catch(() => undefined))?.subject.model });
-    }
-    const models = await runByTokenizer(jobs, options.progress);
-    if (!options.models?.length && index === 1) models.push(...(await orphanedLocks(config)));
-    return { version: 1, command: "check", ok: models.every(({ ok }) => ok), config: shownPath(config.file), models };
-  } finally {
-    await pool.close();
-  }
+  const models = await withPool((pool) => {
+    const jobs = selected.map((settings) => ({
+      name: settings.name,
+      open: () => openMember(fleet, settings),
+      run: (member: Member) => checkMember(config, pool, member, options.evidence),
+    }));
+    return runByTokenizer(jobs, unreadable, options.progress);
+  });
+  if (!options.models?.length && index === 1) models.push(...(await orphanedLocks(config)));
+  return { version: 1, command: "check", ok: models.every(({ ok }) => ok), config: shownPath(config.file), models };
 }
 
 async function checkMember(config: Config, pool: EnginePool, opened: Member, evidence = false): Promise<ModelReport> {
@@ -80,6 +73,8 @@ async function orphanedLocks({ folder, models }: Config): Promise<ModelReport[]>
     const message = "the model has a lock but no entry in the config, so nothing checks it";
     const finding = provenanceFinding("lock-orphaned", "lock", message, join(folder, name, LOCK_FILE));
     const repair = `Put the entry back, or retire the model by deleting ${shownPath(join(folder, name))}/.`;
-    return bareReport(name, { findings: judgeForScan([{ ...finding, repair }]).map((each) => reportedFinding(each, [])) });
+    return bareReport(name, {
+      findings: judgeForScan([{ ...finding, repair }]).map((each) => reportedFinding(each, [])),
+    });
   });
 }

@@ -6,14 +6,14 @@ import { casesFor, readUserCases, type UserCase } from "../fleet/cases.ts";
 import { loadConfig, type Config } from "../fleet/config/config.ts";
 import type { ModelSettings } from "../fleet/config/model-settings.ts";
 import { LOCK_FILE } from "../fleet/lock/layout.ts";
-import type { StoredLock } from "../fleet/lock/lock.ts";
+import type { Lock, StoredLock } from "../fleet/lock/lock.ts";
 import { currentLockFolder, readLock } from "../fleet/lock/read.ts";
 import { folded } from "../fleet/names.ts";
 import { rendererPin, type RendererPin } from "../fleet/renderer-pin.ts";
 import { readRequests } from "../fleet/requests/read.ts";
 import { bareFiles } from "../model/bare.ts";
 import { LoadedModel } from "../model/loaded-model.ts";
-import { openModel } from "../model/open.ts";
+import { openModel, type OpenOptions } from "../model/open.ts";
 import { downloadProgress, type FleetOptions, type Progress } from "./options.ts";
 
 export interface Fleet {
@@ -39,12 +39,15 @@ export async function openFleet({ config: file, progress }: FleetOptions): Promi
 }
 
 /** A Hub model stays on its locked commit unless `update` is set or its source was edited. */
-export async function openMember(fleet: Fleet, settings: ModelSettings, { update = false } = {}): Promise<Member> {
+export async function openMember(
+  fleet: Fleet,
+  settings: ModelSettings,
+  { update }: { update?: boolean | undefined } = {},
+): Promise<Member> {
   const { config } = fleet;
   const stored = readLock(config.folder, settings.name);
-  const hub = stored?.lock.hub;
-  const revision = !update && hub?.source === settings.source ? hub?.commit : undefined;
-  const model = await openSource(fleet, settings, revision);
+  const loading = { cache: true, progress: downloadProgress(fleet.progress) };
+  const model = await openConfigured(config, settings, update ? undefined : stored?.lock, loading);
   const sessions = settings.sessions.map(async (file) => ({
     file,
     requests: (await readRequests(file)).map(({ request }) => promptRequest(request, settings.variables)),
@@ -59,16 +62,20 @@ export async function openMember(fleet: Fleet, settings: ModelSettings, { update
   };
 }
 
-async function openSource(fleet: Fleet, settings: ModelSettings, revision: string | undefined): Promise<LoadedModel> {
+export async function openConfigured(
+  { file, directory }: Config,
+  settings: ModelSettings,
+  lock: Lock | undefined,
+  options: OpenOptions,
+): Promise<LoadedModel> {
   const { template, tokenizer } = settings;
   const source = settings.source ?? tokenizer ?? template;
   if (source === undefined) {
     const access = { available: false, absent: true, reason: "the model has no tokenizer" } as const;
-    const { file } = fleet.config;
     return new LoadedModel({ ...bareFiles("", { file, specialTokens: {} }), templates: [], tokenizer: access });
   }
-  const progress = downloadProgress(fleet.progress);
-  return openModel(source, { directory: fleet.config.directory, template, tokenizer, revision, progress, cache: true });
+  const revision = lock?.hub?.source === source ? lock.hub.commit : undefined;
+  return openModel(source, { ...options, directory, template, tokenizer, revision });
 }
 
 function casesOf(fleet: Fleet, { name, variables }: ModelSettings, stored: StoredLock | undefined): Case[] {

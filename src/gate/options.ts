@@ -1,3 +1,5 @@
+import { ChatgateError } from "../chat/errors.ts";
+
 export interface ProgressEvent {
   readonly label: string;
   readonly done: number;
@@ -15,4 +17,9 @@ export interface FleetOptions {
 
 export function downloadProgress(progress: Progress | undefined): (event: Omit<ProgressEvent, "unit">) => void {
   return (event) => progress?.({ ...event, unit: "bytes" });
+}
+
+export function requiredReason(reason: string | undefined, command: string): string {
+  if (reason?.trim()) return reason.trim();
+  throw new ChatgateError(`${command} needs --reason TEXT, which the lock keeps for whoever reads the change`);
 }

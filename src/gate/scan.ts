@@ -2,7 +2,7 @@ import { ChatgateError } from "../chat/errors.ts";
 import { BUILT_IN_CASES } from "../checks/built-in-cases.ts";
 import { linkCauses } from "../checks/portability/link.ts";
 import { PORTABILITY_TARGETS } from "../checks/portability/targets.ts";
-import type { LoadedModel } from "../model/loaded-model.ts";
+import type { Subject } from "../checks/subject.ts";
 import { openModel } from "../model/open.ts";
 import { analysisOf } from "./audit/analysis.ts";
 import { evidenceOf } from "./audit/evidence.ts";
@@ -10,7 +10,7 @@ import { modelReport, unreadable } from "./audit/model-report.ts";
 import { judgeForScan } from "./audit/verdict.ts";
 import { downloadProgress, type Progress } from "./options.ts";
 import type { ModelReport, Report } from "./report.ts";
-import { runByTokenizer, type Job } from "./schedule.ts";
+import { runByTokenizer } from "./schedule.ts";
 
 export interface ScanOptions {
   /** Adds each source's templates and explained prompts to the report. */
@@ -22,19 +22,19 @@ export interface ScanOptions {
 export async function scan(sources: string | readonly string[], options: ScanOptions = {}): Promise<Report> {
   const names = [sources].flat();
   if (names.length === 0) throw new ChatgateError("name at least one source to scan");
-  const jobs: Job<ModelReport>[] = [];
-  for (const name of names) {
-    const opening = openModel(name, { cache: true, progress: downloadProgress(options.progress) });
-    const run = (): Promise<ModelReport> =>
-      opening.then((model) => scanModel(name, model, options)).catch((error: unknown) => unreadable(name, error));
-    jobs.push({ name, run, model: await opening.catch(() => undefined) });
-  }
-  const models = await runByTokenizer(jobs, options.progress);
+  const jobs = names.map((name) => ({
+    name,
+    async open() {
+      const model = await openModel(name, { cache: true, progress: downloadProgress(options.progress) });
+      return { subject: { model, cases: BUILT_IN_CASES, variables: {} } };
+    },
+    run: ({ subject }: { subject: Subject }) => scanSubject(name, subject, options),
+  }));
+  const models = await runByTokenizer(jobs, unreadable, options.progress);
   return { version: 1, command: "scan", ok: models.every(({ ok }) => ok), models };
 }
 
-async function scanModel(name: string, model: LoadedModel, { evidence }: ScanOptions): Promise<ModelReport> {
-  const subject = { model, cases: BUILT_IN_CASES, variables: {} };
+async function scanSubject(name: string, subject: Subject, { evidence }: ScanOptions): Promise<ModelReport> {
   const analysis = await analysisOf(subject, { scan: true, portability: PORTABILITY_TARGETS });
   const findings = judgeForScan(linkCauses(analysis.findings));
   const report = modelReport(name, subject, { analysis, findings, skipped: analysis.skipped });

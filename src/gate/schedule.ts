@@ -1,42 +1,56 @@
 import { availableParallelism } from "node:os";
-import type { LoadedModel } from "../model/loaded-model.ts";
+import type { Subject } from "../checks/subject.ts";
 import type { Progress } from "./options.ts";
 
 /** A loaded vocabulary can take half a gigabyte. */
 const MAX_TOKENIZERS = 3;
 
-export interface Job<Result> {
+export interface Job<Opened, Result> {
   readonly name: string;
-  readonly model?: LoadedModel | undefined;
-  run(): Promise<Result>;
+  open(): Promise<Opened>;
+  run(opened: Opened): Promise<Result>;
 }
 
-/** Runs the jobs so that each distinct tokenizer is loaded once and then let go. Results keep the jobs' order. */
-export async function runByTokenizer<Result>(jobs: readonly Job<Result>[], progress?: Progress): Promise<Result[]> {
-  const groups = new Map<string | undefined, [number, Job<Result>][]>();
-  for (const [index, job] of jobs.entries()) {
-    const key = job.model?.tokenizer?.key;
-    groups.set(key, [...(groups.get(key) ?? []), [index, job]]);
-  }
-
+/**
+ * Runs the jobs so that each distinct tokenizer is loaded once and then let go. Results keep the jobs' order, and
+ * `failed` stands in for a job that throws, so that one model cannot hide the others' results.
+ */
+export async function runByTokenizer<Opened extends { readonly subject: Subject }, Result>(
+  jobs: readonly Job<Opened, Result>[],
+  failed: (name: string, error: unknown) => Result,
+  progress?: Progress,
+): Promise<Result[]> {
   const results: Result[] = [];
   let done = 0;
-  const queue = groups.values();
+  const finish = (index: number, label: string, result: Result): void => {
+    results[index] = result;
+    progress?.({ label, done: ++done, total: jobs.length, unit: "models" });
+  };
+
+  const groups = new Map<string | undefined, { index: number; job: Job<Opened, Result>; opened: Opened }[]>();
+  for (const [index, job] of jobs.entries()) {
+    try {
+      const opened = await job.open();
+      const key = opened.subject.model.tokenizer?.key;
+      groups.set(key, [...(groups.get(key) ?? []), { index, job, opened }]);
+    } catch (error) {
+      finish(index, job.name, failed(job.name, error));
+    }
+  }
+
+  const queue = [...groups.values()];
+  groups.clear();
   const work = async (): Promise<void> => {
-    for (const group of queue) {
-      try {
-        for (const [index, job] of group) {
-          results[index] = await job.run();
-          progress?.({ label: job.name, done: ++done, total: jobs.length, unit: "models" });
-        }
-      } finally {
-        for (const [, job] of group) await job.model?.tokenizer?.release();
+    for (let group = queue.shift(); group; group = queue.shift()) {
+      const tokenizer = group[0]?.opened.subject.model.tokenizer;
+      // Taken off the list, a finished model's compiled templates can be collected.
+      for (let next = group.shift(); next; next = group.shift()) {
+        const { index, job, opened } = next;
+        finish(index, job.name, await job.run(opened).catch((error: unknown) => failed(job.name, error)));
       }
+      await tokenizer?.release();
     }
   };
-  const lanes = Array.from({ length: Math.min(availableParallelism() + 1, MAX_TOKENIZERS) }, work);
-  // Every lane ends before an error is passed on, so that none writes after its command has failed.
-  await Promise.allSettled(lanes);
-  await Promise.all(lanes);
+  await Promise.all(Array.from({ length: Math.min(availableParallelism() + 1, MAX_TOKENIZERS) }, work));
   return results;
 }

@@ -50,7 +50,9 @@ export function parseConfig(text: string, file: string): Config {
   const value = document ? within(name, () => yamlValue(document)) : {};
   const { version, models: written } = isJsonObject(value) ? value : {};
   if (typeof version === "number" && version > CONFIG_VERSION) {
-    throw new ChatgateError(`${name} has format version ${version}; this chatgate reads ${CONFIG_VERSION}. Upgrade it.`);
+    throw new ChatgateError(
+      `${name} has format version ${version}; this chatgate reads ${CONFIG_VERSION}. Upgrade it.`,
+    );
   }
 
   const locate = (path: JsonPath): string => `${name}:${positionAt(text, offsetOf(document, path)).line}`;

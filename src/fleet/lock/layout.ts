@@ -5,6 +5,7 @@ import { sha256 } from "../../model/hash.ts";
 import type { Lock } from "./lock.ts";
 
 export const LOCK_FILE = "lock.json";
+export const REVIEWED_FOLDER = "reviewed";
 export const PROMPT_SUFFIX = ".prompt.txt";
 export const CASE_SUFFIX = ".case.json";
 
@@ -25,7 +26,7 @@ export function templateFiles(lock: Lock): { file: string; pin: string }[] {
   const pinned = lock.templates.map(({ label, pin }) => ({ file: `templates/${fileStem(label)}.jinja`, pin }));
   const reviewed = [...new Set(lock.reviews.map(({ pin }) => pin))]
     .filter((pin) => !pinned.some((copy) => copy.pin === pin))
-    .map((pin) => ({ file: `reviewed/${pin.slice(0, 12)}.jinja`, pin }));
+    .map((pin) => ({ file: `${REVIEWED_FOLDER}/${pin.slice(0, 12)}.jinja`, pin }));
   return [...pinned, ...reviewed];
 }
 

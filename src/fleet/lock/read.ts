@@ -27,7 +27,8 @@ function readStored(file: string): string | undefined {
 }
 
 function parseStored(file: string, text: string): Json {
-  if (/^<{7} /m.test(text)) throw new ChatgateError(`${shownPath(file)} has a merge conflict; take one side, then record`);
+  if (/^<{7} /m.test(text))
+    throw new ChatgateError(`${shownPath(file)} has a merge conflict; take one side, then record`);
   return within(`${shownPath(file)} is damaged; restore it from git`, () => parseJson(text));
 }
 

@@ -5,7 +5,7 @@ import { ChatgateError } from "../../chat/errors.ts";
 import type { Config } from "../config/config.ts";
 import { fileError, shownPath } from "../files.ts";
 import { lockContents } from "./contents.ts";
-import { caseOfFile, LOCK_FILE, lockPaths } from "./layout.ts";
+import { caseOfFile, LOCK_FILE, lockPaths, REVIEWED_FOLDER, templateFiles } from "./layout.ts";
 import type { LockFolder, StoredLock } from "./lock.ts";
 import { readLockText } from "./read.ts";
 
@@ -63,7 +63,7 @@ async function discard(next: string, partial: string): Promise<void> {
 }
 
 async function stage(partial: string, live: string, folder: LockFolder): Promise<void> {
-  const ours = [LOCK_FILE, ".gitattributes", "templates", "reviewed"];
+  const ours = [LOCK_FILE, ".gitattributes", "templates", REVIEWED_FOLDER];
   const isUsersOwn = (path: string): boolean => !ours.includes(relative(live, path)) && !caseOfFile(path);
   await mkdir(partial, { recursive: true });
   if (existsSync(live)) await cp(`${live}/`, partial, { recursive: true, verbatimSymlinks: true, filter: isUsersOwn });
@@ -81,10 +81,29 @@ export function replaceLock(
   folder: LockFolder,
 ): Promise<void> {
   return exclusively(config, async () => {
-    const now = readLockText(config.folder, model);
-    if (now !== basis?.lockText && now !== lockContents(folder).get(LOCK_FILE)) {
-      throw new ChatgateError(`another process changed the lock of ${model} meanwhile; nothing was written. Try again.`);
-    }
+    assertUnchanged(config, model, basis, folder);
     await swapLockFolder(config, model, folder);
   });
+}
+
+/** Writes only what a review adds, so that it can neither mend nor lose a golden. `lock.json` goes last. */
+export function replaceReviews(config: Config, model: string, basis: StoredLock, folder: LockFolder): Promise<void> {
+  return exclusively(config, async () => {
+    assertUnchanged(config, model, basis, folder);
+    const { default: writeFileAtomic } = await import("write-file-atomic");
+    const contents = lockContents(folder);
+    const copies = [...contents.keys()].filter((name) => dirname(name) === REVIEWED_FOLDER);
+    if (copies.length > 0) await mkdir(join(basis.path, REVIEWED_FOLDER), { recursive: true });
+    for (const name of [...copies, LOCK_FILE]) await writeFileAtomic(join(basis.path, name), contents.get(name) ?? "");
+    for (const { file } of templateFiles(basis.lock)) {
+      if (dirname(file) === REVIEWED_FOLDER && !contents.has(file)) await remove(join(basis.path, file));
+    }
+  });
+}
+
+function assertUnchanged(config: Config, model: string, basis: StoredLock | undefined, folder: LockFolder): void {
+  const now = readLockText(config.folder, model);
+  if (now !== basis?.lockText && now !== lockContents(folder).get(LOCK_FILE)) {
+    throw new ChatgateError(`another process changed the lock of ${model} meanwhile; nothing was written. Try again.`);
+  }
 }

@@ -71,8 +71,15 @@ function templatelessAnalysis({ settings, subject }: Member): Analysis {
   const reason = "the model has no Jinja template";
   const skipped = (["security", "contract", "portability", "parity"] as const).map((check) => ({ check, reason }));
   const { toolParser, reasoningParser, expectsNoForgery } = settings;
-  const cases = subject.cases.filter(({ invariants }) => Object.values(invariants ?? {}).flat().some(Boolean));
-  const demands = [...(toolParser || reasoningParser || expectsNoForgery ? ["config"] : []), ...cases.map(({ name }) => name)];
+  const cases = subject.cases.filter(({ invariants }) =>
+    Object.values(invariants ?? {})
+      .flat()
+      .some(Boolean),
+  );
+  const demands = [
+    ...(toolParser || reasoningParser || expectsNoForgery ? ["config"] : []),
+    ...cases.map(({ name }) => name),
+  ];
   const findings = demands.map((where): Finding => ({
     check: "expect",
     rule: "expectation-unchecked",
@@ -85,7 +92,8 @@ function templatelessAnalysis({ settings, subject }: Member): Analysis {
 }
 
 function unsafeReason(findings: readonly Judged[]): string | undefined {
-  if (findings.some(isFatal)) return "the template cannot be parsed, so it cannot be shown to be safe for another engine";
+  if (findings.some(isFatal))
+    return "the template cannot be parsed, so it cannot be shown to be safe for another engine";
   const open = findings.find((finding) => leavesSandbox(finding) && finding.status !== "reviewed");
   return open && `the template has an unreviewed sandbox finding (${open.id}), so no other engine is given it`;
 }
@@ -95,7 +103,8 @@ function uncheckedIds(member: Member, config: Config): Finding[] {
   const templateless = isTemplateless(member);
   if ((access.available && !templateless) || idEngineOf(member)) return [];
   const finding = { check: "golden", rule: "ids-unchecked", severity: "high", where: "ids", key: "" } as const;
-  const reason = access.available || templateless ? "there is no template, and no engine that gives ids" : access.reason;
+  const reason =
+    access.available || templateless ? "there is no template, and no engine that gives ids" : access.reason;
   const repair = templateless
     ? "List your renderer under the model's `engines:`, as a module or a command."
     : "Name a `tokenizer:` folder or an engine that gives ids, or set `ids: unchecked` on this model to gate its text alone.";

@@ -63,7 +63,9 @@ export function pinDrift(config: Config, member: Member, { lock, templateTexts }
 
 function caseDrift({ subject, lockFile }: Member, { lock, goldens, strays }: StoredLock): Finding[] {
   const current = new Set(subject.cases.map(({ name }) => name));
-  const gone = [...lock.cases, ...strays.map((name) => ({ name, kind: "user" }))].filter(({ name }) => !current.has(name));
+  const gone = [...lock.cases, ...strays.map((name) => ({ name, kind: "user" }))].filter(
+    ({ name }) => !current.has(name),
+  );
   return gone.map(({ name, kind }) => ({
     check: "golden",
     severity: "high",

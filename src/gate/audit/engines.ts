@@ -5,7 +5,7 @@ import type { Golden } from "../../checks/golden/golden.ts";
 import { checkParity } from "../../checks/parity/check.ts";
 import { checkTokenPath } from "../../checks/token-path/check.ts";
 import type { EngineRun } from "../../engines/engine.ts";
-import type { EnginePool } from "../../engines/pool.ts";
+import { EnginePool } from "../../engines/pool.ts";
 import type { EngineSettings } from "../../engines/settings.ts";
 import { isTemplateless, type Member } from "../member.ts";
 
@@ -13,6 +13,15 @@ export interface EngineOutcome extends Outcome {
   readonly engines: readonly { readonly name: string; readonly version: string }[];
   /** Why an engine could not be used. */
   readonly errors: readonly string[];
+}
+
+export async function withPool<Result>(use: (pool: EnginePool) => Promise<Result>): Promise<Result> {
+  const pool = new EnginePool();
+  try {
+    return await use(pool);
+  } finally {
+    await pool.close();
+  }
 }
 
 /** A token path builds the prompt its own way; the other engines are given our template. */

@@ -1,10 +1,10 @@
-import { ChatgateError } from "../../chat/errors.ts";
 import type { Place } from "../../checks/finding.ts";
 import { shownPath } from "../../fleet/files.ts";
 import { sourceFrame } from "../../jinja/frame.ts";
 import { normalizeNewlines, offsetAt } from "../../jinja/position.ts";
 import type { ModelFiles, TemplateCopy } from "../../model/model.ts";
 import type { Subject } from "../../checks/subject.ts";
+import { failureText } from "../failure.ts";
 import type { ModelReport, ReportedFinding } from "../report.ts";
 import type { Audit } from "./audit.ts";
 import type { Judged } from "./verdict.ts";
@@ -40,10 +40,7 @@ export function bareReport(name: string, outcome: { error: string } | { findings
 
 /** One model's failure must not hide the others' results. */
 export function unreadable(name: string, error: unknown): ModelReport {
-  if (!(error instanceof Error)) throw error;
-  const message = error instanceof ChatgateError ? error.message : `unexpected ${error.name}: ${error.message}`;
-  if (process.env["CHATGATE_DEBUG"] && !(error instanceof ChatgateError)) throw error;
-  return bareReport(name, { error: message });
+  return bareReport(name, { error: failureText(error) });
 }
 
 export function remarksOn({ placeholderTokens, hub }: ModelFiles): string[] {

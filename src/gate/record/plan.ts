@@ -1,0 +1,80 @@
+import { ChatgateError } from "../../chat/errors.ts";
+import { coveringCases } from "../../checks/coverage/covering-cases.ts";
+import { ownAnswers, type OwnAnswer } from "../../checks/golden/answers.ts";
+import type { EnginePool } from "../../engines/pool.ts";
+import type { Config } from "../../fleet/config/config.ts";
+import type { LockFolder } from "../../fleet/lock/lock.ts";
+import { folded } from "../../fleet/names.ts";
+import { auditMember, memberAnalysis, type Audit } from "../audit/audit.ts";
+import { driftOf } from "../audit/drift.ts";
+import { idEngineOf, isTokenPath, runEngine } from "../audit/engines.ts";
+import { modelReport, reportedFinding } from "../audit/model-report.ts";
+import { judgeForScan } from "../audit/verdict.ts";
+import { isTemplateless, withCases, type Member } from "../member.ts";
+import type { ModelReport, ReportedFinding } from "../report.ts";
+import { neededReviews } from "../review/acceptances.ts";
+import { newGoldens, withAccepted } from "./goldens.ts";
+import { snapshotOf } from "./snapshot.ts";
+
+export interface PlanOptions {
+  readonly config: Config;
+  readonly pool: EnginePool;
+  readonly reason: string;
+  /** The name of a token path whose own answers are accepted. */
+  readonly engine?: string | undefined;
+  readonly cover?: boolean | undefined;
+}
+
+export interface Plan {
+  readonly folder: LockFolder;
+  /** How the model differs from its stored lock. */
+  readonly drift: readonly ReportedFinding[];
+  readonly audit: Audit;
+  /** What `check` would say once the folder is written, leaving out the token paths. */
+  readonly report: ModelReport;
+}
+
+/** Works out a model's new lock, and writes nothing. */
+export async function planLock(opened: Member, { config, pool, reason, engine, cover }: PlanOptions): Promise<Plan> {
+  const member = cover && !isTemplateless(opened) ? await covered(opened) : opened;
+  const { subject, settings, stored } = member;
+  const idEngine = idEngineOf(member);
+  const accepting = settings.engines.find(({ name }) => name === engine);
+  const [answers, analysis, idRun] = await Promise.all([
+    isTemplateless(member) ? new Map<string, OwnAnswer>() : ownAnswers(subject.model, subject.cases),
+    memberAnalysis(member),
+    idEngine && runEngine(pool, idEngine, member),
+  ]);
+  const run = accepting && (accepting === idEngine ? idRun : await runEngine(pool, accepting, member));
+  const goldens = newGoldens(member, answers, idRun);
+  const snapshot = snapshotOf(member, run ? withAccepted(goldens, run, reason) : goldens, analysis.profile, reason);
+
+  const recorded = { ...member, stored: { ...snapshot, path: "", lockText: "", strays: [] } };
+  const renderers = settings.engines.filter((each) => !isTokenPath(each));
+  const audit = await auditMember(recorded, { config, pool, engines: renderers });
+  if (audit.errors.length > 0) throw new ChatgateError(audit.errors.join("\n"));
+
+  const warnings = audit.findings.flatMap(({ status, id }) => (status === "warning" ? [id] : [])).toSorted();
+  const reviews = neededReviews(snapshot.lock, audit.findings, subject.model.files);
+  const drift = stored ? judgeForScan(await driftOf(config, member, answers, analysis)) : [];
+  return {
+    folder: { ...snapshot, lock: { ...snapshot.lock, warnings, reviews } },
+    drift: drift.map((finding) => reportedFinding(finding, subject.model.files.templates)),
+    audit,
+    report: modelReport(settings.name, subject, audit),
+  };
+}
+
+async function covered(member: Member): Promise<Member> {
+  const { cases } = member.subject;
+  const taken = new Set(cases.map(({ name }) => folded(name)));
+  const added = (await coveringCases(member.subject)).map((generated) => {
+    let { name } = generated;
+    for (let count = 2; taken.has(folded(name)); count++) name = `${generated.name}_${count}`;
+    taken.add(folded(name));
+    return { ...generated, name };
+  });
+  // The order that `check` will read them in: the user's own come last.
+  const [ours, own] = [cases.filter(({ kind }) => kind !== "user"), cases.filter(({ kind }) => kind === "user")];
+  return withCases(member, [...ours, ...added, ...own]);
+}

@@ -1,0 +1,28 @@
+import type { Lock, Review } from "../../fleet/lock/lock.ts";
+import type { ModelFiles, TemplateCopy } from "../../model/model.ts";
+import { isReviewable, reviewedCopy, type Judged } from "../audit/verdict.ts";
+
+export interface OpenFinding {
+  readonly finding: Judged;
+  /** The template whose pin an acceptance would hold for. */
+  readonly copy: TemplateCopy;
+}
+
+export function openFindings(findings: readonly Judged[], files: ModelFiles): OpenFinding[] {
+  return findings.flatMap((finding) => {
+    const copy = reviewedCopy(finding, files);
+    return copy && isReviewable(finding) && finding.status !== "reviewed" ? [{ finding, copy }] : [];
+  });
+}
+
+export function acceptanceOf({ finding, copy }: OpenFinding, reason: string): Review {
+  const { fingerprint, check, rule, place, message } = finding;
+  return { fingerprint, check, rule, template: copy.label, pin: copy.pin, line: place?.line, message, reason };
+}
+
+/** Reviews of an earlier pin are kept only while a finding is open, for the next review to compare with. */
+export function neededReviews(lock: Lock, findings: readonly Judged[], files: ModelFiles): Review[] {
+  const live = new Set([...lock.templates, ...files.templates].map(({ pin }) => pin));
+  const waiting = new Set(openFindings(findings, files).map(({ copy }) => copy.label));
+  return lock.reviews.filter(({ pin, template }) => live.has(pin) || waiting.has(template));
+}
