@@ -12,11 +12,6 @@ export interface Rendered {
   readonly status: "rendered";
   readonly text?: string | undefined;
   readonly ids?: readonly number[] | undefined;
-  /**
-   * Set when a server printed its own date. `text` and `ids` have then been moved to the case's clock, so that
-   * they are the same every day.
-   */
-  readonly redated?: boolean;
 }
 
 export interface NotRendered {
@@ -45,4 +40,3 @@ export interface EngineRun {
   /** What this engine is known to do to a request before it renders, in the order it does so. */
   readonly rewrites?: readonly Rewrite[] | undefined;
 }
-

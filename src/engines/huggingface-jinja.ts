@@ -29,12 +29,14 @@ export const runHuggingfaceJinja: Adapter<RendererSettings> = async ({ settings,
   async function compute({ templates, cases: lines }: Job): Promise<Answers> {
     // The package spells months in the process's locale.
     const env = { LC_ALL: "C" };
-    const answers = await hostFor({ command: nodeHost("huggingface-jinja", ENGINE_LIMITS.rendererMebibytes), env }).run({
-      open: { templates, version },
-      cases: lines,
-      secondsPerCase: settings.timeoutSeconds ?? ENGINE_LIMITS.renderSeconds,
-      unavailable,
-    });
+    const answers = await hostFor({ command: nodeHost("huggingface-jinja", ENGINE_LIMITS.rendererMebibytes), env }).run(
+      {
+        open: { templates, version },
+        cases: lines,
+        secondsPerCase: settings.timeoutSeconds ?? ENGINE_LIMITS.renderSeconds,
+        unavailable,
+      },
+    );
     if (answers.results.some(({ status }) => status === "crashed")) throw new Unrepeatable(answers);
     return answers;
   }

@@ -1,0 +1,67 @@
+import type { EngineResult, EngineRun } from "../../engines/engine.ts";
+import { normalizeNewlines } from "../../jinja/position.ts";
+import type { LoadedModel } from "../../model/loaded-model.ts";
+import type { Finding, Outcome, Place, Skipped } from "../finding.ts";
+import { ownAnswers } from "../golden/answers.ts";
+import type { Answer } from "../golden/golden.ts";
+import type { Case, Subject } from "../subject.ts";
+import { engineDifference, type DifferenceKind } from "../token-path/compare.ts";
+import { describeDifference, type Comparison } from "../token-path/describe.ts";
+
+const NAMED_CASES = 3;
+
+/** Compares another engine's render of each case with ours. Cases that differ for one cause make one finding. */
+export async function checkParity({ model, cases }: Subject, run: EngineRun): Promise<Outcome> {
+  const answers = await ownAnswers(model, cases);
+  const byCause = new Map<string, [Finding, ...Finding[]]>();
+  const skipped: Skipped[] = [];
+  // A finding is named after its first case, and the user's own say the most to them.
+  const isUsers = ({ kind }: Case): number => Number(kind === "user");
+  for (const testCase of cases.toSorted((a, b) => isUsers(b) - isUsers(a))) {
+    const [result, expected] = [run.results.get(testCase.name), answers.get(testCase.name)];
+    if (!result || !expected) continue;
+    if (result.status === "skipped") {
+      skipped.push({ check: "parity", engine: run.name, where: testCase.name, reason: result.message });
+    }
+    const kind = parityDifference(result, expected);
+    if (!kind) continue;
+    const finding = await findingOf(kind, { model, run, testCase, result, expected });
+    const cause = JSON.stringify([finding.rule, finding.key]);
+    byCause.set(cause, [...(byCause.get(cause) ?? []), finding]);
+  }
+  return { findings: [...byCause.values()].map(asOne), skipped };
+}
+
+/** Text comes first: it has a template line, and ids can agree on two texts. */
+function parityDifference(result: EngineResult, expected: Answer): DifferenceKind | undefined {
+  return engineDifference(result, { ...expected, ids: undefined }) ?? engineDifference(result, expected);
+}
+
+async function findingOf(kind: DifferenceKind, comparison: Comparison): Promise<Finding> {
+  const { model, run, testCase, result } = comparison;
+  const { rule, message, because, place } = await describeDifference(kind, comparison);
+  const error = "message" in result ? result.message : undefined;
+  return {
+    check: "parity",
+    rule,
+    severity: kind === "accepted" || (because && kind !== "ids") ? "low" : "medium",
+    where: testCase.name,
+    engine: run.name,
+    key: JSON.stringify(because ?? [place?.template, error, place && sourceLine(model, place)]),
+    message,
+    request: testCase.request,
+    ...(place && { place }),
+  };
+}
+
+function sourceLine({ files }: LoadedModel, { template, line = 1 }: Place): string | undefined {
+  const text = files.templates.find(({ label }) => label === template)?.text ?? "";
+  return normalizeNewlines(text).split("\n")[line - 1]?.trim();
+}
+
+function asOne([first, ...others]: readonly [Finding, ...Finding[]]): Finding {
+  if (others.length === 0) return first;
+  const names = others.slice(0, NAMED_CASES).map(({ where }) => where);
+  const more = others.length > names.length ? ` and ${others.length - names.length} more` : "";
+  return { ...first, message: `${first.message} (also in ${names.join(", ")}${more})` };
+}

@@ -1,0 +1,82 @@
+import type { EngineResult, EngineRun } from "../../engines/engine.ts";
+import { quote } from "../../jinja/visible.ts";
+import { merged, type Finding, type Outcome } from "../finding.ts";
+import type { AcceptedAnswer, Answer } from "../golden/golden.ts";
+import type { Subject } from "../subject.ts";
+import { engineDifference, type DifferenceKind } from "./compare.ts";
+import { describeDifference, type Comparison } from "./describe.ts";
+
+/** A golden, with the answer that was accepted for this engine. */
+export interface EngineGolden extends Answer {
+  readonly accepted?: AcceptedAnswer | undefined;
+}
+
+/** Compares what production made of each case with its golden. A case with no golden is the golden check's to report. */
+export async function checkTokenPath(
+  { model, cases }: Subject,
+  run: EngineRun,
+  goldens: ReadonlyMap<string, EngineGolden>,
+): Promise<Outcome> {
+  const outcomes = cases.map(async (testCase): Promise<Outcome> => {
+    const [result, golden] = [run.results.get(testCase.name), goldens.get(testCase.name)];
+    if (!result || !golden) return merged([]);
+    if (result.status !== "skipped") {
+      const finding = await compare({ model, run, testCase, result, expected: golden }, golden.accepted);
+      return { findings: finding ? [finding] : [], skipped: [] };
+    }
+    const skipped = { check: "golden", engine: run.name, where: testCase.name, reason: result.message } as const;
+    return { findings: [], skipped: [skipped] };
+  });
+  return merged([...(await Promise.all(outcomes)), uncheckedIds(run)]);
+}
+
+async function compare(comparison: Comparison, accepted: AcceptedAnswer | undefined): Promise<Finding | undefined> {
+  const { run, result, expected, model } = comparison;
+  const kind = engineDifference(result, expected);
+  if (accepted) {
+    const moved = engineDifference(result, accepted);
+    if (moved) {
+      const finding = await findingOf(moved, { ...comparison, expected: accepted });
+      const cause = `${run.name} no longer gives the answer that was accepted for it`;
+      return { ...finding, cause, message: `${finding.message}; its accepted answer has moved` };
+    }
+    if (!kind) return undefined;
+    const cause = `${run.name} differs, as accepted: ${quote(accepted.reason)}`;
+    return asNote(await findingOf(kind, comparison), "accepted-difference", cause);
+  }
+  if (kind) return findingOf(kind, comparison);
+
+  // With no tokenizer the goldens' ids are an engine's own, so only its text can show that it left the template.
+  const text = { text: expected.text };
+  if (model.tokenizer || engineDifference(result, text) !== "text") return undefined;
+  const cause = `the recorded ids are of ${run.name}'s prompt, which is not the template's`;
+  return asNote(await findingOf("text", { ...comparison, expected: text }), "engine-text", cause);
+}
+
+async function findingOf(kind: DifferenceKind, comparison: Comparison): Promise<Finding> {
+  const { run, testCase } = comparison;
+  const { rule, message, because, place } = await describeDifference(kind, comparison);
+  const accept = `accept its answer with \`chatgate record --engine ${run.name} --reason TEXT\``;
+  return {
+    check: "golden",
+    rule,
+    severity: "high",
+    where: testCase.name,
+    engine: run.name,
+    key: "",
+    message,
+    cause: `${run.name} ${because ?? (kind === "crashed" ? "gives no answer" : "does not give the recorded prompt")}`,
+    ...(kind !== "crashed" && { repair: `Make it use the pinned template and tokenizer, or ${accept}.` }),
+    ...(place && { place }),
+  };
+}
+
+function asNote({ repair: _repair, ...finding }: Finding, rule: string, cause: string): Finding {
+  return { ...finding, rule, severity: "low", note: true, cause, message: `${finding.message} (${cause})` };
+}
+
+function uncheckedIds({ name, results }: EngineRun): Outcome {
+  const isTextOnly = (result: EngineResult): boolean => result.status === "rendered" && !result.ids;
+  const skipped = { check: "golden", engine: name, where: "ids", reason: "it gives text only" } as const;
+  return { findings: [], skipped: [...results.values()].some(isTextOnly) ? [skipped] : [] };
+}

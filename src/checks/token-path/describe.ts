@@ -1,0 +1,110 @@
+import { attempt } from "../../chat/attempt.ts";
+import { spanAt } from "../../chat/fields.ts";
+import type { EngineResult, EngineRun, NotRendered, Rendered } from "../../engines/engine.ts";
+import { offsetAt, normalizeNewlines } from "../../jinja/position.ts";
+import { quote } from "../../jinja/visible.ts";
+import type { LoadedModel } from "../../model/loaded-model.ts";
+import { clockOf } from "../clock.ts";
+import { describeIdDifference, describeTextDifference, firstDifference } from "../difference.ts";
+import { placeOf, type Place } from "../finding.ts";
+import { printerOf } from "../golden/blame.ts";
+import type { Answer } from "../golden/golden.ts";
+import type { Case } from "../subject.ts";
+import type { DifferenceKind } from "./compare.ts";
+import { provenRewrites } from "./explain.ts";
+
+export interface Comparison {
+  readonly model: LoadedModel;
+  readonly run: EngineRun;
+  readonly testCase: Case;
+  readonly result: EngineResult;
+  readonly expected: Answer;
+}
+
+export interface Description {
+  readonly rule: string;
+  readonly message: string;
+  /** Why, where that is proved: it follows the engine's name in a sentence. */
+  readonly because: string | undefined;
+  readonly place: Place | undefined;
+}
+
+const RULES: Record<DifferenceKind, string> = {
+  crashed: "engine-crashed",
+  refused: "engine-error",
+  accepted: "engine-accepts",
+  ids: "token-mismatch",
+  text: "text-mismatch",
+  unrecorded: "golden-missing",
+};
+
+export async function describeDifference(kind: DifferenceKind, comparison: Comparison): Promise<Description> {
+  const { model, run, testCase, result, expected } = comparison;
+  const rewrites = await provenRewrites(model, testCase, result, run.rewrites ?? []);
+  const sameText = kind === "ids" && "text" in result && result.text !== undefined && result.text === expected.text;
+  const because = sameText ? "gives other ids for the same text" : rewrites.map(({ does }) => does).join(", and ");
+  const found = result.status === "rendered" ? await ofRender(kind, comparison, result) : ofFailure(comparison, result);
+  return {
+    rule: RULES[kind],
+    message: because ? `${found.message}; ${run.name} ${because}` : found.message,
+    because: because || undefined,
+    place: found.place,
+  };
+}
+
+type Found = Pick<Description, "message" | "place">;
+
+function ofFailure({ model, run, testCase }: Comparison, { status, message, line }: NotRendered): Found {
+  return {
+    message: `${run.name} ${status === "crashed" ? message : `fails: ${message}`}`,
+    place: line === undefined ? undefined : lineOf(model, testCase, line),
+  };
+}
+
+async function ofRender(kind: DifferenceKind, comparison: Comparison, { text, ids = [] }: Rendered): Promise<Found> {
+  const { model, run, testCase, expected } = comparison;
+  if (kind === "unrecorded") return { message: `nothing is recorded to compare ${run.name} with`, place: undefined };
+  if (kind === "accepted") {
+    const message = `${run.name} renders a request that should be refused with ${quote(expected.error ?? "")}`;
+    return { message, place: printerOf(model, testCase, 0) };
+  }
+  const difference =
+    kind === "ids"
+      ? await describeIdDifference(expected.ids ?? [], ids, model.tokenizer)
+      : describeTextDifference(expected.text ?? "", text ?? "");
+  const offset = await offsetOfDifference(model, expected, text, ids);
+  return { message: `${difference} on ${run.name}`, place: writerOf(model, testCase, expected, offset) };
+}
+
+async function offsetOfDifference(
+  { tokenizer }: LoadedModel,
+  { text: wanted = "", ids: wantedIds = [] }: Answer,
+  text: string | undefined,
+  ids: readonly number[],
+): Promise<number> {
+  if (text !== undefined && text !== wanted) return firstDifference(wanted, text);
+  return (await tokenizer?.tokenize(wanted))?.[firstDifference(wantedIds, ids)]?.start ?? wanted.length;
+}
+
+/** Engines differ in how they compute text, so this is the expression that made it, wherever it was printed. */
+function writerOf(model: LoadedModel, testCase: Case, expected: Answer, offset: number): Place | undefined {
+  const traced = attempt(() => model.trace(testCase.request, { now: clockOf(testCase) }));
+  if (
+    "refusal" in traced ||
+    firstDifference(traced.value.text.slice(0, offset), expected.text?.slice(0, offset) ?? "") !== -1
+  ) {
+    return undefined;
+  }
+  const span = spanAt(traced.value.spans, offset);
+  return span && placeOf(model.select(testCase.request), "range" in span.origin ? span.origin.range : span.site);
+}
+
+function lineOf(model: LoadedModel, { request }: Case, line: number): Place | undefined {
+  const selected = attempt(() => model.select(request));
+  if ("refusal" in selected) return undefined;
+  const source = normalizeNewlines(selected.value.text);
+  const text = source.split("\n")[line - 1];
+  if (text === undefined) return undefined;
+  const start = offsetAt(source, { line, column: 1 });
+  return placeOf(selected.value, { start: start + text.length - text.trimStart().length, end: start + text.length });
+}
