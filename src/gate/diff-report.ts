@@ -1,5 +1,5 @@
 import type { ChatRequest } from "../chat/request.ts";
-import type { ReportedFinding } from "./report.ts";
+import type { ExplainedPiece, ReportedFinding, TemplateEvidence } from "./report.ts";
 
 export interface Change<Value> {
   readonly old: Value;
@@ -21,6 +21,10 @@ export interface PromptDifference {
 export interface DifferenceGroup {
   readonly cause: string;
   readonly template?: string;
+  /** The new template's file, from the working directory. */
+  readonly file?: string;
+  /** The template is a value inside `file`. */
+  readonly embedded?: boolean;
   /** In the new template. */
   readonly line?: number;
   /** The shortest conversation first. */
@@ -50,4 +54,17 @@ export interface DiffReport {
   readonly branches: Change<{ readonly reached: number; readonly total: number }>;
   /** What could not be compared, and why. */
   readonly skipped: readonly string[];
+  /** Edited lines of the new templates that no conversation ran. Nothing shows them harmless, so they fail the diff. */
+  readonly unreached: readonly { readonly template: string; readonly lines: readonly number[] }[];
+  /** Facts about the run, such as placeholder special tokens. */
+  readonly remarks: readonly string[];
+  /** Present when the `evidence` option is set. The JSON format leaves it out. */
+  readonly evidence?: DiffEvidence;
+}
+
+export interface DiffEvidence {
+  /** The new side's. */
+  readonly templates: readonly TemplateEvidence[];
+  /** The first few conversations of each group. A side that refuses has no pieces. */
+  readonly prompts: readonly ({ readonly name: string } & Change<readonly ExplainedPiece[]>)[];
 }

@@ -1,14 +1,23 @@
 import { stringifyJson } from "../chat/json.ts";
 import type { DifferenceGroup, DiffReport } from "../gate/diff-report.ts";
 import type { ModelReport, Report } from "../gate/report.ts";
+import type { LiveReport } from "../gate/live-report.ts";
+import {
+  changedCases,
+  DIFF_SECTIONS,
+  diffHeadline,
+  diffScope,
+  liveHeadline,
+  liveScope,
+  replyText,
+  structureNotes,
+  unreachedText,
+} from "./diff-wording.ts";
 import { cellCode, code, codeBlock, document, folded, list, prose } from "./markdown-text.ts";
 import { problemsOf, type Problem } from "./problems.ts";
 import {
   adviceOf,
   counted,
-  diffHeadline,
-  diffScope,
-  groupPlace,
   headline,
   isOpen,
   leadOf,
@@ -30,7 +39,8 @@ const FINDINGS_SHOWN = 5;
 const ITEMS_SHOWN = 30;
 
 /** For a pull-request comment or a step summary. */
-export function formatMarkdown(report: Report | DiffReport): string {
+export function formatMarkdown(report: Report | DiffReport | LiveReport): string {
+  if (report.command === "live") return liveMarkdown(report);
   return report.command === "diff" ? diffMarkdown(report) : fleetMarkdown(report);
 }
 
@@ -115,35 +125,55 @@ function diffMarkdown(report: DiffReport): string {
   const opening = [
     `## ${MARKS[report.ok ? "pass" : "fail"]} chatgate diff: ${diffHeadline(report)}`,
     `From ${code(sources.old)} to ${code(sources.new)}. ${diffScope(report)}`,
-    ...list(
-      report.skipped.map((reason) => `**Skipped:** ${prose(reason)}`),
-      ITEMS_SHOWN,
-    ),
+    ...skippedList(report.skipped),
+    ...list(report.remarks.map((remark) => `**Remark:** ${prose(remark)}`)),
   ];
   const changedFacts = facts.map((fact) => `${code(fact.name)}: ${code(fact.old)} → ${code(fact.new)}`);
   return document(opening, [
-    ...headed("### Source", [
+    ...headed(`### ${DIFF_SECTIONS.source}`, [
       ...templates.map(({ label, diff }) => `Template ${code(label)}:\n\n${codeBlock(diff, "diff")}`),
       ...list(files.map(({ name, change }) => `${code(name)} ${change}`)),
     ]),
-    ...headed("### Rendered text", report.text.map(groupEntry)),
-    ...headed("### Token ids", report.ids.map(groupEntry)),
-    ...headed("### Profile, stop tokens and tool calls", list(changedFacts)),
-    ...headed("### New security findings", problemsOf(report.security).map(problemEntry)),
+    ...headed(`### ${DIFF_SECTIONS.text}`, report.text.map(groupEntry)),
+    ...headed(`### ${DIFF_SECTIONS.ids}`, report.ids.map(groupEntry)),
+    ...headed(`### ${DIFF_SECTIONS.facts}`, list(changedFacts)),
+    ...headed(`### ${DIFF_SECTIONS.security}`, problemsOf(report.security).map(problemEntry)),
+    ...headed(`### ${DIFF_SECTIONS.unreached}`, list(report.unreached.map((edit) => prose(unreachedText(edit))))),
   ]);
 }
 
-function groupEntry(group: DifferenceGroup): string {
-  const { cause, differences } = group;
-  const place = groupPlace(group);
+function groupEntry({ cause, differences }: DifferenceGroup): string {
   const [shortest] = differences;
   const clock = shortest?.now === undefined ? [] : [`_Clock:_ ${code(shortest.now)}`];
   return [
-    `**${counted(differences.length, "conversation")}:** ${prose(cause)}${place ? ` (${prose(place)})` : ""}`,
+    `**${counted(differences.length, "conversation")}:** ${prose(cause)}`,
     ...list(
       differences.map(({ name, message }) => `${code(name)}: ${prose(message)}`),
       FINDINGS_SHOWN,
     ),
     ...folded("Shortest request", shortest ? [...clock, codeBlock(stringifyJson(shortest.request, 2), "json")] : []),
   ].join("\n\n");
+}
+
+function skippedList(reasons: readonly string[]): string[] {
+  return list(
+    reasons.map((reason) => `**Skipped:** ${prose(reason)}`),
+    ITEMS_SHOWN,
+  );
+}
+
+function liveMarkdown(report: LiveReport): string {
+  const { differences, shared } = structureNotes(report);
+  const title = `## ${MARKS[report.ok ? "pass" : "fail"]} chatgate diff --live: ${liveHeadline(report)}`;
+  const notes = [
+    ...differences.map((note) => `**Differs:** ${prose(note)}`),
+    ...shared.map((note) => `**On both:** ${prose(note)}`),
+  ];
+  const replies = changedCases(report).map(({ name, replies: { old: before, new: after } }) =>
+    [`${code(name)}, old and new:`, codeBlock(replyText(before)), codeBlock(replyText(after))].join("\n\n"),
+  );
+  return document(
+    [title, prose(liveScope(report)), ...skippedList(report.skipped)],
+    [...headed("### Structure", list(notes, ITEMS_SHOWN)), ...headed("### Replies", replies)],
+  );
 }

@@ -1,7 +1,6 @@
 // The words that every format uses for the same things. They are raw: each format escapes them in its own way.
 import { stringifyJson } from "../chat/json.ts";
 import type { Skipped } from "../checks/finding.ts";
-import type { DifferenceGroup, DiffReport } from "../gate/diff-report.ts";
 import type { ModelReport, Report, ReportedFinding, Status } from "../gate/report.ts";
 import { visible } from "../jinja/visible.ts";
 import type { Problem } from "./problems.ts";
@@ -56,21 +55,6 @@ export function headline({ models }: Report): string {
     skipped > 0 && `${counted(skipped, "check")} skipped`,
   ];
   return parts.filter(Boolean).join(", ");
-}
-
-export function diffHeadline({ ok, skipped }: DiffReport): string {
-  if (!ok) return "Behaviour differs";
-  return skipped.length > 0 ? "No difference in what could be compared" : "No behaviour differs";
-}
-
-/** How much a diff's verdict covers. */
-export function diffScope({ conversations, branches }: DiffReport): string {
-  const [before, after] = [branches.old, branches.new].map(({ reached, total }) => `${reached} of ${total}`);
-  return `Compared on ${counted(conversations, "conversation")}. Branches reached: ${before} old, ${after} new.`;
-}
-
-export function groupPlace({ template, line }: DifferenceGroup): string | undefined {
-  return line === undefined ? undefined : `line ${line} of the new ${template ?? "default"} template`;
 }
 
 export function ruleName({ check, rule }: ReportedFinding): string {

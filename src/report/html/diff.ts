@@ -1,0 +1,79 @@
+import type { Change, DiffEvidence, DifferenceGroup, DiffReport, PromptDifference } from "../../gate/diff-report.ts";
+import type { ExplainedPiece } from "../../gate/report.ts";
+import { DIFF_SECTIONS, diffScope, unreachedText } from "../diff-wording.ts";
+import { problemsOf } from "../problems.ts";
+import { counted } from "../wording.ts";
+import { changedItems, markedTexts, patchView, textBlock } from "./compare.ts";
+import { deferred, markup, type Content, type Markup } from "./markup.ts";
+import { badge, bullets, fold, section, sideBySide, table } from "./parts.ts";
+import { problemView } from "./problem.ts";
+import { requestView } from "./request.ts";
+import { SourceView, viewOf } from "./source.ts";
+import { TOKEN_LEGEND, tokenView } from "./tokens.ts";
+
+export function diffView(report: DiffReport): Content {
+  const { sources, templates, files, facts, security, evidence } = report;
+  const views = (evidence?.templates ?? []).map((template) => new SourceView(template));
+  const groups = (all: readonly DifferenceGroup[]): Content[] =>
+    all.map((group, index) => [index === 0 && TOKEN_LEGEND, groupView(group, views, evidence)]);
+  const factRows = facts.map((fact) => [markup`<code>${fact.name}</code>`, fact.old, fact.new]);
+  return [
+    markup`<p>From <code>${sources.old}</code> to <code>${sources.new}</code>. ${diffScope(report)}</p>`,
+    bullets([...report.skipped.map((reason) => markup`<b>Skipped</b> ${reason}`), ...report.remarks]),
+    section(DIFF_SECTIONS.source, [
+      ...templates.map(({ diff }) => patchView(diff)),
+      ...files.map(({ name, change }) => markup`<p><code>${name}</code> ${change}</p>`),
+    ]),
+    section(DIFF_SECTIONS.text, groups(report.text)),
+    section(DIFF_SECTIONS.ids, groups(report.ids)),
+    section(DIFF_SECTIONS.facts, facts.length === 0 ? [] : [table("Changed facts", ["Fact", "Old", "New"], factRows)]),
+    section(
+      DIFF_SECTIONS.security,
+      problemsOf(security).map((problem) => problemView(problem, views)),
+    ),
+    section(
+      DIFF_SECTIONS.unreached,
+      report.unreached.map((edit) => markup`<p>${unreachedText(edit)}</p>`),
+    ),
+    section(
+      "New templates",
+      views.map((view) => view.whole(security)),
+    ),
+  ];
+}
+
+function groupView(group: DifferenceGroup, views: readonly SourceView[], evidence: DiffEvidence | undefined): Markup {
+  const { cause, template, line, differences } = group;
+  const conversations = differences.map((difference, index) => {
+    const { name, message, now, request } = difference;
+    const pieces = evidence?.prompts.find((prompt) => prompt.name === name);
+    const body = [
+      promptsView(difference, pieces, template),
+      now !== undefined && markup`<p><b>Clock:</b> ${now}</p>`,
+      fold("Request", requestView(request)),
+    ];
+    return fold(markup`<code>${name}</code> ${message}`, index === 0 ? body : deferred(body), index === 0);
+  });
+  const [shortest, ...others] = conversations;
+  const title = markup`<p class="title">${badge("blocking", counted(differences.length, "conversation"))} ${cause}</p>`;
+  const excerpt = line !== undefined && viewOf(views, template)?.excerpt({ line });
+  const more = others.length > 0 && fold(counted(others.length, "more conversation"), others);
+  return markup`<article class="problem blocking">${title}${excerpt}${shortest}${more}</article>`;
+}
+
+function promptsView(
+  { name, prompt }: PromptDifference,
+  pieces: Change<readonly ExplainedPiece[]> | undefined,
+  template: string | undefined,
+): Markup {
+  const identities = (side: readonly ExplainedPiece[] = []): string[] => side.map(({ id, text }) => `${id} ${text}`);
+  const changed = changedItems({ old: identities(pieces?.old), new: identities(pieces?.new) });
+  const texts = markedTexts({ old: prompt.old.text ?? "", new: prompt.new.text ?? "" });
+  const view = (side: "old" | "new"): Content => {
+    if (prompt[side].text === undefined) return markup`<p><b>Refused:</b> ${prompt[side].error}</p>`;
+    if (!pieces) return textBlock(texts[side]);
+    const isChanged = (index: number): boolean => changed[side][index] === true;
+    return tokenView(`${name}, ${side}`, pieces[side], { template: side === "new" ? template : undefined, isChanged });
+  };
+  return sideBySide(["Old", view("old")], ["New", view("new")]);
+}
