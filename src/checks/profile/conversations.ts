@@ -10,7 +10,11 @@ function define(name: string, description: string | undefined, parameters: JsonO
   return { type: "function", function: { name, description, parameters } };
 }
 
-const described = (type: Json, description: string, more: JsonObject = {}): JsonObject => ({ type, description, ...more });
+const described = (type: Json, description: string, more: JsonObject = {}): JsonObject => ({
+  type,
+  description,
+  ...more,
+});
 
 const object = (properties: JsonObject, more: JsonObject = {}): JsonObject => ({
   type: "object",
@@ -19,17 +23,26 @@ const object = (properties: JsonObject, more: JsonObject = {}): JsonObject => ({
   ...more,
 });
 
-const FIND = define("find_train", "Look up the next train", object({ station: described("string", "Where it leaves") }));
+const FIND = define(
+  "find_train",
+  "Look up the next train",
+  object({ station: described("string", "Where it leaves") }),
+);
 const BOOK = define("book_seat", "Reserve a seat", object({ coach: described("string", "Which coach") }));
 export const TOOLS = [FIND, BOOK];
 
 export const withTools = (request: ChatRequest, tools = TOOLS): ChatRequest => ({ ...request, tools });
 
 // Some templates accept only ids of nine letters and digits.
-const call = (id: string, name: string, values: Json): JsonObject => ({ id, type: "function", function: { name, arguments: values } });
+const call = (id: string, name: string, values: Json): JsonObject => ({
+  id,
+  type: "function",
+  function: { name, arguments: values },
+});
 const finding = (values: Json, id = "find00001"): JsonObject => call(id, "find_train", values);
 const calling = (...calls: JsonObject[]): JsonObject => say("assistant", "", { tool_calls: calls });
-const found = (content: Json, id = "find00001"): JsonObject => say("tool", content, { name: "find_train", tool_call_id: id });
+const found = (content: Json, id = "find00001"): JsonObject =>
+  say("tool", content, { name: "find_train", tool_call_id: id });
 
 export const QUESTION = say("user", "When does the next train leave");
 export const REPLY = say("assistant", "It leaves at noon");
@@ -51,7 +64,8 @@ const ONE_LINE = `The "next" one & it's < 9 in Zürich, Қала or 東京`;
 export const reasoned = (message: JsonObject, text = THOUGHT): JsonObject => ({ ...message, reasoning_content: text });
 const roundTrip = (turn: JsonObject, result = RESULT): ChatRequest => withTools(asking(QUESTION, turn, result));
 const offering = (...tools: JsonObject[]): ChatRequest => withTools(asking(QUESTION), tools);
-const planning = (parameters: JsonObject | undefined): ChatRequest => offering(define("plan_trip", "Plan a trip", parameters));
+const planning = (parameters: JsonObject | undefined): ChatRequest =>
+  offering(define("plan_trip", "Plan a trip", parameters));
 const continuing = (content: string): ChatRequest => ({
   messages: [QUESTION, say("assistant", content)],
   continue_final_message: true,
@@ -163,5 +177,8 @@ export const REASONING_PROBES = {
   onlyReasoning: { messages: [QUESTION, reasoned(say("assistant", ""))] },
   awkwardReasoning: roundTrip(reasoned(CALL, AWKWARD)),
   nullReasoning: asking(QUESTION, { ...REPLY, reasoning_content: null }, FOLLOW_UP),
-  reasoningPrefill: { messages: [QUESTION, reasoned(say("assistant", ""))], continue_final_message: "reasoning_content" },
+  reasoningPrefill: {
+    messages: [QUESTION, reasoned(say("assistant", ""))],
+    continue_final_message: "reasoning_content",
+  },
 } satisfies Record<string, ChatRequest>;

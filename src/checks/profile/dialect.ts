@@ -43,7 +43,9 @@ export function inDialect(request: ChatRequest, dialect: Dialect): ChatRequest {
       return dialect.parts ? parts(text) : text;
     };
     const said = typeof content === "string" ? { ...message, content: spelled(content) } : message;
-    return dialect.stringArguments ? withArguments(said, (values) => (isJsonObject(values) ? spaced(values) : values)) : said;
+    return dialect.stringArguments
+      ? withArguments(said, (values) => (isJsonObject(values) ? spaced(values) : values))
+      : said;
   });
   return { ...request, messages, ...(dialect.tools && !request.tools && { tools: TOOLS }) };
 }

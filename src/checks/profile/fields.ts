@@ -1,5 +1,12 @@
 import type { ChatRequest } from "../../chat/request.ts";
-import { isJsonArray, isJsonObject, orderedEntries, type Json, type JsonObject, type JsonPath } from "../../jinja/json.ts";
+import {
+  isJsonArray,
+  isJsonObject,
+  orderedEntries,
+  type Json,
+  type JsonObject,
+  type JsonPath,
+} from "../../jinja/json.ts";
 
 /** The names under which servers pass an assistant's reasoning. */
 export const REASONING_FIELDS = ["reasoning_content", "reasoning", "thinking"];
@@ -30,14 +37,18 @@ const entriesAt = (value: Json | undefined): [string, Json][] => (isJsonObject(v
 export function fieldsOf({ messages, tools, documents }: ChatRequest, reasoningFields: readonly string[]): Field[] {
   return [
     ...(tools ?? []).flatMap((tool, index) => toolFields(tool, ["tools", index])),
-    ...(documents ?? []).flatMap(({ text }, index) => textField(text, ["documents", index, "text"], { kind: "document" })),
+    ...(documents ?? []).flatMap(({ text }, index) =>
+      textField(text, ["documents", index, "text"], { kind: "document" }),
+    ),
     ...messages.flatMap((message, index) => messageFields(message, index, reasoningFields)),
   ];
 }
 
 function textField(text: Json | undefined, path: JsonPath, base: Omit<Field, "path" | "text">): Field[] {
   const structured = base.kind !== "content" && base.kind !== "reasoning" && path.at(-1) !== "arguments";
-  return typeof text === "string" && text.trim() !== "" ? [{ ...(structured && { nested: true }), ...base, path, text }] : [];
+  return typeof text === "string" && text.trim() !== ""
+    ? [{ ...(structured && { nested: true }), ...base, path, text }]
+    : [];
 }
 
 /** Calls and tools come with or without a `function` wrapper. */
@@ -79,7 +90,12 @@ function dataFields(value: Json | undefined, path: JsonPath, base: Base): Field[
     ...listAt(value).flatMap((item, index) => dataFields(item, [...path, index], base)),
     ...entriesAt(value).flatMap(([key, item]) => {
       const isScalar = typeof item !== "string" && !isJsonArray(item) && !isJsonObject(item);
-      const name = textField(key, [...path, key], { ...base, key: true, nested: true, ...(isScalar && { scalar: item }) });
+      const name = textField(key, [...path, key], {
+        ...base,
+        key: true,
+        nested: true,
+        ...(isScalar && { scalar: item }),
+      });
       return [...name, ...dataFields(item, [...path, key], base)];
     }),
   ];

@@ -40,7 +40,9 @@ export function maskFlaw(rendering: Rendering, turns: Turns | undefined): MaskFl
 
   for (const index of new Set(replies.map(({ field }) => field.message ?? 0))) {
     const after = rendering.between(index, index + 1 < messages.length ? index + 1 : undefined) ?? "";
-    const stop = markersOf(turns?.beforeUser ?? "").find((marker, position) => position === 0 && after.includes(marker));
+    const stop = markersOf(turns?.beforeUser ?? "").find(
+      (marker, position) => position === 0 && after.includes(marker),
+    );
     const offset = (rendering.messageRange(index)?.end ?? 0) + after.indexOf(stop ?? "");
     if (stop !== undefined && !covers(offset)) return { kind: "no-stop", offset };
 

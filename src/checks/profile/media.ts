@@ -12,7 +12,9 @@ export function lostMedia({ request, text }: Rendering, renderer: Renderer): { p
       if (typeof type !== "string") return [];
       const messages = request.messages.with(position, { ...message, content: content.toSpliced(index, 1) });
       const without = renderer.text({ ...request, messages });
-      return without?.replaceAll(/\s/g, "") === text.replaceAll(/\s/g, "") ? [{ path: ["messages", position, "content", index], type }] : [];
+      return without?.replaceAll(/\s/g, "") === text.replaceAll(/\s/g, "")
+        ? [{ path: ["messages", position, "content", index], type }]
+        : [];
     });
   });
 }

@@ -13,7 +13,7 @@ export interface ReasoningControls {
 }
 
 /** Tried first, because servers set them. */
-const USUAL_SWITCHES = ["enable_thinking", "thinking"];
+export const USUAL_SWITCHES = ["enable_thinking", "thinking"];
 
 export function withVariables(request: ChatRequest, variables: JsonObject): ChatRequest {
   return { ...request, chat_template_kwargs: { ...request.chat_template_kwargs, ...variables } };
@@ -28,13 +28,20 @@ export function withReasoningIn(request: ChatRequest, field: string): ChatReques
   const messages = request.messages.map(({ reasoning_content: reasoning, ...message }) =>
     reasoning === undefined ? message : { ...message, [field]: reasoning },
   );
-  return { ...request, messages, ...(request.continue_final_message === "reasoning_content" && { continue_final_message: field }) };
+  return {
+    ...request,
+    messages,
+    ...(request.continue_final_message === "reasoning_content" && { continue_final_message: field }),
+  };
 }
 
 export function learnReasoningControls(renderer: Renderer, dialect: Dialect): ReasoningControls {
   const sources = [...renderer.sources.values()];
   const read = sources.flatMap(({ variables }) => [...variables]);
-  const candidates = [...USUAL_SWITCHES.filter((name) => read.includes(name)), ...read.filter((name) => REASONING_WORD.test(name))];
+  const candidates = [
+    ...USUAL_SWITCHES.filter((name) => read.includes(name)),
+    ...read.filter((name) => REASONING_WORD.test(name)),
+  ];
   const plain = inDialect(PROBES.plain, dialect);
   const toggle = candidates.find((name) => {
     const [on, off] = [true, false].map((position) => renderer.text(switched(plain, name, position)));

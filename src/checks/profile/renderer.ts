@@ -10,7 +10,8 @@ import { SourceIndex } from "./source.ts";
 
 export const REASONING_WORD = /^\w*(?:think|thought|reason)\w*$/i;
 
-export const valueOf = <Value>(result: Attempt<Value>): Value | undefined => ("value" in result ? result.value : undefined);
+export const valueOf = <Value>(result: Attempt<Value>): Value | undefined =>
+  "value" in result ? result.value : undefined;
 
 /** Renders requests as the deployment does: with its variables, and the template that each request selects. */
 export class Renderer {
@@ -25,7 +26,7 @@ export class Renderer {
     this.model = model;
     this.variables = variables;
     for (const tools of [null, []]) {
-      const copy = valueOf(attempt(() => model.select({ messages: [{}], tools })));
+      const copy = this.selected({ messages: [{}], tools });
       if (!copy || this.sources.has(copy)) continue;
       const template = valueOf(attempt(() => model.compiled(copy)));
       if (template) this.sources.set(copy, new SourceIndex(template.jinja));
@@ -34,6 +35,10 @@ export class Renderer {
       [...mentions.keys()].filter((word) => REASONING_WORD.test(word) && !names.has(word)),
     );
     this.reasoningFields = [...new Set([...REASONING_FIELDS, ...named])];
+  }
+
+  selected(request: ChatRequest): TemplateCopy | undefined {
+    return valueOf(attempt(() => this.model.select(request)));
   }
 
   deployed(request: ChatRequest): ChatRequest {

@@ -94,6 +94,16 @@ export class Rendering {
     return spanAt(this.trace.spans, offset)?.site ?? this.source.placeFor();
   }
 
+  /** Where the template itself writes `text`. */
+  ownOffsets(text: string): number[] {
+    const offsets: number[] = [];
+    for (let at = this.text.indexOf(text); at !== -1; at = this.text.indexOf(text, at + text.length)) {
+      const span = spanAt(this.trace.spans, at);
+      if (span && !isRequestText(span.origin)) offsets.push(at);
+    }
+    return offsets;
+  }
+
   /** Matches that start in text which the template wrote or computed, not in the conversation's. */
   ownMatches(pattern: RegExp): { readonly text: string; readonly offset: number; readonly span: Span }[] {
     return [...this.text.matchAll(pattern)].flatMap((match) => {

@@ -32,7 +32,9 @@ export class SourceIndex {
     const mention = words.map((word) => this.mentions.get(word)).find((range) => range !== undefined);
     if (mention) return mention;
     const loops = this.nodes.flatMap((node) => (node.type === "For" ? [node] : []));
-    const overMessages = loops.filter(({ iterable }) => this.text.slice(iterable.start, iterable.end).includes("messages"));
+    const overMessages = loops.filter(({ iterable }) =>
+      this.text.slice(iterable.start, iterable.end).includes("messages"),
+    );
     const longest = overMessages.toSorted((a, b) => b.end - b.start - (a.end - a.start))[0];
     return longest?.iterable ?? { start: 0, end: 0 };
   }

@@ -12,7 +12,9 @@ export interface PythonText {
 /** Places where the template printed a value that is not a string, and got Python's spelling of it. */
 export function pythonSpellings(rendering: Rendering): PythonText[] {
   const { source } = rendering;
-  const computed = rendering.ownMatches(PYTHON).filter(({ span: { origin } }) => origin.kind === "template" && !source.isLiteral(origin.range));
+  const computed = rendering
+    .ownMatches(PYTHON)
+    .filter(({ span: { origin } }) => origin.kind === "template" && !source.isLiteral(origin.range));
   if (computed.length === 0) return [];
   const calls = pythonCalls(rendering);
   return computed.filter(({ offset }) => !calls.some(({ start, end }) => start <= offset && offset < end));

@@ -1,5 +1,16 @@
 import type { ChatRequest } from "../../chat/request.ts";
-import { asking, CALL, FOLLOW_UP, PROBES, QUESTION, reasoned, REASONING_PROBES, REPLY, RESULT, withTools } from "./conversations.ts";
+import {
+  asking,
+  CALL,
+  FOLLOW_UP,
+  PROBES,
+  QUESTION,
+  reasoned,
+  REASONING_PROBES,
+  REPLY,
+  RESULT,
+  withTools,
+} from "./conversations.ts";
 import type { Prober } from "./prober.ts";
 import { switched } from "./reasoning-controls.ts";
 import type { Rendering } from "./rendering.ts";
@@ -23,7 +34,8 @@ export function successive(renderings: readonly (Rendering | undefined)[]): Tran
 
 export function transitionsOf(prober: Prober): Record<TransitionKind, Transition[]> {
   const { fields, toggle } = prober.reasoning;
-  const steps = (...conversations: ChatRequest[]): Transition[] => successive(conversations.map((each) => prober.render(each)));
+  const steps = (...conversations: ChatRequest[]): Transition[] =>
+    successive(conversations.map((each) => prober.render(each)));
   const turn = (on: boolean): Transition[] =>
     toggle === undefined ? [] : steps(switched(PROBES.plain, toggle, on), switched(PROBES.dialogue, toggle, on));
   const { reasonedCall, reasonedHistory } = REASONING_PROBES;

@@ -27,7 +27,8 @@ export function turnsOf(prober: Prober): Turns | undefined {
   // Where the header comes unasked, it cannot be told from the end of the user's turn, and is the later of the two.
   const unasked = signs.findLast((atom) => userEnd.includes(atom));
   const prompted = prober.render(PROBES.plain)?.between(0) ?? "";
-  const assistantSign = prompted.trim() === userEnd.trim() && !ofHeader?.match(/^[^<]|\|/) ? unasked ?? ofHeader : ofHeader ?? unasked;
+  const assistantSign =
+    prompted.trim() === userEnd.trim() && !ofHeader?.match(/^[^<]|\|/) ? (unasked ?? ofHeader) : (ofHeader ?? unasked);
   return { dialogue, beforeReply, beforeUser, assistantSign, userSign: atomsBeyond(beforeUser, beforeReply).at(-1) };
 }
 
@@ -53,7 +54,10 @@ export function endingOf(prober: Prober, last: ChatRequest, continued: ChatReque
     // Such a model stops on the marker that opens the next turn.
     const known = sharedStart(atEnd ?? "", inHistory);
     const [next = ""] = markersOf(inHistory.slice(known.length));
-    return endingIn(history, next === "" ? inHistory : inHistory.slice(0, inHistory.indexOf(next, known.length) + next.length));
+    return endingIn(
+      history,
+      next === "" ? inHistory : inHistory.slice(0, inHistory.indexOf(next, known.length) + next.length),
+    );
   }
   if (!final || atEnd === undefined) return undefined;
   // A token that is added only at the very end of a conversation comes too late, if another has ended the turn.

@@ -13,7 +13,10 @@ export interface Fact<Value> {
 export type Facts<Keys extends ProfileKey> = { readonly [Key in Keys]: Fact<ProfileValue<Key>> };
 export type Survival = "kept" | "dropped" | "rejected";
 
-export const fact = <const Value>({ request }: { readonly request: ChatRequest }, value: Value): Fact<Value> => ({ value, request });
+export const fact = <const Value>({ request }: { readonly request: ChatRequest }, value: Value): Fact<Value> => ({
+  value,
+  request,
+});
 
 /** The first that is not `good`. */
 export function worst<Value>(good: NoInfer<Value>, first: Fact<Value>, ...rest: Fact<Value>[]): Fact<Value> {
@@ -23,8 +26,14 @@ export function worst<Value>(good: NoInfer<Value>, first: Fact<Value>, ...rest: 
 type Chosen = (field: Field) => boolean;
 
 export const inMessages: Chosen = ({ message }) => message !== undefined;
-export const inMessage = (index: number): Chosen => ({ message }) => message === index;
-export const ofKind = (kind: Field["kind"]): Chosen => (field) => field.kind === kind;
+export const inMessage =
+  (index: number): Chosen =>
+  ({ message }) =>
+    message === index;
+export const ofKind =
+  (kind: Field["kind"]): Chosen =>
+  (field) =>
+    field.kind === kind;
 
 export function survival(probe: Probe, chosen = inMessages): Fact<Survival> {
   const { rendering } = probe;
@@ -48,7 +57,11 @@ export function fidelity(probe: Probe, chosen = inMessages): Fact<Survival | "al
 }
 
 /** Whether each of `variants` renders as `usual` does. */
-export function equivalence(usual: Probe, first: Probe, second: Probe): Fact<"same" | "different" | "rejected" | "not-applicable"> {
+export function equivalence(
+  usual: Probe,
+  first: Probe,
+  second: Probe,
+): Fact<"same" | "different" | "rejected" | "not-applicable"> {
   if (!usual.rendering) return fact(usual, "not-applicable");
   const compare = (probe: Probe): Fact<"same" | "different" | "rejected"> => {
     if (!probe.rendering) return fact(probe, "rejected");

@@ -21,7 +21,9 @@ function date(prober: Prober): Fact<ProfileValue<"date">> {
   const timed = renderings.find(({ request, text }) => prober.renderer.text(request, ANOTHER_TIME) !== text);
   if (timed) return fact(timed, "clock");
   const fixed = renderings.find((rendering) => fixedDate(rendering));
-  return fixed ? fact(fixed, "fixed") : fact(prober.probe(PROBES.plain), renderings.length > 0 ? "none" : "not-applicable");
+  return fixed
+    ? fact(fixed, "fixed")
+    : fact(prober.probe(PROBES.plain), renderings.length > 0 ? "none" : "not-applicable");
 }
 
 function generationPrompt(prober: Prober, turns: Turns | undefined): Fact<ProfileValue<"generation_prompt">> {

@@ -11,7 +11,8 @@ function defaultPosition(prober: Prober): Fact<ProfileValue<"reasoning_default">
   const { toggle } = prober.reasoning;
   const plain = prober.probe(PROBES.plain);
   if (toggle === undefined) return fact(plain, "not-applicable");
-  const isDefault = (on: boolean): boolean => prober.renderer.text(switched(plain.request, toggle, on)) === plain.rendering?.text;
+  const isDefault = (on: boolean): boolean =>
+    prober.renderer.text(switched(plain.request, toggle, on)) === plain.rendering?.text;
   if (isDefault(true)) return fact(plain, "on");
   return fact(plain, isDefault(false) ? "off" : "neither");
 }
@@ -27,7 +28,9 @@ function prefill(prober: Prober, turns: Turns | undefined): Fact<ProfileValue<"r
 export function reasoningFacts(prober: Prober, turns: Turns | undefined) {
   const { fields, toggle } = prober.reasoning;
   const kept = (conversation: ChatRequest, chosen = ofKind("reasoning")): Fact<ProfileValue<"reasoning_history">> =>
-    fields.length > 0 ? survival(prober.probe(conversation), chosen) : fact({ request: conversation }, "not-applicable");
+    fields.length > 0
+      ? survival(prober.probe(conversation), chosen)
+      : fact({ request: conversation }, "not-applicable");
   const plain = prober.probe(PROBES.plain);
   const header = plain.rendering?.between(0);
   return {

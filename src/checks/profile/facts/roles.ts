@@ -29,7 +29,10 @@ export function roleFacts(prober: Prober, turns: Turns | undefined) {
     const probe = prober.probe(conversation);
     if (!probe.rendering) return fact(probe, "rejected");
     const { messages } = conversation;
-    const instructions = survival(probe, ({ message = -1 }) => messages[message]?.["role"] === messages[index]?.["role"]);
+    const instructions = survival(
+      probe,
+      ({ message = -1 }) => messages[message]?.["role"] === messages[index]?.["role"],
+    );
     if (instructions.value === "dropped") return fact(probe, "dropped");
     return fact(probe, sharesTurn(probe.rendering, index, turns) ? "folded" : "own-turn");
   };

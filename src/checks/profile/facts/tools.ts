@@ -49,6 +49,10 @@ export function toolFacts(prober: Prober) {
     call_ids: fact(longId, result.rendering ? ids : "not-applicable"),
     tool_results: fidelity(prober.probe(PROBES.awkwardResult), inMessage(2)),
     tool_loop: worst("kept", survival(prober.probe(PROBES.answered)), survival(prober.probe(PROBES.toolLoop))),
-    empty_tool_calls: equivalence(prober.probe(PROBES.dialogue), prober.probe(PROBES.emptyCalls), prober.probe(PROBES.nullCalls)),
+    empty_tool_calls: equivalence(
+      prober.probe(PROBES.dialogue),
+      prober.probe(PROBES.emptyCalls),
+      prober.probe(PROBES.nullCalls),
+    ),
   };
 }

@@ -1,0 +1,111 @@
+import type { TemplateCopy } from "../../model/model.ts";
+import { clockOf } from "../clock.ts";
+import { placeOf, type Finding, type Outcome } from "../finding.ts";
+import { Prober, proberOf } from "../profile/prober.ts";
+import { Renderer } from "../profile/renderer.ts";
+import { turnsOf } from "../profile/turns.ts";
+import type { Case, Subject } from "../subject.ts";
+import { RULES } from "./registry.ts";
+import type { Context, Deployment, Fault, Rule, Sample } from "./rule.ts";
+
+/** A way of rendering the model that the rules are run on. */
+interface Pass {
+  readonly prober: Prober;
+  readonly cases: readonly Case[];
+  /** Requests get this template, so its faults can block. */
+  readonly served: boolean;
+}
+
+interface Sighting {
+  readonly rule: Rule;
+  readonly fault: Fault;
+  readonly sample?: Sample;
+}
+
+export async function checkContracts(subject: Subject, deployment: Deployment): Promise<Outcome> {
+  const reasons = new Set<string>();
+  const findings = new Map<string, Finding>();
+  for (const [index, { prober, cases, served }] of passesOf(subject).entries()) {
+    const skip = (reason: string): unknown => reasons.add(reason);
+    const context = { ...deployment, prober, turns: turnsOf(prober), samples: samplesOf(prober, cases), skip };
+    const sightings = await Promise.all(RULES.map((rule) => run(rule, context, index === 0)));
+    for (const sighting of distinct(sightings.flat())) {
+      const finding = findingOf(sighting, served);
+      const identity = JSON.stringify([finding.rule, finding.key, finding.where]);
+      if (!findings.has(identity)) findings.set(identity, finding);
+    }
+  }
+  return { findings: [...findings.values()], skipped: [...reasons].map((reason) => ({ check: "contract", reason })) };
+}
+
+/** First the model as it is served, then each template that plain requests do not reach. */
+function passesOf(subject: Subject): Pass[] {
+  const { model, variables, cases } = subject;
+  const main = proberOf(subject);
+  const usual = main.renderer.selected({ messages: [{}] });
+  const others = model.files.templates.filter(
+    (copy, index, all) => copy.pin !== usual?.pin && all.findIndex(({ pin }) => pin === copy.pin) === index,
+  );
+  const passOf = (copy: TemplateCopy): Pass => {
+    const prober = new Prober(new Renderer(model.using(copy), variables), { tools: copy.name === "tool_use" });
+    return { prober, cases: [], served: main.renderer.sources.has(copy) };
+  };
+  return [{ prober: main, cases, served: true }, ...others.map(passOf)];
+}
+
+function samplesOf(prober: Prober, cases: readonly Case[]): Sample[] {
+  const ofKind = (kind: Case["kind"]): Sample[] =>
+    cases
+      .filter((each) => each.kind === kind)
+      .map((each) => ({ ...prober.send(each.request, clockOf(each)), name: each.name, own: kind === "user" }));
+  return [...prober.all(), ...ofKind("built-in"), ...ofKind("user")];
+}
+
+async function run(rule: Rule, context: Context, first: boolean): Promise<Sighting[]> {
+  const whole = [...((first && (await rule.inModel?.(context))) || []), ...((await rule.inTemplate?.(context)) ?? [])];
+  const sightings: Sighting[] = whole.map((fault) => ({ rule, fault }));
+  for (const sample of context.samples) {
+    if (!rule.inPrompt || !sample.rendering) continue;
+    const found = rule.inPrompt(sample.rendering, context);
+    for (const fault of found instanceof Promise ? await found : found) sightings.push({ rule, fault, sample });
+  }
+  return sightings;
+}
+
+/** Of each cause: the sighting that affects the whole model, or else those on the user's cases, or else the first. */
+function distinct(sightings: readonly Sighting[]): Sighting[] {
+  const byCause = new Map<string, Sighting[]>();
+  for (const sighting of sightings) {
+    const { site, key } = sighting.fault;
+    const cause = JSON.stringify([sighting.rule.id, key, "copy" in site ? site.copy.label : site.file]);
+    const earlier = byCause.get(cause);
+    if (earlier) earlier.push(sighting);
+    else byCause.set(cause, [sighting]);
+  }
+  return [...byCause.values()].flatMap((same) => {
+    const whole = same.find(({ fault }) => fault.blocks);
+    const own = same.filter(({ fault, sample }) => sample?.own && !fault.harmless);
+    if (whole) return [whole];
+    return own.length > 0 ? own : same.slice(0, 1);
+  });
+}
+
+function findingOf({ rule, fault, sample }: Sighting, served: boolean): Finding {
+  const { site, message, key, diff } = fault;
+  const onOwnCase = sample?.own === true && !fault.harmless;
+  const request = fault.request ?? sample?.request;
+  return {
+    check: "contract",
+    rule: rule.id,
+    severity: fault.severity ?? rule.severity,
+    where: (sample?.own ? sample.name : undefined) ?? ("copy" in site ? site.copy.label : "model"),
+    message,
+    key,
+    note: !(served && (fault.blocks === true || onOwnCase)),
+    place: "copy" in site ? placeOf(site.copy, site.range) : site,
+    repair: fault.repair ?? rule.repair,
+    ...(request && { request }),
+    ...(diff !== undefined && { diff }),
+    ...(onOwnCase && { cause: `${rule.id}: ${key}` }),
+  };
+}

@@ -1,0 +1,67 @@
+import type { Rule } from "./rule.ts";
+import { assistantMask } from "./rules/assistant-mask.ts";
+import { bosDoubled } from "./rules/bos-doubled.ts";
+import { bosMissing } from "./rules/bos-missing.ts";
+import { copiesDisagree } from "./rules/copies-disagree.ts";
+import { dateFixed } from "./rules/date-fixed.ts";
+import { fieldAltered } from "./rules/field-altered.ts";
+import { fieldDoubled } from "./rules/field-doubled.ts";
+import { fieldEscaped } from "./rules/field-escaped.ts";
+import { fieldLost } from "./rules/field-lost.ts";
+import { fieldReordered } from "./rules/field-reordered.ts";
+import { fileAccident } from "./rules/file-accident.ts";
+import { formsDiffer } from "./rules/forms-differ.ts";
+import { generationPrompt } from "./rules/generation-prompt.ts";
+import { indentationLeak } from "./rules/indentation-leak.ts";
+import { markerSplit } from "./rules/marker-split.ts";
+import { notJinja } from "./rules/not-jinja.ts";
+import { padIsStop } from "./rules/pad-is-stop.ts";
+import { prefill } from "./rules/prefill.ts";
+import { prefixBroken } from "./rules/prefix-broken.ts";
+import { pythonSpelling } from "./rules/python-spelling.ts";
+import { renderCrash } from "./rules/render-crash.ts";
+import { roleConfused } from "./rules/role-confused.ts";
+import { sessionPrefixBroken } from "./rules/session-prefix-broken.ts";
+import { stopTokenUnlisted } from "./rules/stop-token-unlisted.ts";
+import { stopTokensMissing } from "./rules/stop-tokens-missing.ts";
+import { switchIgnored } from "./rules/switch-ignored.ts";
+import { syntaxError } from "./rules/syntax-error.ts";
+import { templateMissing } from "./rules/template-missing.ts";
+import { turnUnclosed } from "./rules/turn-unclosed.ts";
+import { undefinedName } from "./rules/undefined-name.ts";
+import { variableUnused } from "./rules/variable-unused.ts";
+
+/** In the order of a report, and of docs/contracts.md. */
+export const RULES: readonly Rule[] = [
+  templateMissing,
+  syntaxError,
+  notJinja,
+  fileAccident,
+  copiesDisagree,
+  bosDoubled,
+  bosMissing,
+  markerSplit,
+  stopTokenUnlisted,
+  stopTokensMissing,
+  generationPrompt,
+  prefill,
+  turnUnclosed,
+  roleConfused,
+  fieldLost,
+  fieldDoubled,
+  fieldReordered,
+  fieldEscaped,
+  fieldAltered,
+  pythonSpelling,
+  formsDiffer,
+  renderCrash,
+  undefinedName,
+  indentationLeak,
+  variableUnused,
+  switchIgnored,
+  dateFixed,
+  prefixBroken,
+  sessionPrefixBroken,
+  assistantMask,
+  padIsStop,
+];

@@ -1,0 +1,45 @@
+import type { TemplateCopy } from "../../../model/model.ts";
+import { describeTextDifference, firstDifference } from "../../difference.ts";
+import { Renderer } from "../../profile/renderer.ts";
+import { sourceDiff } from "../../source-diff.ts";
+import { printedAt, type Context, type Fault, type Rule } from "../rule.ts";
+
+export const copiesDisagree: Rule = {
+  id: "copies-disagree",
+  severity: "medium",
+  repair: "Make the copies the same, or delete the stale one.",
+  inModel(context) {
+    const { templates } = context.prober.renderer.model.files;
+    const overridden = templates.some(({ role }) => role === "override");
+    return templates.flatMap((copy): Fault[] => {
+      const loaded = templates.find(({ role, name }) => role === "loaded" && name === copy.name);
+      if (!loaded || copy.role === "override" || copy.pin === loaded.pin) return [];
+      const shown = firstDisagreement(loaded, copy, context);
+      const blocks = copy.role === "processor" && !overridden && shown !== undefined;
+      const reader = copy.role === "processor" ? "which some servers prefer" : "which is shadowed";
+      const start = firstDifference(loaded.text, copy.text);
+      return [
+        {
+          site: { copy, range: { start, end: start } },
+          ...shown,
+          message: `the copy in ${copy.label}, ${reader}, differs from the template that transformers loads${shown?.message ?? ", though it renders every case and probe alike"}`,
+          key: "",
+          diff: sourceDiff(loaded.text, copy.text),
+          blocks,
+          severity: blocks ? "medium" : "low",
+        },
+      ];
+    });
+  },
+};
+
+function firstDisagreement(loaded: TemplateCopy, copy: TemplateCopy, { prober, samples }: Context) {
+  const { model, variables } = prober.renderer;
+  const [ours, theirs] = [new Renderer(model.using(loaded), variables), new Renderer(model.using(copy), variables)];
+  const { request } = samples.find((each) => ours.text(each.request) !== theirs.text(each.request)) ?? {};
+  if (!request) return undefined;
+  const [expected, actual] = [ours.text(request), theirs.render(request)];
+  if (expected === undefined || !actual) return { request, message: ": only one of them renders this conversation" };
+  const site = printedAt(actual, firstDifference(expected, actual.text));
+  return { request, site, message: `, at ${describeTextDifference(expected, actual.text)}` };
+}

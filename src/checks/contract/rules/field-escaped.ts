@@ -1,0 +1,45 @@
+import { HTML_ENTITY, type Fate } from "../../profile/fate.ts";
+import type { Rendering } from "../../profile/rendering.ts";
+import { printedAt, type Fault, type Rule } from "../rule.ts";
+import { excerpt, kindOf, named } from "../wording.ts";
+
+const HTML_REPAIR = "Remove `| safe` and `| escape`, or join with `~`: adding a string to a safe one escapes it.";
+
+const ESCAPES: Partial<Record<Fate, { readonly effect: string; readonly repair: string }>> = {
+  "json-escaped": {
+    effect: "is encoded as JSON once too often",
+    repair: "Use `tojson` only on what is not yet a string: `value if value is string else value | tojson`.",
+  },
+  unescaped: {
+    effect: "is put between JSON's quotes with its own quotes unescaped",
+    repair: "Print it with `tojson` instead of writing the quotes around it.",
+  },
+  "html-escaped": { effect: "is escaped for HTML", repair: HTML_REPAIR },
+  "ascii-escaped": { effect: "has its non-ASCII text escaped", repair: "Remove `ensure_ascii=true` from `tojson`." },
+};
+
+export const fieldEscaped: Rule = {
+  id: "field-escaped",
+  severity: "medium",
+  repair: HTML_REPAIR,
+  inPrompt(rendering) {
+    const fields = rendering.fields.flatMap((field): Fault[] => {
+      const fate = rendering.fate(field);
+      const escape = ESCAPES[fate];
+      const start = escape && rendering.rangeOf(field)?.start;
+      if (!escape || start === undefined) return [];
+      const message = `${named(rendering, field)} ${escape.effect}: ${excerpt(rendering, start, 1)}`;
+      const key = fate === "html-escaped" ? fate : `${kindOf(rendering, field)} ${fate}`;
+      return [{ message, key, site: printedAt(rendering, start), repair: escape.repair }];
+    });
+    return [...fields, ...escapedLiterals(rendering)];
+  },
+};
+
+/** Entities that neither the request nor the template's source holds. */
+function escapedLiterals(rendering: Rendering): Fault[] {
+  const entity = rendering.ownMatches(HTML_ENTITY).find(({ text }) => !rendering.source.text.includes(text));
+  if (!entity) return [];
+  const message = `the template's own text is escaped for HTML: ${excerpt(rendering, entity.offset)}`;
+  return [{ message, key: "html-escaped", site: printedAt(rendering, entity.offset) }];
+}

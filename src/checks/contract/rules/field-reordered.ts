@@ -1,0 +1,42 @@
+import type { Field } from "../../profile/fields.ts";
+import { printedAt, type Fault, type Rule } from "../rule.ts";
+import { kindOf, named } from "../wording.ts";
+
+export const fieldReordered: Rule = {
+  id: "field-reordered",
+  severity: "medium",
+  repair: "Print messages, and their parts and calls, in the order in which they are given.",
+  inPrompt(rendering) {
+    // Where the opening instructions go is the model's own format, and a fact of the profile.
+    const first = rendering.request.messages.findIndex(({ role }) => role !== "system" && role !== "developer");
+    const printed = rendering.fields.flatMap((field) => {
+      const ordered =
+        field.kind === "call" || ((field.kind === "content" || field.kind === "reasoning") && !field.nested);
+      const start = ordered && (field.message ?? -1) >= first ? rendering.spansOf(field)[0]?.start : undefined;
+      return start === undefined ? [] : [{ field, start }];
+    });
+    let latest = printed[0];
+    for (const current of printed) {
+      if (latest && current.start < latest.start && mustPrecede(latest.field, current.field)) {
+        const message = `${named(rendering, current.field)} is printed before ${named(rendering, latest.field)}`;
+        const fault: Fault = {
+          message,
+          key: kindOf(rendering, current.field),
+          site: printedAt(rendering, current.start),
+        };
+        return [fault];
+      }
+      if (!latest || current.start > latest.start) latest = current;
+    }
+    return [];
+  },
+};
+
+/** Within a message, formats differ on whether its text or its calls come first. */
+function mustPrecede(earlier: Field, later: Field): boolean {
+  return (
+    earlier.message !== later.message ||
+    earlier.kind === later.kind ||
+    (earlier.kind === "reasoning" && later.kind === "call")
+  );
+}

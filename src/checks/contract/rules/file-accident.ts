@@ -1,0 +1,47 @@
+import { normalizeNewlines } from "../../../jinja/position.ts";
+import type { TemplateCopy } from "../../../model/model.ts";
+import type { Fault, Rule } from "../rule.ts";
+
+export const fileAccident: Rule = {
+  id: "file-accident",
+  severity: "medium",
+  repair: "Export the model's files again from their source.",
+  inModel({ prober }) {
+    const { templates, oddities } = prober.renderer.model.files;
+    const odd = oddities.map(({ rule, file, message }): Fault => ({
+      message,
+      key: `${rule} ${message}`,
+      site: { file },
+      blocks: true,
+      ...(rule === "vocabulary-mismatch" && {
+        severity: "high",
+        repair: "Name the tokenizer folder that this GGUF was converted from.",
+      }),
+    }));
+    return [...odd, ...templates.flatMap((copy) => accidentsIn(copy, prober.renderer.sources.has(copy)))];
+  },
+};
+
+function accidentsIn(copy: TemplateCopy, served: boolean): Fault[] {
+  const faults: Fault[] = [];
+  if (copy.text.startsWith("\ufeff")) {
+    faults.push({
+      message: "the template starts with a byte order mark (BOM), which transformers keeps and prints in every prompt",
+      key: "byte order mark",
+      site: { copy, range: { start: 0, end: 1 } },
+      blocks: served,
+      repair: "Save the file as UTF-8 without a BOM.",
+    });
+  }
+  if (copy.carriageReturns) {
+    const start = Math.max(0, normalizeNewlines(copy.text).indexOf("\n"));
+    faults.push({
+      message:
+        "the template has carriage returns (CRLF line ends): Python reads them as LF, but other engines may print them",
+      key: "carriage returns",
+      site: { copy, range: { start, end: start } },
+      repair: "Save the file with LF line ends, and mark it `-text` in .gitattributes.",
+    });
+  }
+  return faults;
+}

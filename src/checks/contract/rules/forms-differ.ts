@@ -1,0 +1,50 @@
+import { describeTextDifference, firstDifference } from "../../difference.ts";
+import { asking, PROBES, REASONING_PROBES, say } from "../../profile/conversations.ts";
+import type { Rendering } from "../../profile/rendering.ts";
+import { pythonSpellings } from "../../profile/spelling.ts";
+import { printedAt, type Rule } from "../rule.ts";
+
+/** Each form, and the usual one that means the same. */
+const EQUIVALENTS = [
+  ["null content beside a call", PROBES.nullContent, "empty content", PROBES.result],
+  ["absent content beside a call", PROBES.absentContent, "empty content", PROBES.result],
+  ["an empty tool_calls", PROBES.emptyCalls, "none", PROBES.dialogue],
+  ["a null tool_calls", PROBES.nullCalls, "none", PROBES.dialogue],
+  ["null reasoning", REASONING_PROBES.nullReasoning, "none", PROBES.dialogue],
+  ["an empty list of tools", PROBES.noTools, "none", PROBES.plain],
+  ["one text part", PROBES.onePart, "a string", asking(say("user", "Any trains"))],
+  ["a result as one text part", PROBES.resultParts, "a string", PROBES.result],
+  ["a call's arguments as a JSON string", PROBES.stringArguments, "an object", PROBES.result],
+] as const;
+
+export const formsDiffer: Rule = {
+  id: "forms-differ",
+  severity: "medium",
+  repair: "Treat both forms alike, or have the application always send the second.",
+  inTemplate: ({ prober }) =>
+    EQUIVALENTS.flatMap(([form, conversation, usualForm, usualConversation]) => {
+      const variant = prober.render(conversation);
+      if (!variant || hasOwnFault(variant)) return [];
+      const { chat_template_kwargs: variables = null } = variant.request;
+      const usual = variables
+        ? prober.send({ ...prober.spell(usualConversation), chat_template_kwargs: variables }).rendering
+        : prober.render(usualConversation);
+      if (!usual || usual.copy !== variant.copy || hasOwnFault(usual) || usual.text === variant.text) return [];
+      const onlyLayout = usual.text.replaceAll(/\s/g, "") === variant.text.replaceAll(/\s/g, "");
+      return [
+        {
+          message: `${form} does not render as ${usualForm} does, at ${describeTextDifference(usual.text, variant.text)}`,
+          key: form.replace(/^(?:null|absent|an empty|a null) /, ""),
+          site: printedAt(variant, firstDifference(usual.text, variant.text)),
+          request: variant.request,
+          ...(onlyLayout && { severity: "low" as const }),
+        },
+      ];
+    }),
+};
+
+/** Another rule names such a difference more exactly. */
+function hasOwnFault(rendering: Rendering): boolean {
+  const damaged = rendering.fields.some((field) => field.message !== undefined && rendering.fate(field) !== "intact");
+  return damaged || pythonSpellings(rendering).length > 0;
+}

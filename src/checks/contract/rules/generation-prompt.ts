@@ -1,0 +1,62 @@
+import { quote } from "../../../jinja/visible.ts";
+import { atomsOf, countAtom, markersOf } from "../../profile/atoms.ts";
+import { FOLLOW_UP, PROBES, REPLY } from "../../profile/conversations.ts";
+import type { Rendering } from "../../profile/rendering.ts";
+import type { Turns } from "../../profile/turns.ts";
+import { mentionOf, printedAt, type Context, type Fault, type Rule } from "../rule.ts";
+import { roleAt } from "../wording.ts";
+
+export const generationPrompt: Rule = {
+  id: "generation-prompt",
+  severity: "high",
+  repair: "Print the assistant's header once, after the loop, inside `if add_generation_prompt`.",
+  inPrompt(rendering, context) {
+    const { request } = rendering;
+    const sign = context.turns?.assistantSign;
+    const last = request.messages.length - 1;
+    if (sign === undefined || request.continue_final_message || !rendering.messageRange(last)) return [];
+    const role = roleAt(request, last);
+    if (!request.add_generation_prompt) return role === "assistant" ? unasked(rendering, sign) : [];
+    const problem = role === "user" || role === "tool" ? problemOf(rendering, sign, context) : undefined;
+    if (problem === undefined) return [];
+    const after = role === "tool" ? "after a tool result" : "after a user message";
+    return [
+      {
+        message: `the generation prompt ${problem} ${after}: the prompt ends with ${quote(rendering.tail)}`,
+        key: `${problem} ${after}`,
+        site: mentionOf(rendering, "add_generation_prompt"),
+        blocks: rendering === context.prober.render(PROBES.plain),
+      },
+    ];
+  },
+};
+
+function unasked(rendering: Rendering, sign: string): Fault[] {
+  const { tail, text } = rendering;
+  if (countAtom(tail, sign) === 0) return [];
+  const message = `an assistant turn is opened after the final reply, though none was asked for: ${quote(tail)}`;
+  return [{ message, key: "unasked", site: printedAt(rendering, text.lastIndexOf(sign)), severity: "medium" }];
+}
+
+function problemOf(rendering: Rendering, sign: string, { prober, turns }: Context): string | undefined {
+  const atoms = atomsOf(rendering.tail);
+  const opened = countAtom(rendering.tail, sign);
+  const closed = atoms.lastIndexOf(terminatorOf(turns) ?? "") > atoms.lastIndexOf(sign);
+  if (opened === 1) return closed ? "closes the turn that it opens" : undefined;
+
+  // Some formats go on in the same turn after a result, so the measure is what precedes a reply in history.
+  const { messages } = rendering.request;
+  const later = prober.spell({ messages: [REPLY, FOLLOW_UP] }).messages;
+  const continued = prober.send({ ...rendering.request, messages: [...messages, ...later] }).rendering;
+  const usual = countAtom(continued?.between(messages.length - 1, messages.length) ?? sign, sign);
+  if (opened > 1) return opened > usual ? `opens ${opened} assistant turns` : undefined;
+  return usual > 0 || closed ? "opens no assistant turn" : undefined;
+}
+
+/** The marker that closes a reply in history, unless the prompt for a reply ends with it too. */
+function terminatorOf(turns: Turns | undefined): string | undefined {
+  const [marker] = markersOf(turns?.beforeUser ?? "");
+  return marker === markersOf(turns?.beforeReply ?? "").at(-1) && markersOf(turns?.beforeReply ?? "").length > 1
+    ? undefined
+    : marker;
+}

@@ -1,0 +1,44 @@
+import { MARKER } from "../../profile/atoms.ts";
+import type { SourceIndex } from "../../profile/source.ts";
+import type { Range } from "../../../jinja/syntax/ast.ts";
+import type { Fault, Rule } from "../rule.ts";
+import { excerpt } from "../wording.ts";
+
+const INDENTED_MARKER = new RegExp(String.raw`^\s*(?:${MARKER.source})`, "u");
+
+const known = new WeakMap<SourceIndex, Range[]>();
+
+/** Text between tags that is only there to indent the next tag or marker. Indented prose is left alone. */
+function indentation(source: SourceIndex): Range[] {
+  const ranges =
+    known.get(source) ??
+    source.nodes.filter((node) => {
+      if (node.type !== "Text") return false;
+      const leading = node.text.slice(0, node.text.length - node.text.trimStart().length);
+      const indents = /\n[ \t]/.test(source.text.charAt(node.start - 1) + leading) && /[ \t]$/.test(leading);
+      return indents && (leading === node.text || INDENTED_MARKER.test(node.text));
+    });
+  known.set(source, ranges);
+  return ranges;
+}
+
+export const indentationLeak: Rule = {
+  id: "indentation-leak",
+  severity: "medium",
+  repair: "Strip it with a dash, as in `{{-` or `-%}`, and print any whitespace that is meant as a string.",
+  inPrompt(rendering): Fault[] {
+    const ranges = indentation(rendering.source);
+    if (ranges.length === 0) return [];
+    for (const { origin, start, end } of rendering.trace.spans) {
+      const range =
+        origin.kind === "template" &&
+        ranges.find((each) => each.start <= origin.range.start && origin.range.end <= each.end);
+      if (!range || !/^\n*[ \t]/.test(rendering.text.slice(start, end))) continue;
+      const message = `the source's indentation reaches the prompt: ${excerpt(rendering, start)}`;
+      const indent =
+        range.start + (/^\s*\n/.exec(rendering.source.text.slice(range.start, range.end))?.[0].length ?? 0);
+      return [{ message, key: "", site: { copy: rendering.copy, range: { start: indent, end: range.end } } }];
+    }
+    return [];
+  },
+};

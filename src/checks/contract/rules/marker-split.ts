@@ -1,0 +1,58 @@
+import { quote } from "../../../jinja/visible.ts";
+import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
+import { isBarred, MARKER } from "../../profile/atoms.ts";
+import { PROBES } from "../../profile/conversations.ts";
+import { printedAt, type Fault, type Rule } from "../rule.ts";
+
+/** Also one that a typing slip has left with a space in it, or without its end. */
+const CANDIDATE = new RegExp(String.raw`${MARKER.source}|<[|｜][^<>\n]{1,60}>?`, "gu");
+
+const counts = new WeakMap<Tokenizer, Map<string, Promise<number>>>();
+
+function tokenCount(tokenizer: Tokenizer, marker: string): Promise<number> {
+  const known = counts.get(tokenizer) ?? new Map<string, Promise<number>>();
+  const count =
+    known.get(marker) ??
+    tokenizer
+      .tokenize(marker)
+      .then((tokens) => (tokens.some(({ control, piece }) => control && piece === marker) ? 1 : tokens.length));
+  counts.set(tokenizer, known.set(marker, count));
+  return count;
+}
+
+export const markerSplit: Rule = {
+  id: "marker-split",
+  severity: "high",
+  repair: "Spell the marker as the vocabulary does, or use the tokenizer that this template was written for.",
+  async inPrompt(rendering, { prober, turns, skip }) {
+    const { tokenizer } = prober.renderer.model;
+    if (!tokenizer) {
+      skip("turn markers are not checked against a vocabulary without a tokenizer");
+      return [];
+    }
+    const frame = [turns?.beforeReply, turns?.beforeUser, prober.render(PROBES.plain)?.tail].join("\n");
+    const faults: Fault[] = [];
+    for (const [marker, offset] of new Map(rendering.ownMatches(CANDIDATE).map((each) => [each.text, each.offset]))) {
+      const inEveryTurn = frame.includes(marker);
+      const barred = isBarred(marker) || /^<[|｜]/.test(marker);
+      if (!barred && (!inEveryTurn || isElement(marker, rendering.source.text))) continue;
+      const count = await tokenCount(tokenizer, marker);
+      if (count === 1) continue;
+      faults.push({
+        message: `the marker ${quote(marker)} is ${count} tokens of ordinary text in this vocabulary, not one`,
+        key: marker,
+        site: printedAt(rendering, offset),
+        blocks: inEveryTurn,
+        // Some models are trained on `[INST]` as plain text.
+        severity: marker.startsWith("[") ? "medium" : "high",
+      });
+    }
+    return faults;
+  },
+};
+
+/** XML elements may well be meant as text. */
+function isElement(marker: string, source: string): boolean {
+  const name = /^<\/?([\w:-]+)>$/.exec(marker)?.[1];
+  return name !== undefined && source.includes(`<${name}>`) && source.includes(`</${name}>`);
+}

@@ -1,0 +1,67 @@
+import { quote } from "../../../jinja/visible.ts";
+import { countAtom } from "../../profile/atoms.ts";
+import { blockAtEnd } from "../../profile/reasoning-block.ts";
+import { failureOf, printedAt, type Fault, type Rule } from "../rule.ts";
+
+export const prefill: Rule = {
+  id: "prefill",
+  severity: "medium",
+  repair: "Print a final assistant message as it is, after one header and before anything that closes it.",
+  inPrompt(rendering, { prober, turns }) {
+    const { request, text } = rendering;
+    const continued = request.continue_final_message;
+    if (!continued) return [];
+    const last = request.messages.length - 1;
+    const name = continued === true ? "content" : continued;
+    const field = rendering.fields.findLast(({ message, path }) => message === last && path[2] === name);
+    const range = rendering.rangeOf(field);
+    if (!field || !range) return [];
+    const site = printedAt(rendering, range.start);
+    const faults: Fault[] = [];
+    if (/\s$/.test(field.text) && !/\s$/.test(text)) {
+      const message = `the whitespace that ends a prefill is trimmed, so ${quote(field.text.slice(-20))} is continued from another token`;
+      faults.push({
+        message,
+        key: "trimmed",
+        site,
+        severity: "low",
+        repair: "Do not trim the last message, or end prefills on a word.",
+      });
+    }
+    const start = rendering.messageRange(last - 1)?.end;
+    const header = start === undefined ? "" : text.slice(start, range.start);
+    const sign = turns?.assistantSign;
+    if (
+      turns &&
+      sign !== undefined &&
+      rendering.messageRange(last)?.start === range.start &&
+      countAtom(header, sign) > countAtom(turns.beforeReply, sign)
+    ) {
+      faults.push({
+        message: `a second assistant turn is opened for the prefill: ${quote(header)}`,
+        key: "reopened",
+        site,
+      });
+    }
+    if (field.kind === "reasoning" && blockAtEnd(header, prober, turns) === "closed") {
+      faults.push({
+        message: `a reasoning prefill is printed after its block is closed: ${quote(header)}`,
+        key: "closed",
+        site,
+      });
+    }
+    return faults;
+  },
+  inTemplate: (context) =>
+    context.samples.flatMap((sample): Fault[] => {
+      const { request, result, own } = sample;
+      const continued = request.continue_final_message;
+      if (own || !continued || "value" in result || "kind" in result.refusal) return [];
+      if (continued !== true && !context.prober.reasoning.fields.includes(continued)) return [];
+      // Text that is lost without the prefill too is another rule's finding.
+      const whole = context.prober.send({ ...request, continue_final_message: false }).rendering;
+      if (!whole?.messageRange(request.messages.length - 1)) return [];
+      const site = failureOf(sample, context, "</think>", "assistant");
+      return [{ message: result.refusal.message, key: "rewritten", site, request, severity: "low" }];
+    }),
+};

@@ -1,0 +1,50 @@
+import { quote } from "../../../jinja/visible.ts";
+import type { StopList } from "../../../model/model.ts";
+import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
+import { printedAt, type Fault, type Rule } from "../rule.ts";
+import { endingsOf, servedStops, stopsAt, terminatorOf } from "../stops.ts";
+
+export const stopTokenUnlisted: Rule = {
+  id: "stop-token-unlisted",
+  severity: "high",
+  repair:
+    "Add the token to `eos_token_id` in generation_config.json, or to `stop_tokens:` if the server is given its own list.",
+  async inTemplate(context) {
+    const { model } = context.prober.renderer;
+    const list = servedStops(context) ?? model.files.stopLists[0];
+    if (!list?.effective)
+      context.skip(
+        "stop tokens are not checked: the source has no generation config, and the config no `stop_tokens:`",
+      );
+    if (!list || list.tokens.length === 0) return [];
+    const faults: Fault[] = [];
+    for (const { of, ending } of endingsOf(context.prober)) {
+      const stops = await stopsAt(ending, list, model.tokenizer);
+      if (stops === undefined) context.skip("stop ids are not checked without a tokenizer");
+      if (stops !== false) continue;
+      const terminator = terminatorOf(ending);
+      const last = await describe(terminator, model.tokenizer);
+      faults.push({
+        message: `${of} ends with ${last}, but ${list.file} stops only on ${await spell(list, model.tokenizer)}`,
+        key: terminator,
+        site: printedAt(ending.rendering, ending.offset + ending.text.lastIndexOf(terminator)),
+        request: ending.rendering.request,
+        blocks: list.effective,
+      });
+    }
+    return faults;
+  },
+};
+
+async function describe(terminator: string, tokenizer: Tokenizer | undefined): Promise<string> {
+  if (terminator === "") return "no token at all";
+  const [token, ...more] = (await tokenizer?.tokenize(terminator)) ?? [];
+  return token && more.length === 0 ? `${quote(terminator)} (${token.id})` : quote(terminator);
+}
+
+async function spell({ tokens }: StopList, tokenizer: Tokenizer | undefined): Promise<string> {
+  const spelled = tokens.map(async (token) =>
+    typeof token === "string" ? quote(token) : `${quote((await tokenizer?.pieces([token]))?.[0] ?? "")} (${token})`,
+  );
+  return (await Promise.all(spelled)).join(", ");
+}

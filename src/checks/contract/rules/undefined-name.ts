@@ -1,0 +1,38 @@
+import { GLOBAL_NAMES } from "../../../jinja/inspect.ts";
+import type { Node } from "../../../jinja/syntax/ast.ts";
+import type { Fault, Rule } from "../rule.ts";
+
+/** Names that a node defines, or tests for before it uses them. */
+function provided(node: Node): string[] {
+  switch (node.type) {
+    case "NameTarget":
+      return [node.name];
+    case "Macro":
+      return [node.name, "caller", ...node.parameters.map(({ name }) => name)];
+    case "CallBlock":
+      return node.parameters.map(({ name }) => name);
+    case "For":
+      return node.recursive ? ["loop"] : [];
+    case "Test":
+      return node.operand.type === "Name" && /^(?:(?:un)?defined|callable)$/.test(node.name) ? [node.operand.name] : [];
+    case "If":
+      return node.arms.flatMap(({ test }) => (test.type === "Name" ? [test.name] : []));
+    default:
+      return [];
+  }
+}
+
+export const undefinedName: Rule = {
+  id: "undefined-name",
+  severity: "medium",
+  repair: "Define the macro, or correct the name.",
+  inTemplate: ({ prober }) =>
+    [...prober.renderer.sources].flatMap(([copy, { nodes }]) => {
+      const defined = new Set([...GLOBAL_NAMES, ...nodes.flatMap(provided)]);
+      return nodes.flatMap((node): Fault[] => {
+        if (node.type !== "Call" || node.callee.type !== "Name" || defined.has(node.callee.name)) return [];
+        const message = `the macro ${node.callee.name} is called but never defined, so a request that reaches it fails`;
+        return [{ message, key: node.callee.name, site: { copy, range: node.callee } }];
+      });
+    }),
+};

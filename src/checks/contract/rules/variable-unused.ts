@@ -1,0 +1,41 @@
+import { closest } from "fastest-levenshtein";
+import type { Json } from "../../../jinja/json.ts";
+import { withVariables } from "../../profile/reasoning-controls.ts";
+import { Renderer } from "../../profile/renderer.ts";
+import type { Context, Fault, Rule } from "../rule.ts";
+
+export const variableUnused: Rule = {
+  id: "variable-unused",
+  severity: "medium",
+  repair: "Use the name that this template reads, or remove the variable from `variables:`.",
+  inModel(context) {
+    const { variables, sources } = context.prober.renderer;
+    const [[copy, source] = []] = sources;
+    if (!copy || !source) return [];
+    return Object.entries(variables).flatMap(([name, value]): Fault[] => {
+      if (changesSomething(name, value, context)) return [];
+      const unread =
+        source.variables.size > 0
+          ? `the template never reads it; its nearest name is ${closest(name, [...source.variables])}`
+          : "the template reads no variable";
+      const reason = source.variables.has(name) ? "no case or probe renders differently with another value" : unread;
+      const request = context.samples[0]?.request;
+      const message = `the config passes the variable ${name}, which changes nothing: ${reason}`;
+      return [
+        { message, key: name, site: { copy, range: source.placeFor(name) }, blocks: true, ...(request && { request }) },
+      ];
+    });
+  },
+};
+
+/** A value that only repeats the template's default still counts, so other values are tried as well as none. */
+function changesSomething(name: string, value: Json | undefined, { prober, samples }: Context): boolean {
+  const bare = new Renderer(prober.renderer.model, {});
+  const others = [undefined, true, false, typeof value === "number" ? value + 1 : "another value"].filter(
+    (other) => other !== value,
+  );
+  return samples.some(({ request }) => {
+    const usual = bare.text(request);
+    return others.some((other) => bare.text(withVariables(request, { [name]: other })) !== usual);
+  });
+}

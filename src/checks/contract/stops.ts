@@ -1,0 +1,37 @@
+import type { StopList } from "../../model/model.ts";
+import type { Tokenizer } from "../../model/tokenizer/tokenizer.ts";
+import { markersOf } from "../profile/atoms.ts";
+import { PROBES } from "../profile/conversations.ts";
+import type { Prober } from "../profile/prober.ts";
+import { endingOf, type Ending } from "../profile/turns.ts";
+import type { Context } from "./rule.ts";
+
+/** The list that the server stops on. A source that is no folder or GGUF has none by nature. */
+export function servedStops({ stopTokens, prober }: Context): StopList | undefined {
+  if (stopTokens) return { file: "`stop_tokens:`", effective: true, tokens: stopTokens };
+  const { stopLists, kind } = prober.renderer.model.files;
+  const isPartial = kind === "template" || kind === "tokenizer-config";
+  return (
+    stopLists.find(({ effective }) => effective) ?? (isPartial ? undefined : { file: "", effective: true, tokens: [] })
+  );
+}
+
+/** What the model writes to end a reply, and a tool call. */
+export function endingsOf(prober: Prober): { readonly of: string; readonly ending: Ending }[] {
+  const reply = endingOf(prober, PROBES.finished, PROBES.dialogue);
+  const call = endingOf(prober, PROBES.call, PROBES.result);
+  return [...(reply ? [{ of: "a reply", ending: reply }] : []), ...(call ? [{ of: "a tool call", ending: call }] : [])];
+}
+
+export const terminatorOf = ({ text }: Ending): string => markersOf(text).at(-1) ?? text;
+
+/** Undefined where the list has ids and there is no tokenizer to read them with. */
+export async function stopsAt(
+  { text }: Ending,
+  { tokens }: StopList,
+  tokenizer: Tokenizer | undefined,
+): Promise<boolean | undefined> {
+  if (tokens.some((token) => typeof token === "string" && text.includes(token))) return true;
+  if (tokens.every((token) => typeof token === "string")) return false;
+  return tokenizer && (await tokenizer.tokenize(text)).some(({ id }) => tokens.includes(id));
+}

@@ -1,0 +1,18 @@
+import { attempt } from "../../chat/attempt.ts";
+import type { Context, Fault } from "./rule.ts";
+
+/** Go's actions start with a dot, a dollar or a keyword that Jinja keeps for `{% %}`. */
+const GO_ACTION = /\{\{-?\s*(?:\.[A-Z]|\$\w|(?:if|range|with)\s+[^{}]{0,80}[.$]\w|end\s*-?\}\})/;
+
+/** Each copy that does not parse, with the parser's own message. */
+export function unparsed({ prober: { renderer } }: Context): (Fault & { readonly go: boolean })[] {
+  const { templates } = renderer.model.files;
+  const overridden = templates.some(({ role }) => role === "override");
+  return templates.flatMap((copy) => {
+    const result = attempt(() => renderer.model.compiled(copy));
+    if ("value" in result || !("range" in result.refusal)) return [];
+    const { message, range } = result.refusal;
+    const blocks = overridden ? copy.role === "override" : copy.role !== "shadowed";
+    return [{ message, key: "", site: { copy, range }, blocks, go: GO_ACTION.test(copy.text) }];
+  });
+}
