@@ -24,7 +24,7 @@ export const copiesDisagree: Rule = {
           ...shown,
           message: `the copy in ${copy.label}, ${reader}, differs from the template that transformers loads${shown?.message ?? ", though it renders every case and probe alike"}`,
           key: "",
-          diff: sourceDiff(loaded.text, copy.text),
+          diff: sourceDiff(loaded.text, copy.text, [loaded.label, copy.label]),
           blocks,
           severity: blocks ? "medium" : "low",
         },
