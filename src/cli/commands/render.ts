@@ -1,0 +1,72 @@
+import type { Command } from "commander";
+import type { Rendering, RenderRequestsOptions } from "../../gate/render.ts";
+import { visible } from "../../jinja/visible.ts";
+import { jsonText } from "../../report/json.ts";
+import { formatExplained } from "../../report/text/explain.ts";
+import { oneLine } from "../../report/wording.ts";
+import { configOption, examples, formatOption, parseTime, SOURCE_HELP } from "../options.ts";
+import { showProgress } from "../progress.ts";
+import { complain, print, textOptions } from "../terminal.ts";
+
+export function renderCommand(program: Command): void {
+  program
+    .command("render")
+    .description("print the exact prompt for each request")
+    .argument("<source>", `a model of the fleet, or ${SOURCE_HELP}`)
+    .argument("<requests>", "a JSON, JSON Lines or YAML file, or - for standard input")
+    .option("--ids", "print the token ids")
+    .option("--explain", "show each token, and the template line or message that wrote it")
+    .option("--now <time>", "the clock that the template reads, such as 2026-03-05T14:07:09", parseTime)
+    .option("--template <file>", "render with this template instead of the model's own")
+    .option("--tokenizer <folder>", "a model folder that supplies the ids")
+    .addOption(configOption())
+    .addOption(formatOption(["text", "json"]))
+    .addHelpText(
+      "after",
+      examples("render models/qwen3 request.json --explain", "render qwen3 log.jsonl --ids --format json"),
+    )
+    .action(run);
+}
+
+async function run(source: string, requests: string, flags: RenderRequestsOptions & { format: string }): Promise<void> {
+  const { render } = await import("../../gate/render.ts");
+  const renderings = render(source, requests, { ...flags, remark: complain, progress: showProgress });
+  const asJson = flags.format === "json";
+  for await (const [rendering, alone] of withLookahead(renderings, asJson ? 0 : 1)) {
+    if ("error" in rendering) reportFailure(rendering);
+    if (!(await print(asJson ? jsonLine(rendering) : textOf(rendering, alone)))) break;
+  }
+}
+
+function reportFailure({ place, error, line, frame, unreadable }: Extract<Rendering, { error: string }>): void {
+  process.exitCode = Math.max(Number(process.exitCode ?? 0), unreadable ? 2 : 1);
+  complain(unreadable ? error : `${place}: ${error}${frame === undefined ? "" : ` (template line ${line})\n${frame}`}`);
+}
+
+function jsonLine(rendering: Rendering): string {
+  if ("error" in rendering) return jsonText({ error: rendering.error });
+  const { text, ids, pieces } = rendering;
+  return jsonText({ text, ids, pieces });
+}
+
+/** A single prompt that is piped is printed byte for byte. A terminal would obey its escape sequences. */
+function textOf(rendering: Rendering, alone: boolean): string {
+  if ("error" in rendering) return "";
+  const { place, text, ids, pieces } = rendering;
+  const heading = alone ? "" : `==> ${oneLine(place)} <==\n`;
+  if (pieces) return heading + formatExplained(pieces, textOptions());
+  if (ids) return `[${ids.join(", ")}]\n`;
+  const { isTTY } = process.stdout;
+  return heading + (isTTY ? visible(text) : text) + (alone && !isTTY ? "" : "\n");
+}
+
+/** Each item, and whether it is the only one, which is known only if the first is held back. */
+async function* withLookahead<Item>(items: AsyncIterable<Item>, hold: 0 | 1): AsyncGenerator<[Item, boolean]> {
+  const held: Item[] = [];
+  let count = 0;
+  for await (const item of items) {
+    held.push(item);
+    if (++count > hold) for (const ready of held.splice(0)) yield [ready, false];
+  }
+  for (const only of held) yield [only, true];
+}

@@ -1,0 +1,42 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { failureText } from "../gate/failure.ts";
+import { addCommand } from "./commands/add.ts";
+import { checkCommand } from "./commands/check.ts";
+import { recordCommand } from "./commands/record.ts";
+import { renderCommand } from "./commands/render.ts";
+import { reviewCommand } from "./commands/review.ts";
+import { scanCommand } from "./commands/scan.ts";
+import { examples } from "./options.ts";
+import { complain, survivePipes } from "./terminal.ts";
+
+const COMMANDS = [addCommand, reviewCommand, checkCommand, recordCommand, scanCommand, renderCommand];
+
+const { version, description } = createRequire(import.meta.url)("#package") as { version: string; description: string };
+
+const program = new Command("chatgate")
+  .description(description)
+  .version(version)
+  .addHelpText("after", examples("add qwen3 models/qwen3", "review qwen3", "check"))
+  .addHelpText("after", "\nExit codes: 0 passed, 1 found something that blocks, 2 could not run.")
+  .configureOutput({ outputError: (text) => complain(text.replace(/^error: /, "")) })
+  .showHelpAfterError("Add --help to see the options and an example.")
+  .exitOverride()
+  .hook("preAction", (_, command) => {
+    if (command.opts()["cache"] === false) process.env["CHATGATE_NO_CACHE"] = "1";
+  });
+for (const define of COMMANDS) define(program);
+
+function fail(error: unknown): void {
+  if (!(error instanceof CommanderError)) complain(failureText(error));
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+}
+
+survivePipes();
+// Node's own exit code for a crash is 1, which would read as a finding.
+process.on("uncaughtException", (error) => {
+  fail(error);
+  process.exit();
+});
+await program.parseAsync().catch(fail);

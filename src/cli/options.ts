@@ -1,0 +1,35 @@
+// Options that several commands share.
+import { InvalidArgumentError, Option } from "commander";
+
+export const SOURCE_HELP =
+  "a model folder, a .jinja file, a tokenizer_config.json, a .gguf file or hf:owner/name[@rev]";
+
+export const configOption = (): Option =>
+  new Option("--config <file>", "the config; by default the nearest chatgate.yaml at or above this folder");
+
+export const verboseOption = (): Option => new Option("--verbose", "show every finding in full");
+
+export const noCacheOption = (): Option => new Option("--no-cache", "neither read nor write the cache");
+
+export const formatOption = (formats: readonly string[]): Option =>
+  new Option("--format <format>", "what to print").choices(formats).default(formats[0]);
+
+export function examples(...commands: string[]): string {
+  return `\nExample${commands.length > 1 ? "s" : ""}:\n${commands.map((line) => `  chatgate ${line}`).join("\n")}`;
+}
+
+export function parseShard(text: string): { index: number; count: number } {
+  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
+  if (index === undefined) throw new InvalidArgumentError("Write it as I/N, such as 1/4.");
+  return { index: Number(index), count: Number(count) };
+}
+
+const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
+
+/** With no zone it is local time, even for a bare date, which `Date` would read as UTC. */
+export function parseTime(text: string): Date {
+  const [, day = "", time = "00:00", zone = ""] = TIME.exec(text.trim()) ?? [];
+  const date = new Date(`${day}T${time}${zone}`);
+  if (!Number.isNaN(date.getTime()) && new Date(day).toISOString().startsWith(day)) return date;
+  throw new InvalidArgumentError("Write a real date as 2026-03-05 or 2026-03-05T14:07:09.");
+}

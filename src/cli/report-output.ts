@@ -1,0 +1,66 @@
+// How `check` and `scan` hand one report to the terminal and to files.
+import { appendFile } from "node:fs/promises";
+import { InvalidArgumentError, type Command } from "commander";
+import { exitCodeOf, type Report } from "../gate/report.ts";
+import type { TextOptions } from "../report/text/style.ts";
+import { formatOption, noCacheOption, verboseOption } from "./options.ts";
+import { writeOutput } from "./output-file.ts";
+import { complain, print, textOptions } from "./terminal.ts";
+
+const FORMATS = {
+  text: async () => (await import("../report/text/report.ts")).formatText,
+  json: async () => (await import("../report/json.ts")).formatJson,
+  sarif: async () => (await import("../report/sarif.ts")).formatSarif,
+  github: async () => (await import("../report/github.ts")).formatGithub,
+  junit: async () => (await import("../report/junit.ts")).formatJunit,
+  markdown: async () => (await import("../report/markdown.ts")).formatMarkdown,
+  html: async () => (await import("../report/html/page.ts")).formatHtml,
+};
+
+type Format = keyof typeof FORMATS;
+type Output = readonly [format: Format, file: string];
+
+export interface ReportFlags {
+  readonly format: Format;
+  readonly output?: readonly Output[];
+  readonly html?: string;
+  readonly verbose?: boolean;
+}
+
+export function withReportOptions(command: Command): Command {
+  return command
+    .addOption(formatOption(Object.keys(FORMATS).filter((format) => format !== "html")))
+    .option("--output <format=file>", "also write this format to a file; may be repeated", parseOutput)
+    .option("--html <file>", "also write one self-contained page")
+    .addOption(verboseOption())
+    .addOption(noCacheOption());
+}
+
+function parseOutput(text: string, earlier: readonly Output[] = []): Output[] {
+  const [, format = "", file = ""] = /^(\w+)=(.+)$/s.exec(text) ?? [];
+  if (Object.hasOwn(FORMATS, format)) return [...earlier, [format as Format, file]];
+  throw new InvalidArgumentError(
+    `Write FORMAT=FILE, such as sarif=out.sarif, with one of ${Object.keys(FORMATS).join(", ")}.`,
+  );
+}
+
+function outputsOf({ output = [], html }: ReportFlags): readonly Output[] {
+  return html === undefined ? output : [...output, ["html", html]];
+}
+
+export function needsEvidence(flags: ReportFlags): boolean {
+  return outputsOf(flags).some(([format]) => format === "html");
+}
+
+async function formatted(format: Format, report: Report, options: TextOptions = {}): Promise<string> {
+  return format === "text" ? (await FORMATS.text())(report, options) : (await FORMATS[format]())(report);
+}
+
+export async function emitReport(report: Report, flags: ReportFlags): Promise<void> {
+  process.exitCode = exitCodeOf(report);
+  await print(await formatted(flags.format, report, textOptions(flags)));
+  for (const { name, error } of report.models) if (error !== undefined) complain(`${name}: ${error}`);
+  for (const [format, file] of outputsOf(flags)) await writeOutput(file, await formatted(format, report, flags));
+  const summary = process.env["GITHUB_STEP_SUMMARY"];
+  if (summary && flags.format === "github") await appendFile(summary, await formatted("markdown", report));
+}

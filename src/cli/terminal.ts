@@ -1,0 +1,36 @@
+import { once } from "node:events";
+import picocolors from "picocolors";
+import { visible } from "../jinja/visible.ts";
+import { page, type TextOptions } from "../report/text/style.ts";
+import { clearProgress } from "./progress.ts";
+
+let closed = false;
+
+/** A reader that leaves early, as `head` does, is no failure, and does not change the exit code. */
+export function survivePipes(): void {
+  process.stderr.on("error", () => undefined);
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    closed = true;
+    if (error.code === "EPIPE") return;
+    complain(`cannot write the output: ${error.message}`);
+    process.once("exit", () => (process.exitCode = 2));
+  });
+}
+
+/** Writes a result. False once nobody is reading. */
+export async function print(text: string): Promise<boolean> {
+  clearProgress();
+  if (!closed && !process.stdout.write(text)) await once(process.stdout, "drain").catch(() => undefined);
+  return !closed;
+}
+
+export function complain(message: string): void {
+  clearProgress();
+  process.stderr.write(page([`chatgate: ${visible(message)}`]));
+}
+
+export function textOptions({ verbose }: { readonly verbose?: boolean | undefined } = {}): TextOptions {
+  // picocolors alone would colour any output in CI, even one that goes to a file.
+  const wanted = process.stdout.isTTY || ["1", "2", "3", "true"].includes(process.env["FORCE_COLOR"] ?? "");
+  return { color: wanted && picocolors.isColorSupported, verbose };
+}

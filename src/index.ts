@@ -1,0 +1,22 @@
+// Everything here is a promise to the programs that import it.
+export { ChatTemplate, type ChatTemplateOptions, type RenderOptions } from "./chat/chat-template.ts";
+export { ChatgateError, RequestError } from "./chat/errors.ts";
+export { parseJson } from "./chat/json.ts";
+export type { ChatRequest, RequestInput } from "./chat/request.ts";
+export { TemplateError } from "./jinja/errors.ts";
+export type { Json, JsonObject } from "./jinja/json.ts";
+export type { EncodeOptions, Model } from "./model/loaded-model.ts";
+export { loadModel, type LoadOptions } from "./model/open.ts";
+
+export { findControlTokens, type ControlTokenMatch } from "./checks/forgery/find.ts";
+export { HistoryError } from "./checks/history/error.ts";
+export { guardHistory } from "./checks/history/guard.ts";
+export type { Profile } from "./checks/subject.ts";
+
+export { add, type AddOptions, type AddResult } from "./gate/add.ts";
+export { check, type CheckOptions } from "./gate/check.ts";
+export { record, type RecordOptions, type RecordResult } from "./gate/record/record.ts";
+export { render, type Rendering, type RenderRequestsOptions } from "./gate/render.ts";
+export type { ModelReport, Report, ReportedFinding } from "./gate/report.ts";
+export { review, type ReviewOptions, type ReviewResult } from "./gate/review/review.ts";
+export { scan, type ScanOptions } from "./gate/scan.ts";
