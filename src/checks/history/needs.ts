@@ -12,6 +12,9 @@ export interface Need {
   readonly index?: number;
 }
 
+/** The id that the profile's calls are probed with, and so the only kind known to work where ids are restricted. */
+const SHORT_ID = /^[A-Za-z0-9]{9}$/;
+
 function need<Key extends ProfileKey>(what: string, key: Key, ...values: (ProfileValue<Key> & string)[]): Need {
   return { what, key, values };
 }
@@ -26,6 +29,9 @@ export function* needsOf(request: ChatRequest, entries: readonly Entry[]): Gener
       : turnNeeds(entry, late ? entries[position - 1] : undefined);
     for (const each of [...needs, ...contentNeeds(entry)]) yield { ...each, index: entry.index };
   }
+  const answer = entries.findIndex(({ message }) => message["role"] === "tool");
+  const next = entries.slice(answer).find(({ message }) => message["role"] !== "tool");
+  if (answer !== -1 && next) yield { ...need("a message after a tool result", "tool_loop", "kept"), index: next.index };
   if (hasTools) yield need("the tool definitions", "tool_definitions", "kept");
   if (request.documents?.length) yield need("the documents", "documents", "kept");
 }
@@ -54,11 +60,20 @@ function* turnNeeds({ message }: Entry, previous: Entry | undefined): Generator<
   if (role === "tool") yield need("a tool result", "tool_results", "kept", "altered");
 
   const calls = callsOf(message);
+  if (calls.length === 0 && message["tool_calls"] !== undefined) {
+    yield need("a reply with an empty or null tool_calls", "empty_tool_calls", "same", "not-applicable");
+  }
   if (calls.length === 0) return;
   yield need("a tool call", "tool_calls", "kept");
   if (calls.length > 1) yield need("a second call in one message", "parallel_calls", "kept");
   if (!isBlank(message)) yield need("text beside a call", "text_with_calls", "kept");
+  if (message["content"] == null)
+    yield need("a call with no content", "null_content", "same", "different", "not-applicable");
   for (const call of calls) {
+    const id = isJsonObject(call) ? call["id"] : undefined;
+    if (typeof id !== "string" || !SHORT_ID.test(id)) {
+      yield need("a call whose id is not nine letters and digits", "call_ids", "any", "not-applicable");
+    }
     yield typeof functionOf(call)["arguments"] === "string"
       ? need("arguments given as a JSON string", "tool_arguments", "both", "string")
       : need("arguments given as an object", "tool_arguments", "both", "object");
@@ -75,6 +90,8 @@ function* contentNeeds({ message }: Entry): Generator<Need> {
     const type = isJsonObject(part) && typeof part["type"] === "string" ? part["type"] : "";
     // Servers also spell these `image_url`, `input_audio` and so on.
     const medium = (["image", "audio", "video"] as const).find((name) => type.includes(name));
-    yield medium ? need(`the ${medium} part`, medium, "kept") : need("content given as parts", "text_parts", "kept");
+    if (medium) yield need(`the ${medium} part`, medium, "kept");
+    else if (message["role"] === "tool") yield need("a result given as parts", "result_parts", "kept", "altered");
+    else yield need("content given as parts", message["role"] === "user" ? "text_parts" : "other_parts", "kept");
   }
 }

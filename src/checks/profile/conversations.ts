@@ -137,6 +137,7 @@ export const PROBES = {
   onePart: asking(say("user", parts("Any trains"))),
   twoParts: asking(say("user", parts("Any trains", "Or a bus"))),
   allParts: asking(say("system", parts("Be brief")), QUESTION, say("assistant", parts("At noon")), FOLLOW_UP),
+  replyParts: asking(QUESTION, say("assistant", parts("At noon")), FOLLOW_UP),
   prefill: continuing("It leaves at "),
   prefillAfterThought: continuing(`<think>${THOUGHT}</think>It leaves at`),
 

@@ -34,6 +34,7 @@ const KEYS = {
   },
   call_ids: { meaning: "The call ids that are accepted", values: ["any", "restricted", "not-applicable"] },
   tool_results: { meaning: "A tool result", values: FIDELITY },
+  result_parts: { meaning: "A tool result as a list of text parts", values: FIDELITY },
   tool_loop: { meaning: "Two rounds of calls and results, a reply and a new question", values: SURVIVAL },
   empty_tool_calls: { meaning: "An empty or null tool_calls, compared with none", values: EQUIVALENCE },
 
@@ -54,6 +55,7 @@ const KEYS = {
 
   string_content: { meaning: "Content as a string", values: FIDELITY },
   text_parts: { meaning: "A user's content as a list of text parts", values: FIDELITY },
+  other_parts: { meaning: "A system or assistant message as a list of text parts", values: FIDELITY },
   null_content: { meaning: "Null or absent content beside a call, compared with empty", values: EQUIVALENCE },
   outer_whitespace: {
     meaning: "Whitespace around a user's text",

@@ -39,6 +39,7 @@ export function contentFacts(prober: Prober) {
   return {
     string_content: fidelity(prober.send(inDialect(PROBES.plain, { ...dialect, parts: false }))),
     text_parts: fidelity(prober.probe(PROBES.twoParts)),
+    other_parts: fidelity(prober.probe(prober.render(PROBES.system) ? PROBES.allParts : PROBES.replyParts)),
     null_content: equivalence(emptyContent, prober.probe(PROBES.nullContent), prober.probe(PROBES.absentContent)),
     outer_whitespace: outerWhitespace(prober),
     image: media(prober, "image", "image_url"),

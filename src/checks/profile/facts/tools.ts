@@ -48,6 +48,7 @@ export function toolFacts(prober: Prober) {
     tool_arguments: argumentForms(prober),
     call_ids: fact(longId, result.rendering ? ids : "not-applicable"),
     tool_results: fidelity(prober.probe(PROBES.awkwardResult), inMessage(2)),
+    result_parts: fidelity(prober.probe(PROBES.resultParts), inMessage(2)),
     tool_loop: worst("kept", survival(prober.probe(PROBES.answered)), survival(prober.probe(PROBES.toolLoop))),
     empty_tool_calls: equivalence(
       prober.probe(PROBES.dialogue),
