@@ -35,7 +35,7 @@ export async function scan(sources: string | readonly string[], options: ScanOpt
 }
 
 async function scanSubject(name: string, subject: Subject, { evidence }: ScanOptions): Promise<ModelReport> {
-  const analysis = await analysisOf(subject, { scan: true, portability: PORTABILITY_TARGETS });
+  const analysis = await analysisOf(subject, { portability: PORTABILITY_TARGETS });
   const findings = judgeForScan(linkCauses(analysis.findings));
   const report = modelReport(name, subject, { analysis, findings, skipped: analysis.skipped });
   return evidence ? { ...report, evidence: await evidenceOf(subject, analysis) } : report;

@@ -15,7 +15,7 @@ export type Entry = { readonly place: string } & ({ readonly written: JsonObject
 export async function* readEntries(file: string): AsyncGenerator<Entry> {
   const name = file === "-" ? "standard input" : shownPath(file);
   const isYaml = /\.ya?ml$/i.test(file);
-  let isLines = /\.(?:jsonl|ndjson)$/i.test(file) || undefined;
+  let isLines: boolean | undefined = /\.(?:jsonl|ndjson)$/i.test(file) || undefined;
   let whole = "";
   let count = 0;
 

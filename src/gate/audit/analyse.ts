@@ -21,7 +21,7 @@ export async function analyse(subject: Subject, options: AnalysisOptions): Promi
     checkInvariants(subject),
   ]);
   const profile = { ...probed.profile, ...parserFacts(subject) };
-  const contracts = await checkContracts(subject, { ...options, profile });
+  const contracts = await checkContracts(subject, options);
   const portability = { findings: lintPortability(subject.model, options.portability), skipped: [] };
   return {
     ...merged([security, forgery, invariants, checkParsers(subject, options), contracts, portability]),

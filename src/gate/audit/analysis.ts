@@ -23,7 +23,6 @@ export interface BranchSide {
 
 export type AnalysisOptions = Pick<ModelSettings, "portability"> &
   Partial<Pick<ModelSettings, "stopTokens" | "training" | "toolParser" | "reasoningParser" | "expectsNoForgery">> & {
-    readonly scan: boolean;
     readonly sessions?: Member["sessions"];
   };
 

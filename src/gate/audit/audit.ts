@@ -64,7 +64,7 @@ export async function memberAnalysis(member: Member): Promise<Analysis> {
   if (isTemplateless(member)) return templatelessAnalysis(member);
   const { portability, stopTokens, training, toolParser, reasoningParser, expectsNoForgery } = member.settings;
   const options = { portability, stopTokens, training, toolParser, reasoningParser, expectsNoForgery };
-  return analysisOf(member.subject, { ...options, sessions: member.sessions, scan: false });
+  return analysisOf(member.subject, { ...options, sessions: member.sessions });
 }
 
 function templatelessAnalysis({ settings, subject }: Member): Analysis {
