@@ -66,5 +66,5 @@ export interface DiffEvidence {
   /** The new side's. */
   readonly templates: readonly TemplateEvidence[];
   /** The first few conversations of each group. A side that refuses has no pieces. */
-  readonly prompts: readonly ({ readonly name: string } & Change<readonly ExplainedPiece[]>)[];
+  readonly prompts: ReadonlyMap<PromptDifference, Change<readonly ExplainedPiece[]>>;
 }

@@ -1,19 +1,11 @@
 import type { ChatRequest } from "../chat/request.ts";
+import type { Completion } from "../engines/completions.ts";
 import type { Change } from "./diff-report.ts";
-
-/** What an endpoint made of one case. A refusal has only `error`. */
-export interface LiveReply {
-  readonly error?: string;
-  readonly content: string;
-  readonly reasoning: string;
-  readonly calls: readonly { readonly name: string; readonly arguments: string }[];
-  readonly finishReason: string;
-}
 
 export interface LiveCase {
   readonly name: string;
   readonly request: ChatRequest;
-  readonly replies: Change<LiveReply>;
+  readonly replies: Change<Completion>;
   /** The facts of structure on which the replies differ. Only these fail the canary. */
   readonly differences: readonly ({ readonly name: string } & Change<string>)[];
   /** Faults that both replies have, such as a leaked control token. */

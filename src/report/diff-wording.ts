@@ -1,6 +1,7 @@
 // The words that every format uses for a diff and a canary. They are raw: each format escapes them in its own way.
+import type { Completion } from "../engines/completions.ts";
 import type { DiffReport } from "../gate/diff-report.ts";
-import type { LiveCase, LiveReply, LiveReport } from "../gate/live-report.ts";
+import type { LiveCase, LiveReport } from "../gate/live-report.ts";
 import { counted } from "./wording.ts";
 
 export const DIFF_SECTIONS = {
@@ -64,7 +65,7 @@ export function changedCases({ cases }: LiveReport): LiveCase[] {
   ];
 }
 
-export function replyText({ error, content, reasoning, calls, finishReason }: LiveReply): string {
+export function replyText({ error, content, reasoning, calls, finishReason }: Completion): string {
   if (error !== undefined) return `[refused] ${error}`;
   return [
     ...(reasoning === "" ? [] : [`[reasoning] ${reasoning}`]),

@@ -2,7 +2,10 @@ import type { Change } from "../diff-report.ts";
 
 export const SIDES = ["old", "new"] as const;
 
-export function mapChange<From, To>(change: Change<From>, map: (value: From, side: keyof Change<From>) => To): Change<To> {
+export function mapChange<From, To>(
+  change: Change<From>,
+  map: (value: From, side: keyof Change<From>) => To,
+): Change<To> {
   return { old: map(change.old, "old"), new: map(change.new, "new") };
 }
 

@@ -1,40 +1,88 @@
 import type { Profile } from "../../checks/subject.ts";
 import { quote } from "../../jinja/visible.ts";
+import { STOP_SPELLINGS } from "../../model/gguf/stop-spellings.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
+import { openModel } from "../../model/open.ts";
 import type { Change, DiffReport } from "../diff-report.ts";
-import { awaitChange, mapChange } from "./change.ts";
+import { awaitChange, mapChange, SIDES } from "./change.ts";
+import { changedFiles } from "./sources.ts";
 
 /** A value is undefined where the source cannot say. */
 type Facts = Readonly<Record<string, string | undefined>>;
+type Stops = readonly (string | number)[];
 
-const listed = (items: readonly (string | number)[]): string =>
+const listed = (items: Stops): string =>
   items.map((item) => (typeof item === "string" ? quote(item) : item)).join(", ") || "none";
 
-/** What decides how a server starts and stops a text, whatever the template prints. */
+const otherThan = (side: keyof Change<unknown>): keyof Change<unknown> => (side === "old" ? "new" : "old");
+
+/** Spelled out where a vocabulary is at hand, since a GGUF and a tokenizer config name theirs that way. */
+async function stopsOf({ files, tokenizer }: LoadedModel, other: LoadedModel): Promise<Stops | undefined> {
+  if (files.kind === "template" || files.kind === "tokenizer-config") return undefined;
+  const tokens = files.stopLists.filter(({ effective }) => effective).flatMap((list) => list.tokens);
+  const spelled = tokens.map(async (token) =>
+    typeof token === "string" ? token : ((await (tokenizer ?? other.tokenizer)?.pieces([token]))?.[0] ?? token),
+  );
+  return [...new Set(await Promise.all(spelled))].toSorted((a, b) => (String(a) < String(b) ? -1 : 1));
+}
+
+/** What decides how a server starts a text, and which templates a request can name. */
 async function servingFacts({ files, tokenizer }: LoadedModel): Promise<Facts> {
-  const whole = files.kind !== "template" && files.kind !== "tokenizer-config";
-  const stops = new Set(files.stopLists.filter(({ effective }) => effective).flatMap(({ tokens }) => tokens));
-  const special = (name: string): string => listed([files.specialTokens[name] ?? []].flat());
   const vocabulary = await tokenizer?.vocabulary();
+  const named = files.templates.filter(
+    ({ role, name }) => role === "loaded" && name !== "default" && name !== "tool_use",
+  );
   return {
-    stop_tokens: whole ? listed([...stops].toSorted((a, b) => String(a).localeCompare(String(b), "en", { numeric: true }))) : undefined,
-    eos_token: special("eos_token"),
+    eos_token: listed([files.specialTokens["eos_token"] ?? []].flat()),
     ids_before_a_text: vocabulary && listed(vocabulary.prefixIds),
-    // A request can ask for one of these by name.
-    named_templates: listed(
-      files.templates
-        .filter(({ role, name }) => role === "loaded" && name !== "default" && name !== "tool_use")
-        .map(({ name }) => name)
-        .toSorted(),
-    ),
+    named_templates: listed(named.map(({ name }) => name).toSorted()),
   };
 }
 
-export async function changedFacts(models: Change<LoadedModel>, profiles: Change<Profile>): Promise<DiffReport["facts"]> {
+/** Where ids cannot be computed, a changed vocabulary must not pass for no change. */
+async function vocabularyFacts(models: Change<LoadedModel>): Promise<DiffReport["facts"]> {
+  if (models.old.tokenizer && models.new.tokenizer) return [];
+  const files = mapChange(models, (model) => model.files);
+  const gguf = SIDES.find((side) => files[side].kind === "gguf" && files[otherThan(side)].kind !== "gguf");
+  const access = gguf && files[otherThan(gguf)].tokenizer;
+  if (gguf && access?.available) {
+    const { oddities } = (await openModel(files[gguf].path, { tokenizer: access.folder })).files;
+    const faults = oddities.filter(({ file }) => file === files[gguf].path);
+    return faults.map(({ message }) => ({
+      name: "vocabulary",
+      ...mapChange(files, (_, side) => (side === gguf ? message : "the folder's")),
+    }));
+  }
+  if (SIDES.some((side) => files[side].kind === "tokenizer-config")) return [];
+  return changedFiles(files)
+    .filter(({ name }) => !name.endsWith("config.json"))
+    .map(({ name }) => ({ name, ...mapChange(files, ({ fileHashes }) => fileHashes[name]?.slice(0, 12) ?? "absent") }));
+}
+
+export async function changedFacts(
+  models: Change<LoadedModel>,
+  profiles: Change<Profile>,
+): Promise<Pick<DiffReport, "facts" | "remarks">> {
+  const stops = await awaitChange(mapChange(models, (model, side) => stopsOf(model, models[otherThan(side)])));
+  // Every faithful conversion has these, so against a folder they are no change of the model's.
+  const implied = mapChange(stops, (own = [], side) => {
+    const other = otherThan(side);
+    if (models[side].files.kind !== "gguf" || models[other].files.kind === "gguf") return [];
+    return own.filter((token) => STOP_SPELLINGS.has(String(token)) && stops[other]?.includes(token) === false);
+  });
   const serving = await awaitChange(mapChange(models, servingFacts));
-  const facts = mapChange(profiles, (profile, side): Facts => ({ ...profile, ...serving[side] }));
-  return Object.entries(facts.old).flatMap(([name, before]) => {
-    const after = facts.new[name];
+  const all = mapChange(profiles, (profile, side): Facts => {
+    const stated = stops[side]?.filter((token) => !implied[side].includes(token));
+    return { ...profile, stop_tokens: stated && listed(stated), ...serving[side] };
+  });
+  const facts = Object.entries(all.old).flatMap(([name, before]) => {
+    const after = all.new[name];
     return before === undefined || after === undefined || before === after ? [] : [{ name, old: before, new: after }];
   });
+  const extra = [...implied.old, ...implied.new];
+  return {
+    facts: [...facts, ...(await vocabularyFacts(models))],
+    remarks:
+      extra.length === 0 ? [] : [`llama.cpp also stops the GGUF on ${listed(extra)}, which it knows by their spelling`],
+  };
 }

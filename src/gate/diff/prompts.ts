@@ -1,11 +1,12 @@
 import { attempt } from "../../chat/attempt.ts";
 import { stringifyJson } from "../../chat/json.ts";
-import { promptRequest } from "../../chat/request.ts";
+import { promptRequest, type ChatRequest } from "../../chat/request.ts";
 import { describeIdDifference, firstDifference } from "../../checks/difference.ts";
 import { ownAnswers, type OwnAnswer } from "../../checks/golden/answers.ts";
 import { EditBlame } from "../../checks/golden/blame.ts";
 import { differencesOf } from "../../checks/golden/check.ts";
 import type { Case } from "../../checks/subject.ts";
+import { shownPath } from "../../fleet/files.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import type { Change, DifferenceGroup, PromptDifference } from "../diff-report.ts";
@@ -41,17 +42,27 @@ export async function comparePrompts(sides: Change<Side>, conversations: readonl
   const blame = blamer(sides);
   const differences: CausedDifference[] = [];
   let rendered = 0;
-  for (const conversation of casesOn(sides.new, conversations)) {
-    const { name, request, now } = conversation;
+  for (const { name, request, now } of conversations) {
+    const conversation = { now, request: promptRequest(request, sides.new.variables) };
     const answers = mapChange(all, (each) => each.get(name) ?? {});
     if ((answers.old.text ?? answers.new.text) !== undefined) rendered++;
     const prompt = mapChange(answers, ({ text, error }) => (text === undefined ? { error: error ?? "" } : { text }));
-    const shown = { name, request, ...(now !== undefined && { now }), prompt };
+    const shown = { name, request: conversation.request, ...(now !== undefined && { now }), prompt };
 
-    const [inText] = await differencesOf(sides.new.model, { request, ...prompt.old }, { ...answers.new, ids: undefined });
+    const [inText] = await differencesOf(
+      sides.new.model,
+      { request, ...prompt.old },
+      { ...answers.new, ids: undefined },
+    );
     const inIds = inText ? undefined : await idDifference(sides, answers);
-    if (inText) differences.push({ kind: "text", ...blame(conversation), difference: { ...shown, message: inText.message } });
-    if (inIds) differences.push({ kind: "ids", cause: "the same text gives other ids", difference: { ...shown, message: inIds } });
+    if (inText)
+      differences.push({ kind: "text", ...blame(conversation), difference: { ...shown, message: inText.message } });
+    if (inIds)
+      differences.push({
+        kind: "ids",
+        cause: "the same text gives other ids",
+        difference: { ...shown, message: inIds },
+      });
   }
   return { differences, rendered };
 }
@@ -66,24 +77,32 @@ async function idDifference(sides: Change<Side>, answers: Change<OwnAnswer>): Pr
   return (await describeIdDifference(before, after)) + (near ? `, at ${quote(near, 24)}` : "");
 }
 
-function blamer(sides: Change<Side>): (conversation: Case) => Cause {
+export function selectedCopies(sides: Change<Side>, request: ChatRequest): Change<TemplateCopy | undefined> {
+  return mapChange(sides, ({ model }) => {
+    const selected = attempt(() => model.select(request));
+    return "value" in selected ? selected.value : undefined;
+  });
+}
+
+export function editCause({ label: template, file, embedded }: TemplateCopy, line: number): Cause {
+  const cause = `the edit on line ${line} of the ${template} template`;
+  return { cause, template, file: shownPath(file), ...(embedded && { embedded }), line };
+}
+
+function blamer(sides: Change<Side>): (conversation: Pick<Case, "request" | "now">) => Cause {
   const blames = new Map<string, EditBlame>();
   return (conversation) => {
-    const { old: before, new: after } = mapChange(sides, ({ model }): TemplateCopy | undefined => {
-      const selected = attempt(() => model.select(conversation.request));
-      return "value" in selected ? selected.value : undefined;
-    });
+    const { old: before, new: after } = selectedCopies(sides, conversation.request);
     if (!before || !after) return { cause: `the ${before ? "new" : "old"} side has no template for the request` };
     const key = `${before.pin} ${after.label}`;
     const blame = blames.get(key) ?? new EditBlame(sides.new.model, after, before.text);
     blames.set(key, blame);
     const place = blame.placeFor(conversation);
-    if (place?.line !== undefined) {
-      const { label: template } = after;
-      return { cause: `the edit on line ${place.line} of the ${template} template`, template, line: place.line };
-    }
+    if (place?.line !== undefined) return editCause(after, place.line);
     const sameVariables = stringifyJson(sides.old.variables) === stringifyJson(sides.new.variables);
-    return { cause: sameVariables ? "the special tokens differ" : "the config's variables or the special tokens differ" };
+    return {
+      cause: sameVariables ? "the special tokens differ" : "the config's variables or the special tokens differ",
+    };
   };
 }
 

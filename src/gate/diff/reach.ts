@@ -1,54 +1,58 @@
 import { attempt } from "../../chat/attempt.ts";
 import { reachedBranches } from "../../checks/coverage/reached.ts";
-import { linesOf, sourceEdits } from "../../checks/source-diff.ts";
 import type { Case } from "../../checks/subject.ts";
-import { positionAt } from "../../jinja/position.ts";
+import { shownPath } from "../../fleet/files.ts";
+import { normalizeNewlines, positionAt } from "../../jinja/position.ts";
 import type { Branch } from "../../jinja/trace.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import type { TemplateCopy } from "../../model/model.ts";
+import type { Change } from "../diff-report.ts";
+import type { TemplateEvidence } from "../report.ts";
+import type { EditedToken } from "./edits.ts";
 
 /** Which branches of a template the conversations take. */
 export interface Reach {
   readonly copy: TemplateCopy;
-  readonly total: number;
-  readonly missed: readonly Branch[];
+  readonly branches: readonly Branch[];
+  readonly reached: ReadonlySet<number>;
 }
 
 /** For each template that renders one of the cases. */
 export function reachOf(model: LoadedModel, cases: readonly Case[]): Reach[] {
-  const selected = cases.map(({ request }) => attempt(() => model.select(request)));
   const reached = reachedBranches(model, cases);
-  return [...new Set(selected.flatMap((each) => ("value" in each ? [each.value] : [])))].map((copy) => {
+  return model.files.templates.flatMap((copy) => {
+    const taken = reached.get(copy.label);
     const compiled = attempt(() => model.compiled(copy).jinja.branches);
-    const branches = "value" in compiled ? compiled.value : [];
-    return { copy, total: branches.length, missed: branches.filter(({ id }) => !reached.get(copy.label)?.has(id)) };
+    return taken && "value" in compiled ? [{ copy, branches: compiled.value, reached: taken }] : [];
   });
 }
 
-/** The edited lines, against `other`, that hold code which no conversation ran. */
-export function unreachedEdits({ copy, missed }: Reach, other: TemplateCopy): number[] {
-  const source = linesOf(copy.text).join("");
-  // A branch with no code of its own, such as an absent `else`, hides no edit.
-  const bodies = missed
-    .filter(({ body, test }) => body.start !== test.start)
-    .map(({ body }) => {
-      const code = source.slice(body.start, body.end);
-      const first = body.end - code.trimStart().length;
-      return [first, body.start + code.trimEnd().length].map((offset) => positionAt(source, offset).line);
-    });
-  return sourceEdits(other.text, copy.text)
-    .flatMap(({ line, added }) => added.map((_, index) => line + index))
-    .filter((line) => bodies.some(([first = 0, last = 0]) => first <= line && line <= last));
+export function branchCount(reaches: readonly Reach[]): { reached: number; total: number } {
+  const all = reaches.flatMap(({ branches, reached }) => branches.map(({ id }) => reached.has(id)));
+  return { reached: all.filter(Boolean).length, total: all.length };
 }
 
-const POSITION_KEYS = new Set(["start", "end", "nameRange"]);
-
-/** Templates that parse to the same tree render every conversation alike, tried or not. */
-export function isSameProgram(model: LoadedModel, copies: readonly TemplateCopy[]): boolean {
-  const shape = (key: string, value: unknown): unknown => {
-    if (POSITION_KEYS.has(key)) return undefined;
-    return typeof value === "bigint" ? { integer: String(value) } : value;
+/** The lines whose edits lie in a branch that no conversation took. */
+export function unreachedLines(edits: readonly EditedToken[], reaches: Change<Reach | undefined>): number[] {
+  const isUnreached = ({ side, start }: EditedToken): boolean => {
+    const reach = reaches[side];
+    if (!reach) return false;
+    const around = reach.branches.filter(
+      ({ body, test }) => body.start !== test.start && body.start <= start && start < body.end,
+    );
+    // `{% if false %}` is a way to write a comment.
+    const isOff = ({ kind, test }: Branch): boolean =>
+      kind === "then" && /^[Ff]alse$/.test(normalizeNewlines(reach.copy.text).slice(test.start, test.end));
+    return around.some(({ id }) => !reach.reached.has(id)) && !around.some(isOff);
   };
-  const trees = attempt(() => copies.map((copy) => JSON.stringify(model.compiled(copy).jinja.body, shape)));
-  return "value" in trees && new Set(trees.value).size === 1;
+  return [...new Set(edits.filter(isUnreached).map(({ line }) => line))].toSorted((a, b) => a - b);
+}
+
+export function templateEvidence({ copy, branches, reached }: Reach): TemplateEvidence {
+  const source = normalizeNewlines(copy.text);
+  const lines = branches.map(({ id, body }) => ({
+    line: positionAt(source, body.start).line,
+    reached: reached.has(id),
+  }));
+  return { label: copy.label, file: shownPath(copy.file), source, branches: lines };
 }

@@ -30,6 +30,10 @@ export interface Side {
   readonly goldens?: readonly Golden[];
 }
 
+export interface ServedSide extends Side {
+  readonly variables: JsonObject;
+}
+
 /** The fleet, where there is one: two sources can be compared without it. */
 export async function optionalFleet(options: FleetOptions): Promise<Fleet | undefined> {
   return (options.config ?? findConfig()) === undefined ? undefined : openFleet(options);
@@ -97,7 +101,7 @@ function asLocked({ settings, subject, stored }: Member): Omit<Side, "name" | "c
  * What one side leaves open, it takes from the other: a source is served with the fleet's variables, and a bare
  * template stands in for the other side's own, with its special tokens and its tokenizer.
  */
-export function completed(side: Side, other: Side): Side & { readonly variables: JsonObject } {
+export function completed(side: Side, other: Side): ServedSide {
   const { templates, placeholderTokens } = side.model.files;
   const borrows = placeholderTokens && !other.model.files.placeholderTokens;
   const model = borrows ? new LoadedModel({ ...other.model.files, templates }) : side.model;

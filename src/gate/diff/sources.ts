@@ -15,7 +15,8 @@ export function changedTemplates(files: Change<ModelFiles>): ChangedTemplate[] {
 }
 
 export function templateDiff(pair: ChangedTemplate): DiffReport["templates"][number] {
-  const title = (copy: TemplateCopy | undefined): string => (copy ? `${copy.label} ${copy.pin.slice(0, 12)}` : "absent");
+  const title = (copy: TemplateCopy | undefined): string =>
+    copy ? `${copy.label} ${copy.pin.slice(0, 12)}` : "absent";
   return {
     label: pair.label,
     diff: sourceDiff(pair.old?.text ?? "", pair.new?.text ?? "", [title(pair.old), title(pair.new)]),

@@ -46,7 +46,7 @@ function groupView(group: DifferenceGroup, views: readonly SourceView[], evidenc
   const { cause, template, line, differences } = group;
   const conversations = differences.map((difference, index) => {
     const { name, message, now, request } = difference;
-    const pieces = evidence?.prompts.find((prompt) => prompt.name === name);
+    const pieces = evidence?.prompts.get(difference);
     const body = [
       promptsView(difference, pieces, template),
       now !== undefined && markup`<p><b>Clock:</b> ${now}</p>`,

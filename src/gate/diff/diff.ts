@@ -1,0 +1,117 @@
+import { ChatgateError } from "../../chat/errors.ts";
+import { BUILT_IN_CASES } from "../../checks/built-in-cases.ts";
+import { analysisOf } from "../audit/analysis.ts";
+import { remarksOn } from "../audit/model-report.ts";
+import type { Change, DiffReport } from "../diff-report.ts";
+import type { FleetOptions } from "../options.ts";
+import { awaitChange, mapChange, SIDES } from "./change.ts";
+import { analysisCases, distinctCases, VARIED_TEXT } from "./conversations.ts";
+import { diffEvidence } from "./evidence.ts";
+import { changedFacts } from "./facts.ts";
+import { comparePairing, pairingsOf, type Pairing, type PairingResult } from "./pairing.ts";
+import { casesOn, grouped } from "./prompts.ts";
+import { branchCount } from "./reach.ts";
+import { newSecurityFindings } from "./security.ts";
+import { completed, openSides, type Side } from "./sides.ts";
+import { changedFiles, changedTemplates, templateDiff } from "./sources.ts";
+import { vocabularyCases } from "./vocabulary.ts";
+
+export interface DiffOptions extends FleetOptions {
+  /** Adds the new templates and some explained prompts to the report. */
+  readonly evidence?: boolean | undefined;
+}
+
+/** What a model update changes. Each side is a source, the name of a model of the fleet, or `lock:NAME`. */
+export async function diff(before: string, after: string, options: DiffOptions = {}): Promise<DiffReport> {
+  const opened = await openSides({ old: before, new: after }, options);
+  try {
+    return await compare(opened, options);
+  } finally {
+    for (const side of SIDES) await opened[side].model.tokenizer?.release();
+  }
+}
+
+async function compare(opened: Change<Side>, options: DiffOptions): Promise<DiffReport> {
+  const sides = { old: completed(opened.old, opened.new), new: completed(opened.new, opened.old) };
+  const models = mapChange(sides, ({ model }) => model);
+  const files = mapChange(models, (model) => model.files);
+  const analyses = await awaitChange(
+    mapChange(sides, (side) =>
+      analysisOf(
+        { model: side.model, variables: side.variables, cases: casesOn(side, BUILT_IN_CASES) },
+        { scan: true, portability: [] },
+      ),
+    ),
+  );
+  const known = distinctCases([
+    ...BUILT_IN_CASES,
+    ...SIDES.flatMap((side) => sides[side].cases),
+    ...VARIED_TEXT,
+    ...SIDES.flatMap((side) => analysisCases(analyses[side])),
+    ...(await vocabularyCases(models)),
+  ]);
+
+  const changed = changedTemplates(files);
+  const results: PairingResult[] = [];
+  for (const pairing of pairingsOf(sides, changed)) results.push(await comparePairing(pairing, known));
+  if (results.every(({ rendered }) => rendered === 0)) {
+    throw new ChatgateError("neither side renders any conversation, so nothing was compared; `chatgate scan` says why");
+  }
+
+  const differences = results.flatMap((result) => result.differences);
+  const [text, ids] = [grouped(differences, "text"), grouped(differences, "ids")];
+  const { facts, remarks } = await changedFacts(
+    models,
+    mapChange(analyses, ({ profile }) => profile),
+  );
+  const security = newSecurityFindings(
+    mapChange(analyses, ({ findings }) => findings),
+    files.new.templates,
+  );
+  const unreached = results.flatMap((result) => result.unreached);
+  const ok =
+    [differences, facts, unreached, security.filter(({ status }) => status === "blocking")].flat().length === 0;
+  return {
+    version: 1,
+    command: "diff",
+    ok,
+    sources: mapChange(sides, ({ name }) => name),
+    templates: changed.map(templateDiff),
+    files: changedFiles(files),
+    text,
+    ids,
+    facts,
+    security,
+    unreached,
+    conversations: Math.max(...results.map(({ conversations }) => conversations)),
+    branches: mapChange(sides, (_, side) => branchCount(results.flatMap(({ reaches }) => reaches[side]))),
+    skipped: uncomparedIds(sides),
+    remarks: [...(ok && changed.length > 0 ? [editRemark(results)] : []), ...remarks, ...sourceRemarks(opened, sides)],
+    ...(options.evidence && { evidence: await diffEvidence(results, [...text, ...ids]) }),
+  };
+}
+
+function editRemark(results: readonly PairingResult[]): string {
+  const { length } = results.flatMap(({ editedLines }) => editedLines);
+  if (length > 0)
+    return `code was edited on ${length} ${length === 1 ? "line" : "lines"}, and no conversation shows an effect`;
+  return "the templates compared differ only in comments and layout, so this holds for every branch, reached or not";
+}
+
+function uncomparedIds(sides: Pairing): string[] {
+  const reasons = SIDES.flatMap((side) => {
+    const access = sides[side].model.files.tokenizer;
+    return access.available ? [] : [{ side, reason: access.reason }];
+  });
+  if (reasons.length === 2 && reasons[0]?.reason === reasons[1]?.reason) return [`ids: ${reasons[0]?.reason}`];
+  return reasons.map(({ side, reason }) => `ids of the ${side} side: ${reason}`);
+}
+
+function sourceRemarks(opened: Change<Side>, sides: Pairing): string[] {
+  const remarks = SIDES.flatMap((side) =>
+    opened[side].model === sides[side].model
+      ? remarksOn(sides[side].model.files)
+      : [`the ${side} side is a bare template, so it takes the other side's tokenizer and special tokens`],
+  );
+  return [...new Set(remarks)];
+}

@@ -1,0 +1,56 @@
+import { diffWordsWithSpace } from "diff";
+import { attempt } from "../../chat/attempt.ts";
+import { clockOf } from "../../checks/clock.ts";
+import { describeTextDifference } from "../../checks/difference.ts";
+import { linesOf, sourceEdits } from "../../checks/source-diff.ts";
+import type { LoadedModel } from "../../model/loaded-model.ts";
+import type { TemplateCopy } from "../../model/model.ts";
+import { templateCopy } from "../../model/template-copy.ts";
+import type { Change } from "../diff-report.ts";
+import { editCause, type CausedDifference } from "./prompts.ts";
+
+const MOST_EDITS_TRIED = 60;
+const MOST_CONVERSATIONS_TRIED = 200;
+const MOST_CHANGED_WORDS = 300;
+
+function distance(before: string, after: string): number {
+  const parts = diffWordsWithSpace(before, after, { maxEditLength: MOST_CHANGED_WORDS });
+  return parts?.reduce((sum, part) => sum + (part.added || part.removed ? part.value.length : 0), 0) ?? Infinity;
+}
+
+/**
+ * A conversation is blamed on its first difference, so an edit that moves every prompt would hide a later one. This
+ * finds, for each edit not yet blamed, a conversation that undoing it alone brings closer to the old prompt.
+ */
+export function maskedDifferences(
+  model: LoadedModel,
+  copies: Change<TemplateCopy>,
+  found: readonly CausedDifference[],
+): CausedDifference[] {
+  const own = found.filter(({ template }) => template === copies.new.label);
+  const tried = own.map(({ difference }) => difference).slice(0, MOST_CONVERSATIONS_TRIED);
+  const lines = linesOf(copies.new.text);
+  const edits = sourceEdits(copies.old.text, copies.new.text).filter(
+    ({ line, added }) =>
+      !own.some(({ line: blamed = 0 }) => line <= blamed && blamed < line + Math.max(1, added.length)),
+  );
+  return edits.slice(0, MOST_EDITS_TRIED).flatMap(({ line, added, removed }): CausedDifference[] => {
+    const text = lines.toSpliced(line - 1, added.length, ...removed).join("");
+    const without = model.using(templateCopy({ ...copies.new, text }));
+    for (const difference of tried) {
+      const [before, after] = [difference.prompt.old.text, difference.prompt.new.text];
+      const undone = attempt(() => without.render(difference.request, { now: clockOf(difference) }));
+      if (before === undefined || after === undefined || "refusal" in undone || undone.value === after) continue;
+      if (distance(before, undone.value) >= distance(before, after)) continue;
+      const message = describeTextDifference(undone.value, after);
+      return [
+        {
+          kind: "text",
+          ...editCause(copies.new, Math.min(line, lines.length)),
+          difference: { ...difference, message },
+        },
+      ];
+    }
+    return [];
+  });
+}

@@ -1,0 +1,74 @@
+// The structure of a reply: what must not change between two deployments, however the wording does.
+import { stringifyJson } from "../../chat/json.ts";
+import type { ChatRequest } from "../../chat/request.ts";
+import { readJson } from "../../checks/parsers/literals.ts";
+import { REASONING_FORMATS } from "../../checks/parsers/reasoning-formats.ts";
+import { TOOL_FORMATS } from "../../checks/parsers/tool-formats.ts";
+import type { Completion } from "../../engines/completions.ts";
+import { isJsonObject } from "../../jinja/json.ts";
+import { quote } from "../../jinja/visible.ts";
+import { STOP_SPELLINGS } from "../../model/gguf/stop-spellings.ts";
+
+/** A server does not say which tokens are special, so they are known by shape: `<|end|>`, `<a_b>`, `[/INST]`. */
+const CONTROL_SHAPE =
+  /<[|｜][^\s<>]{1,40}>|<[^\s<>]{1,40}[|｜]>|<\/?[a-z]+(?:_[a-z]+)+>|\[(?:\/[A-Z_]{3,}|[A-Z]+(?:_[A-Z]+)+)\]/g;
+const REASONING_MARKERS = Object.values(REASONING_FORMATS).flatMap(({ open, close, sharedClose }) =>
+  sharedClose ? [open] : [open, close],
+);
+const CALL_JSON = /"name"\s*:\s*"[^"]*"\s*,\s*"(?:arguments|parameters)"\s*:/;
+const NONE = "none";
+
+export interface Structure {
+  readonly facts: Readonly<Record<string, string>>;
+  /** The facts that are wrong whatever the other side does. */
+  readonly faults: readonly string[];
+}
+
+export function structureOf(reply: Completion, request: ChatRequest): Structure {
+  const { error, content, reasoning, calls, finishReason } = reply;
+  if (error !== undefined) return { facts: { reply: "refused" }, faults: [] };
+  // A reply may well quote its request.
+  const asked = stringifyJson(request.messages);
+  const leaked = (markers: readonly string[]): string => {
+    const found = [...new Set(markers)].filter((marker) => content.includes(marker) && !asked.includes(marker));
+    return (
+      found
+        .toSorted()
+        .map((marker) => quote(marker))
+        .join(", ") || NONE
+    );
+  };
+  const leaks = {
+    "control tokens in the text": leaked([...(content.match(CONTROL_SHAPE) ?? []), ...STOP_SPELLINGS]),
+    "reasoning in the text": leaked(REASONING_MARKERS),
+    "tool calls in the text": request.tools?.length && holdsCall(content) ? "present" : NONE,
+  };
+  const isEmpty = content.trim() === "" && calls.length === 0;
+  return {
+    facts: {
+      reply: isEmpty ? "empty" : "given",
+      "finish reason": finishReason,
+      "tool calls": calls.map(callText).toSorted().join(", ") || NONE,
+      "separate reasoning": reasoning.trim() === "" ? NONE : "present",
+      ...leaks,
+    },
+    faults: [
+      ...(isEmpty ? ["the reply is empty"] : []),
+      ...(finishReason === "length" ? ["the reply runs to the token limit"] : []),
+      ...Object.entries(leaks).flatMap(([name, value]) => (value === NONE ? [] : [`${name}: ${value}`])),
+    ],
+  };
+}
+
+function holdsCall(content: string): boolean {
+  const parsed = Object.values(TOOL_FORMATS).flatMap((format) => format(content, () => undefined));
+  return CALL_JSON.test(content) || parsed.some(({ name }) => typeof name === "string");
+}
+
+/** Without the spacing and the order of keys, which no caller sees. */
+function callText(call: Completion["calls"][number]): string {
+  const sorted = (_: string, value: unknown): unknown =>
+    isJsonObject(value) ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1))) : value;
+  const args = readJson(call.arguments);
+  return `${call.name}(${args === undefined ? `not JSON: ${quote(call.arguments)}` : JSON.stringify(args, sorted)})`;
+}
