@@ -15,6 +15,10 @@ export type { Profile } from "./checks/subject.ts";
 
 export { add, type AddOptions, type AddResult } from "./gate/add.ts";
 export { check, type CheckOptions } from "./gate/check.ts";
+export type { DiffReport } from "./gate/diff-report.ts";
+export { diff, type DiffOptions } from "./gate/diff/diff.ts";
+export { diffLive, type LiveOptions, type LiveServer } from "./gate/diff/live.ts";
+export type { LiveReport } from "./gate/live-report.ts";
 export { record, type RecordOptions, type RecordResult } from "./gate/record/record.ts";
 export { render, type Rendering, type RenderRequestsOptions } from "./gate/render.ts";
 export type { ModelReport, Report, ReportedFinding } from "./gate/report.ts";

@@ -4,6 +4,7 @@ import { Command, CommanderError } from "commander";
 import { failureText } from "../gate/failure.ts";
 import { addCommand } from "./commands/add.ts";
 import { checkCommand } from "./commands/check.ts";
+import { diffCommand } from "./commands/diff.ts";
 import { recordCommand } from "./commands/record.ts";
 import { renderCommand } from "./commands/render.ts";
 import { reviewCommand } from "./commands/review.ts";
@@ -11,7 +12,7 @@ import { scanCommand } from "./commands/scan.ts";
 import { examples } from "./options.ts";
 import { complain, survivePipes } from "./terminal.ts";
 
-const COMMANDS = [addCommand, reviewCommand, checkCommand, recordCommand, scanCommand, renderCommand];
+const COMMANDS = [addCommand, reviewCommand, checkCommand, recordCommand, scanCommand, renderCommand, diffCommand];
 
 const { version, description } = createRequire(import.meta.url)("#package") as { version: string; description: string };
 

@@ -20,7 +20,8 @@ export interface LiveReport {
   /** Every case has the same structure on both. */
   readonly ok: boolean;
   readonly sources: Change<string>;
-  readonly models: Change<string>;
+  /** The name that each server knows its model by. */
+  readonly served: Change<string>;
   readonly cases: readonly LiveCase[];
   /** What could not be compared, and why. */
   readonly skipped: readonly string[];

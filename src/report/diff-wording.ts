@@ -26,6 +26,10 @@ export function diffScope({ conversations, branches }: DiffReport): string {
   return `Compared on ${counted(conversations, "conversation")}, which reach ${reach}.`;
 }
 
+export function factText(fact: DiffReport["facts"][number]): string {
+  return `${fact.name}: ${fact.old} → ${fact.new}`;
+}
+
 export function unreachedText({ template, lines }: DiffReport["unreached"][number]): string {
   const place = `${lines.length === 1 ? "line" : "lines"} ${lines.join(", ")} of the ${template} template`;
   return `no conversation runs the edit on ${place}; read it, or add a case that does`;
@@ -39,8 +43,8 @@ export function liveHeadline({ cases }: LiveReport): string {
   return `The replies have the same structure on ${all}${reworded > 0 ? `; the wording differs on ${reworded}` : ""}`;
 }
 
-export function liveScope({ sources, models }: LiveReport): string {
-  const [before, after] = (["old", "new"] as const).map((side) => `${sources[side]} (${models[side]})`);
+export function liveScope({ sources, served }: LiveReport): string {
+  const [before, after] = (["old", "new"] as const).map((side) => `${sources[side]} (${served[side]})`);
   return `From ${before} to ${after}, at temperature 0.`;
 }
 
@@ -52,7 +56,7 @@ export function structureNotes({ cases }: LiveReport): Record<"differences" | "s
       return `${note} (${names.join(", ")})`;
     });
   return {
-    differences: gathered(({ differences }) => differences.map((fact) => `${fact.name}: ${fact.old} → ${fact.new}`)),
+    differences: gathered(({ differences }) => differences.map(factText)),
     shared: gathered(({ sharedFaults }) => sharedFaults),
   };
 }

@@ -1,8 +1,9 @@
-import type { ModelReport, Report } from "../gate/report.ts";
+import type { ModelReport } from "../gate/report.ts";
+import { titleOf, type AnyReport } from "./any-report.ts";
+import { asFindings } from "./as-findings.ts";
 import { problemsOf, type Problem } from "./problems.ts";
 import {
   hasFileLine,
-  headline,
   isOpen,
   leadOf,
   oneLine,
@@ -19,8 +20,8 @@ const FINDINGS_SHOWN = 3;
 type Properties = Readonly<Record<string, string | number | undefined>>;
 
 /** Workflow commands. GitHub shows ten annotations of each level per step, so a problem gets one, worst first. */
-export function formatGithub(report: Report): string {
-  const lines = [...worstFirst(report.models).flatMap(modelLines), logLine(headline(report))];
+export function formatGithub(report: AnyReport): string {
+  const lines = [...worstFirst(asFindings(report).models).flatMap(modelLines), logLine(titleOf(report))];
   return `${lines.join("\n")}\n`;
 }
 

@@ -1,4 +1,6 @@
-import type { ModelReport, Report } from "../gate/report.ts";
+import type { ModelReport } from "../gate/report.ts";
+import { commandOf, type AnyReport } from "./any-report.ts";
+import { asFindings } from "./as-findings.ts";
 import { problemsOf, type Problem } from "./problems.ts";
 import { counted, leadOf, oneLine, problemLines, ruleName, skippedText, STATUS_LABELS, statusOf } from "./wording.ts";
 
@@ -15,11 +17,11 @@ interface TestCase {
 type Attributes = Readonly<Record<string, string | number | undefined>>;
 
 /** One suite per model: a test for its verdict, a failure per blocking problem and a skipped test per skipped check. */
-export function formatJunit(report: Report): string {
-  const suites = report.models.map((model) => ({ name: model.name, cases: testCases(model) }));
+export function formatJunit(report: AnyReport): string {
+  const suites = asFindings(report).models.map((model) => ({ name: model.name, cases: testCases(model) }));
   const lines = [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    openTag("testsuites", { name: `chatgate ${report.command}`, ...totals(suites.flatMap((suite) => suite.cases)) }),
+    openTag("testsuites", { name: commandOf(report), ...totals(suites.flatMap((suite) => suite.cases)) }),
     ...suites.flatMap(({ name, cases }) => [
       `  ${openTag("testsuite", { name, ...totals(cases) })}`,
       ...cases.map((testCase) => `    ${testCaseXml(name, testCase)}`),

@@ -2,12 +2,11 @@ import { stringifyJson } from "../chat/json.ts";
 import type { DifferenceGroup, DiffReport } from "../gate/diff-report.ts";
 import type { ModelReport, Report } from "../gate/report.ts";
 import type { LiveReport } from "../gate/live-report.ts";
+import { commandOf, titleOf, type AnyReport } from "./any-report.ts";
 import {
   changedCases,
   DIFF_SECTIONS,
-  diffHeadline,
   diffScope,
-  liveHeadline,
   liveScope,
   replyText,
   structureNotes,
@@ -18,7 +17,6 @@ import { problemsOf, type Problem } from "./problems.ts";
 import {
   adviceOf,
   counted,
-  headline,
   isOpen,
   leadOf,
   membersOf,
@@ -39,15 +37,18 @@ const FINDINGS_SHOWN = 5;
 const ITEMS_SHOWN = 30;
 
 /** For a pull-request comment or a step summary. */
-export function formatMarkdown(report: Report | DiffReport | LiveReport): string {
+export function formatMarkdown(report: AnyReport): string {
   if (report.command === "live") return liveMarkdown(report);
   return report.command === "diff" ? diffMarkdown(report) : fleetMarkdown(report);
 }
 
+function heading(report: AnyReport, verdict: Verdict = report.ok ? "pass" : "fail"): string {
+  return `## ${MARKS[verdict]} ${commandOf(report)}: ${titleOf(report)}`;
+}
+
 function fleetMarkdown(report: Report): string {
   const models = worstFirst(report.models);
-  const mark = MARKS[models[0] ? verdictOf(models[0]) : "pass"];
-  const title = `## ${mark} chatgate ${report.command}: ${headline(report)}`;
+  const title = heading(report, models[0] && verdictOf(models[0]));
   const sections = models.flatMap((model) =>
     headed(`### ${code(model.name)}`, modelEntries(model, report.command === "scan")),
   );
@@ -55,8 +56,8 @@ function fleetMarkdown(report: Report): string {
 }
 
 /** The heading joins the first entry, so that the two are cut together. */
-function headed(heading: string, [first, ...rest]: readonly string[]): string[] {
-  return first === undefined ? [] : [`${heading}\n\n${first}`, ...rest];
+function headed(title: string, [first, ...rest]: readonly string[]): string[] {
+  return first === undefined ? [] : [`${title}\n\n${first}`, ...rest];
 }
 
 function verdictTable(models: readonly ModelReport[]): string {
@@ -123,7 +124,7 @@ function problemEntry(problem: Problem): string {
 function diffMarkdown(report: DiffReport): string {
   const { sources, templates, files, facts } = report;
   const opening = [
-    `## ${MARKS[report.ok ? "pass" : "fail"]} chatgate diff: ${diffHeadline(report)}`,
+    heading(report),
     `From ${code(sources.old)} to ${code(sources.new)}. ${diffScope(report)}`,
     ...skippedList(report.skipped),
     ...list(report.remarks.map((remark) => `**Remark:** ${prose(remark)}`)),
@@ -164,7 +165,7 @@ function skippedList(reasons: readonly string[]): string[] {
 
 function liveMarkdown(report: LiveReport): string {
   const { differences, shared } = structureNotes(report);
-  const title = `## ${MARKS[report.ok ? "pass" : "fail"]} chatgate diff --live: ${liveHeadline(report)}`;
+  const title = heading(report);
   const notes = [
     ...differences.map((note) => `**Differs:** ${prose(note)}`),
     ...shared.map((note) => `**On both:** ${prose(note)}`),

@@ -1,7 +1,9 @@
 import { createRequire } from "node:module";
-import { stringifyJson } from "../chat/json.ts";
-import { exitCodeOf, type ModelReport, type Report, type ReportedFinding, type Status } from "../gate/report.ts";
+import { exitCodeOf, type ModelReport, type ReportedFinding, type Status } from "../gate/report.ts";
 import { sha256 } from "../model/hash.ts";
+import type { AnyReport } from "./any-report.ts";
+import { asFindings } from "./as-findings.ts";
+import { jsonText } from "./json.ts";
 import { adviceOf, hasFileLine, oneLine, placeText, ruleName, skippedText } from "./wording.ts";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -14,7 +16,8 @@ const LEVELS: Readonly<Record<Status, string>> = {
 const NOT_CHECKED = "gate/not-checked";
 
 /** SARIF 2.1.0, with one result per finding and one per model that could not be checked. */
-export function formatSarif(report: Report): string {
+export function formatSarif(given: AnyReport): string {
+  const report = asFindings(given);
   const { version } = createRequire(import.meta.url)("#package") as { version: string };
   const results = report.models.flatMap((model) => [
     ...(model.error === undefined ? [] : [errorResult(model, report.config)]),
@@ -34,7 +37,7 @@ export function formatSarif(report: Report): string {
     columnKind: "unicodeCodePoints",
     results: results.map((result) => ({ ...result, ruleIndex: ruleIds.indexOf(result.ruleId) })),
   };
-  return `${stringifyJson({ $schema: SCHEMA, version: "2.1.0", runs: [run] }, 2)}\n`;
+  return jsonText({ $schema: SCHEMA, version: "2.1.0", runs: [run] }, 2);
 }
 
 function rule(id: string): object {

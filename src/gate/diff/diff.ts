@@ -39,7 +39,7 @@ async function compare(opened: Change<Side>, options: DiffOptions): Promise<Diff
     mapChange(sides, (side) =>
       analysisOf(
         { model: side.model, variables: side.variables, cases: casesOn(side, BUILT_IN_CASES) },
-        { scan: true, portability: [] },
+        { portability: [] },
       ),
     ),
   );

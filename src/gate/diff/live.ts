@@ -73,7 +73,7 @@ export async function diffLive(
     command: "live",
     ok: cases.every(({ differences }) => differences.length === 0),
     sources: mapChange(servers, ({ url }) => url),
-    models,
+    served: models,
     cases: cases.filter((each) => !refused.includes(each)),
     skipped: [
       ...unsent,

@@ -50,6 +50,8 @@ export async function openSides(names: Change<string>, options: FleetOptions): P
 }
 
 async function openSide(name: string, fleet: Fleet | undefined, { progress }: FleetOptions): Promise<Side> {
+  if (/^https?:/i.test(name))
+    throw new ChatgateError("a server's address is not a source; compare two servers with --live");
   if (!fleet || !meansMember(name, fleet)) {
     const model = await openModel(name, { cache: true, progress: downloadProgress(progress) });
     return { name, model, cases: sharedCases(fleet), variables: undefined };

@@ -1,35 +1,31 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import type { DiffReport } from "../../gate/diff-report.ts";
-import type { LiveReport } from "../../gate/live-report.ts";
-import type { Report } from "../../gate/report.ts";
-import { diffHeadline, liveHeadline } from "../diff-wording.ts";
-import { headline } from "../wording.ts";
+import { commandOf, titleOf, type AnyReport } from "../any-report.ts";
 import { diffView } from "./diff.ts";
 import { fleetView } from "./fleet.ts";
 import { liveView } from "./live.ts";
 import { Markup, markup, type Content } from "./markup.ts";
 
 /** One page that loads nothing. Its policy lets only our own style and script run, should an escape ever be missed. */
-export function formatHtml(report: Report | DiffReport | LiveReport): string {
+export function formatHtml(report: AnyReport): string {
   const [style, script] = [asset("report.css"), asset("report.js")];
   const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${hashOf(style)}; script-src ${hashOf(script)}`;
-  const [command, title, body] = contentOf(report);
+  const [command, title] = [commandOf(report), titleOf(report)];
   return markup`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>chatgate ${command}: ${title}</title>
+<title>${command}: ${title}</title>
 <style>${style}</style>
 </head>
 <body>
-<header><p class="muted">chatgate ${command}</p><h1 class="${report.ok ? "pass" : "fail"}">${title}</h1></header>
+<header><p class="muted">${command}</p><h1 class="${report.ok ? "pass" : "fail"}">${title}</h1></header>
 <main>
 <noscript><p>Scripts are off, so most prompts and sources stay empty. Save the page and open the file.</p></noscript>
-${body}
+${contentOf(report)}
 <div id="inspector" role="status"></div>
 </main>
 <script>${script}</script>
@@ -38,10 +34,9 @@ ${body}
 `.source;
 }
 
-function contentOf(report: Report | DiffReport | LiveReport): [command: string, title: string, body: Content] {
-  if (report.command === "diff") return ["diff", diffHeadline(report), diffView(report)];
-  if (report.command === "live") return ["diff --live", liveHeadline(report), liveView(report)];
-  return [report.command, headline(report), fleetView(report)];
+function contentOf(report: AnyReport): Content {
+  if (report.command === "diff") return diffView(report);
+  return report.command === "live" ? liveView(report) : fleetView(report);
 }
 
 /** A browser hashes the text after its line endings are normalised. */
