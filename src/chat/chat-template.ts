@@ -1,5 +1,5 @@
 import type { JsonObject } from "../jinja/json.ts";
-import { Template } from "../jinja/template.ts";
+import { Template, type RenderOptions, type TraceOptions } from "../jinja/template.ts";
 import type { Trace } from "../jinja/trace.ts";
 import { markPrefill, prefillEnd, type Prefill } from "./prefill.ts";
 import { assertRequest, type ChatRequest, type RequestInput } from "./request.ts";
@@ -9,12 +9,7 @@ export interface ChatTemplateOptions {
   readonly specialTokens?: Readonly<Record<string, string>> | undefined;
 }
 
-export interface RenderOptions {
-  /** What `strftime_now` prints, in local time. The default is the present. */
-  readonly now?: Date | undefined;
-}
-
-export type TraceOptions = NonNullable<Parameters<Template["trace"]>[1]>;
+export type { RenderOptions, TraceOptions };
 
 /** A Jinja chat template, rendered as `apply_chat_template` renders it. */
 export class ChatTemplate {
@@ -32,7 +27,7 @@ export class ChatTemplate {
   render(request: RequestInput, options: RenderOptions = {}): string {
     assertRequest(request);
     const prefill = markPrefill(request, this.jinja.source);
-    const text = this.jinja.render(this.#variables(request, prefill), options);
+    const text = this.jinja.render(templateVariables(request, this.#specialTokens, prefill), options);
     return prefill ? text.slice(0, prefillEnd(text, prefill)) : text;
   }
 
@@ -40,20 +35,21 @@ export class ChatTemplate {
   trace(request: RequestInput, options: TraceOptions = {}): Trace {
     assertRequest(request);
     const prefill = markPrefill(request, this.jinja.source);
-    const trace = this.jinja.trace(this.#variables(request, prefill), options);
+    const trace = this.jinja.trace(templateVariables(request, this.#specialTokens, prefill), options);
     return prefill ? cut(trace, prefillEnd(trace.text, prefill)) : trace;
   }
+}
 
-  #variables(request: ChatRequest, prefill: Prefill | undefined): JsonObject {
-    return {
-      messages: prefill?.messages ?? request.messages,
-      tools: request.tools ?? null,
-      documents: request.documents ?? null,
-      add_generation_prompt: request.add_generation_prompt ?? false,
-      ...this.#specialTokens,
-      ...request.chat_template_kwargs,
-    };
-  }
+/** The variables that transformers gives a template. */
+export function templateVariables(request: ChatRequest, specialTokens: JsonObject, prefill?: Prefill): JsonObject {
+  return {
+    messages: prefill?.messages ?? request.messages,
+    tools: request.tools ?? null,
+    documents: request.documents ?? null,
+    add_generation_prompt: request.add_generation_prompt ?? false,
+    ...specialTokens,
+    ...request.chat_template_kwargs,
+  };
 }
 
 function cut(trace: Trace, end: number): Trace {

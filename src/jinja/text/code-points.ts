@@ -37,7 +37,7 @@ export function characters(str: Str): Str[] {
   const text = scan(str);
   reserveItems(text.length);
   const result: Str[] = [];
-  for (let offset = 0; offset < text.length; ) result.push(slice(str, offset, (offset += widthAt(text, offset))));
+  for (let offset = 0; offset < text.length;) result.push(slice(str, offset, (offset += widthAt(text, offset))));
   return result;
 }
 

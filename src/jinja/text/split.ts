@@ -82,7 +82,7 @@ export function splitWords(str: Str, limit = -1): Str[] {
   const text = scan(str);
   const parts: Str[] = [];
   spend(text.length / 2);
-  for (let start = skipSpace(text); start < text.length; ) {
+  for (let start = skipSpace(text); start < text.length;) {
     let end = parts.length === limit ? text.length : start;
     while (end < text.length && !isSpaceAt(text, end)) end++;
     addPart(parts, slice(str, start, end));
@@ -94,7 +94,7 @@ export function splitWords(str: Str, limit = -1): Str[] {
 export function splitWordsFromEnd(str: Str, limit: number): Str[] {
   const text = spell(str);
   const parts: Str[] = [];
-  for (let end = skipSpaceBack(text); end > 0; ) {
+  for (let end = skipSpaceBack(text); end > 0;) {
     let start = parts.length === limit ? 0 : end;
     while (start > 0 && !isSpaceAt(text, start - 1)) start--;
     addPart(parts, slice(str, start, end));

@@ -101,7 +101,8 @@ export function floatPower(base: number, exponent: number): number {
     return nearestFloat(over ** BigInt(Math.abs(exponent)), under ** BigInt(Math.abs(exponent)));
   }
   const twos = BigInt(bitLength(numerator) - bitLength(denominator));
-  const logarithm = ((fixedLog((numerator << (BITS - twos + 1100n)) / (denominator << 1100n)) + twos * LOG_TWO) * top) / bottom;
+  const logarithm =
+    ((fixedLog((numerator << (BITS - twos + 1100n)) / (denominator << 1100n)) + twos * LOG_TWO) * top) / bottom;
   const rest = logarithm % LOG_TWO;
   let sum = 0n;
   for (let term = ONE, count = 1n; term !== 0n; term = (term * rest) / ONE / count++) sum += term;

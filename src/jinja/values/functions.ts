@@ -82,3 +82,8 @@ export function call(callee: Value, args: List, keywords: Keywords): Value {
   if (callee instanceof Instance && callee.call) return callee.call(args, keywords);
   return fail("type", `'${typeName(callee)}' object is not callable`);
 }
+
+/** Takes any number of arguments, but no keywords. */
+export function variadic<Self = Value>(run: (self: Self, args: List) => Value): Native<Self> {
+  return (self, args, keywords) => (keywords.size > 0 ? fail("type", "takes no keyword arguments") : run(self, args));
+}

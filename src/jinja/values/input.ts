@@ -46,6 +46,8 @@ function importObject(object: JsonObject, path: JsonPath | undefined): Value {
     values.push(importJson(member, path && [...path, name]));
   }
   spend(names.length * COST.item);
-  const keys = path ? names.map((name) => new Traced(name, { kind: "input", path: [...path, name], key: true })) : names;
+  const keys = path
+    ? names.map((name) => new Traced(name, { kind: "input", path: [...path, name], key: true }))
+    : names;
   return new Dict(keys, values, ownHashes ? names : names.map(hashOfText));
 }

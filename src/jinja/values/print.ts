@@ -9,8 +9,20 @@ import { Instance, isList, Markup, Sourced, strOf, Undefined, type Scalar, type 
 const UNPRINTABLE = String.raw`[^\P{Z} ]|\p{C}`;
 const IN_SINGLE_QUOTES = new RegExp(String.raw`['\\]|${UNPRINTABLE}`, "gu");
 const IN_DOUBLE_QUOTES = new RegExp(String.raw`\\|${UNPRINTABLE}`, "gu");
-const REPR_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t", "'": "\\'", "\\": "\\\\" };
-const HTML_ESCAPES: Readonly<Record<string, string>> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "'": "&#39;", '"': "&#34;" };
+const REPR_ESCAPES: Readonly<Record<string, string>> = {
+  "\n": "\\n",
+  "\r": "\\r",
+  "\t": "\\t",
+  "'": "\\'",
+  "\\": "\\\\",
+};
+const HTML_ESCAPES: Readonly<Record<string, string>> = {
+  "&": "&amp;",
+  "<": "&lt;",
+  ">": "&gt;",
+  "'": "&#39;",
+  '"': "&#34;",
+};
 
 export function isPrintable(text: string): boolean {
   return !new RegExp(UNPRINTABLE, "u").test(text);
@@ -52,7 +64,8 @@ export function scalarRepr(value: Scalar): string {
 function stringRepr(str: Str): Str {
   const text = scan(str);
   spend(text.length / 2);
-  const [quote, escaped] = text.includes("'") && !text.includes('"') ? ['"', IN_DOUBLE_QUOTES] : ["'", IN_SINGLE_QUOTES];
+  const [quote, escaped] =
+    text.includes("'") && !text.includes('"') ? ['"', IN_DOUBLE_QUOTES] : ["'", IN_SINGLE_QUOTES];
   const body = substitute(str, escaped, (character) => REPR_ESCAPES[character] ?? hexEscape(character));
   return enclose(quote, body, quote);
 }

@@ -1,0 +1,54 @@
+import type { Body, Node, Range } from "../syntax/ast.ts";
+import { children } from "../syntax/walk.ts";
+import type { Branch } from "../trace.ts";
+import type { Context } from "./context.ts";
+import type { Evaluate } from "./frame.ts";
+
+type Way = readonly [kind: Branch["kind"], test: Range, body?: readonly Range[] | undefined];
+
+function waysThrough(node: Node): Way[] {
+  if (node.type === "Conditional") {
+    return [
+      ["then", node.test, [node.whenTrue]],
+      ["else", node.test, node.whenFalse && [node.whenFalse]],
+    ];
+  }
+  if (node.type === "If") {
+    const arms = node.arms.map(({ test, body }): Way => ["then", test, body]);
+    return [...arms, ["else", node.arms.at(-1)?.test ?? node, node.otherwise]];
+  }
+  if (node.type !== "For") return [];
+  const ways: Way[] = [["loop-body", node.iterable, node.body]];
+  if (node.filter) ways.push(["filter-kept", node.filter], ["filter-dropped", node.filter]);
+  if (node.otherwise) ways.push(["loop-else", node.iterable, node.otherwise]);
+  return ways;
+}
+
+export function findBranches(body: Body): { branches: Branch[]; firstBranches: Map<Node, number> } {
+  const branches: Branch[] = [];
+  const firstBranches = new Map<Node, number>();
+  const visit = (node: Node): void => {
+    for (const [kind, test, code] of waysThrough(node)) {
+      if (!firstBranches.has(node)) firstBranches.set(node, branches.length);
+      branches.push({
+        id: branches.length,
+        kind,
+        test: { start: test.start, end: test.end },
+        body: { start: (code?.[0] ?? test).start, end: (code?.at(-1) ?? test).end },
+      });
+    }
+    children(node).forEach(visit);
+  };
+  body.forEach(visit);
+  return { branches, firstBranches };
+}
+
+/** In a traced render, notes that `run` is the node's branch at `position`. */
+export function branch<Result>(node: Node, position: number, context: Context, run: Evaluate<Result>): typeof run {
+  if (context.mode === "plain") return run;
+  const id = (context.firstBranches.get(node) ?? 0) + position;
+  return (frame) => {
+    frame.render.branches.add(id);
+    return run(frame);
+  };
+}

@@ -1,0 +1,23 @@
+import type { Body, Node } from "../syntax/ast.ts";
+import type { Execute } from "./frame.ts";
+import type { Scope } from "./scope.ts";
+
+export type Mode = "plain" | "traced" | "intercepted";
+
+/** Where a node is being compiled. */
+export interface Context {
+  readonly mode: Mode;
+  readonly scope: Scope;
+  /** Directly under a condition, an unknown filter or test is an error only if it runs. */
+  readonly conditional: boolean;
+  readonly inLoop: boolean;
+  /** In a parameter's default, where a later parameter may have no value yet. */
+  readonly inDefault: boolean;
+  /** The id of each node's first branch. */
+  readonly firstBranches: ReadonlyMap<Node, number>;
+  readonly compileBody: (body: Body, context: Context) => Execute;
+}
+
+export function within(context: Context, scope: Scope): Context {
+  return { ...context, scope, conditional: false, inLoop: context.inLoop && scope.layout === context.scope.layout };
+}

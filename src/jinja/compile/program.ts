@@ -1,0 +1,19 @@
+import type { Body, Node } from "../syntax/ast.ts";
+import type { Mode } from "./context.ts";
+import { Frame, type Render } from "./frame.ts";
+import { Scope } from "./scope.ts";
+import { compileBody } from "./statements.ts";
+
+/** Holds nothing of a render, so it can run any number of them. */
+export type Program = (render: Render) => void;
+
+export function compileProgram(body: Body, mode: Mode, firstBranches: ReadonlyMap<Node, number>): Program {
+  const scope = new Scope().analyse(body);
+  const context = { mode, scope, conditional: false, inLoop: false, inDefault: false, firstBranches, compileBody };
+  const run = compileBody(body, context);
+  return (render) => {
+    const frame = new Frame(render, undefined, scope.layout.size, render.output);
+    scope.enter(frame);
+    run(frame);
+  };
+}

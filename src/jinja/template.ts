@@ -1,0 +1,100 @@
+import { withBudget } from "./budget.ts";
+import { findBranches } from "./compile/branches.ts";
+import type { Mode } from "./compile/context.ts";
+import { Render, type Intercept } from "./compile/frame.ts";
+import { compileProgram, type Program } from "./compile/program.ts";
+import { reported } from "./errors.ts";
+import type { JsonObject } from "./json.ts";
+import { TEMPLATE_LIMITS } from "./limits.ts";
+import { normalizeNewlines } from "./position.ts";
+import { globalNamed, type Clock } from "./runtime/globals.ts";
+import type { Body, Node } from "./syntax/ast.ts";
+import { parse } from "./syntax/parser.ts";
+import { countCodePoints } from "./text/code-points.ts";
+import { plain, runsOf } from "./text/str.ts";
+import type { Branch, Span, Trace } from "./trace.ts";
+import { importJson } from "./values/input.ts";
+import type { Value } from "./values/value.ts";
+
+export interface RenderOptions {
+  /** What `strftime_now` prints, in local time. The default is the present. */
+  readonly now?: Date | undefined;
+}
+
+export interface TraceOptions extends RenderOptions {
+  readonly intercept?: Intercept | undefined;
+}
+
+/** A Jinja template in the environment that transformers sets up. Every failure is a `TemplateError`. */
+export class Template {
+  /** With LF newlines. Every range is into this text. */
+  readonly source: string;
+  readonly body: Body;
+  readonly branches: readonly Branch[];
+  readonly #firstBranches: ReadonlyMap<Node, number>;
+  readonly #programs: Partial<Record<Mode, Program>> = {};
+
+  constructor(source: string) {
+    this.source = normalizeNewlines(source);
+    this.body = parse(this.source);
+    const { branches, firstBranches } = findBranches(this.body);
+    this.branches = branches;
+    this.#firstBranches = firstBranches;
+    try {
+      this.#program("plain");
+    } catch (error) {
+      throw reported(error, this.source);
+    }
+  }
+
+  render(variables: JsonObject, options: RenderOptions = {}): string {
+    return this.#run("plain", variables, options, ({ output }) => plain(output.text));
+  }
+
+  trace(variables: JsonObject, options: TraceOptions = {}): Trace {
+    return this.#run(options.intercept ? "intercepted" : "traced", variables, options, traceOf);
+  }
+
+  #program(mode: Mode): Program {
+    return (this.#programs[mode] ??= compileProgram(this.body, mode, this.#firstBranches));
+  }
+
+  #run<Result>(mode: Mode, variables: JsonObject, options: TraceOptions, finish: (render: Render) => Result): Result {
+    const program = this.#program(mode);
+    const traced = mode !== "plain";
+    const clock = { now: options.now, caller: traced ? () => render.at : undefined };
+    const render: Render = new Render(resolver(variables, traced, clock), options.intercept);
+    try {
+      return withBudget(TEMPLATE_LIMITS.steps, () => {
+        program(render);
+        return finish(render);
+      });
+    } catch (error) {
+      throw reported(error, this.source, render.at);
+    }
+  }
+}
+
+function resolver(variables: JsonObject, traced: boolean, clock: Clock): Render["resolve"] {
+  const imported = new Map<string, Value>();
+  return (name) => {
+    const json = Object.hasOwn(variables, name) ? variables[name] : undefined;
+    if (json === undefined) return globalNamed(name, clock);
+    if (!imported.has(name)) imported.set(name, importJson(json, traced ? [name] : undefined));
+    return imported.get(name);
+  };
+}
+
+function traceOf({ output, branches, generations }: Render): Trace {
+  const text = plain(output.text);
+  // Whatever is printed gets an origin and a site.
+  const spans = typeof output.text === "string" ? [] : (runsOf(output.text) as readonly Span[]);
+  let counted = 0;
+  let start = 0;
+  const ranges = generations.map(({ offset, length }) => {
+    start += countCodePoints(text.slice(counted, offset));
+    counted = offset;
+    return { start, end: start + length };
+  });
+  return { text, spans, branches, generations: ranges };
+}
