@@ -1,0 +1,47 @@
+import { isTruthy, textOf } from "../../../jinja/inspect.ts";
+import { Lazy } from "../../../jinja/values/sequences.ts";
+import { bare, Undefined } from "../../../jinja/values/value.ts";
+import type { Decision } from "../decisions.ts";
+import { numbersIn, sizeOf, stringsIn } from "../values.ts";
+import type { Field } from "./fields.ts";
+import type { Probe, Run, Sighting } from "./runner.ts";
+
+/** One change to a conversation that may send a decision the other way. */
+export interface Move {
+  readonly probe: Probe;
+  readonly source: "text" | "count" | "clock";
+  readonly field?: Field;
+  /** The words that were put in the field. */
+  readonly needles?: readonly string[];
+  /** What holds after the move, such as `the last message contains "refund"`, and what held before it. */
+  readonly after: string;
+  readonly before: string;
+}
+
+/** Moves with one aim. They are tried in order until one of them turns the decision. */
+export interface Lead {
+  readonly key: string;
+  moves(): Iterable<Move>;
+}
+
+function outcomeOf({ node, form }: Decision, { operands: [subject], result }: Sighting): string {
+  if (typeof bare(result) === "boolean" || result instanceof Undefined) return String(isTruthy(result));
+  const [number] = sizeOf(result) === undefined ? numbersIn(result) : [];
+  if (number !== undefined) return String(number);
+  if (form === "cut")
+    return node.type === "Item" ? "found" : `${sizeOf(result) === 0} ${sizeOf(result) === sizeOf(subject)}`;
+  const text = textOf(result);
+  if (text === undefined) return `${sizeOf(result)} ${stringsIn(result).filter(Boolean).length}`;
+  const whole = textOf(subject ?? null);
+  return whole === undefined || node.type === "Item" || form === "arithmetic" ? text : String(text === whole);
+}
+
+/** Whether a decision went another way. A generator's result cannot be seen, so it is taken to have. */
+export function turned(decision: Decision, before: Run, after: Run): boolean {
+  const [was = [], is = []] = [before, after].map(({ sightings }) => sightings.get(decision));
+  if (is.some(({ result }) => result instanceof Lazy)) return true;
+  const [old = [], now = []] = [was, is].map((list) => list.map((sighting) => outcomeOf(decision, sighting)));
+  if (old.length === now.length) return old.some((outcome, index) => outcome !== now[index]);
+  const [oldSet, nowSet] = [new Set(old), new Set(now)];
+  return oldSet.size !== nowSet.size || [...nowSet].some((outcome) => !oldSet.has(outcome));
+}

@@ -1,0 +1,138 @@
+import { attempt, type Attempt } from "../../../chat/attempt.ts";
+import type { ChatTemplate } from "../../../chat/chat-template.ts";
+import { stringifyJson } from "../../../chat/json.ts";
+import { promptRequest, type ChatRequest } from "../../../chat/request.ts";
+import { originsOf, textOf, type Value } from "../../../jinja/inspect.ts";
+import type { JsonObject } from "../../../jinja/json.ts";
+import type { Expression, Node } from "../../../jinja/syntax/ast.ts";
+import type { Trace } from "../../../jinja/trace.ts";
+import { Dict } from "../../../jinja/values/dict.ts";
+import { clockOf } from "../../clock.ts";
+import { decisionsOf, type Decision } from "../decisions.ts";
+import { flowOf, type Flow } from "../flow/flow.ts";
+import { calls, MEASURES, operandsOf, operationOf } from "../flow/operation.ts";
+import { walk } from "../../../jinja/syntax/walk.ts";
+import { append } from "../multimap.ts";
+import { membersOf } from "../values.ts";
+import { fieldId, fieldsOf, kindOf, type Field } from "./fields.ts";
+
+/** A conversation to try, without the deployment's variables. */
+export interface Probe {
+  readonly request: ChatRequest;
+  readonly now?: string | undefined;
+}
+
+/** One evaluation of a decision. An operand that a short circuit skipped is `undefined`. */
+export interface Sighting {
+  readonly operands: readonly (Value | undefined)[];
+  readonly result: Value;
+}
+
+export interface Run {
+  readonly probe: Probe;
+  readonly result: Attempt<Trace>;
+  readonly fields: ReadonlyMap<string, Field>;
+  readonly sightings: ReadonlyMap<Decision, readonly Sighting[]>;
+  /** The values whose length or count was taken, in order. */
+  readonly measured: readonly Sighting[];
+  readonly clockFormats: ReadonlySet<string>;
+}
+
+/** Sees each expression's value, and may replace it. `valueOf` gives the latest value of any other expression. */
+export type Watcher = (node: Expression, value: Value, valueOf: (node: Node) => Value | undefined) => Value;
+
+/** Work is counted in evaluated expressions, never in time, so a search ends the same way on every machine. */
+const WORK = { render: 300, character: 0.1, pastLimit: 1_000_000 } as const;
+
+/** Renders one template on probes, within a budget, and records what its decisions saw. */
+export class Runner {
+  readonly template: ChatTemplate;
+  readonly flow: Flow;
+  readonly decisions: readonly Decision[];
+  readonly #variables: JsonObject;
+  readonly #byNode: ReadonlyMap<Node, Decision>;
+  readonly #measures = new Map<Node, Expression[]>();
+  readonly #runs = new Map<string, Run>();
+  #budget: number;
+
+  constructor(template: ChatTemplate, variables: JsonObject, budget: number) {
+    const { body } = template.jinja;
+    this.template = template;
+    this.flow = flowOf(body);
+    this.decisions = decisionsOf(body, this.flow);
+    this.#variables = variables;
+    this.#byNode = new Map(this.decisions.map((decision) => [decision.node, decision]));
+    this.#budget = budget;
+    walk(body, (node) => {
+      if (MEASURES.has(operationOf(node)?.name ?? "")) this.#measures.set(node, operandsOf(node as Expression));
+    });
+  }
+
+  get exhausted(): boolean {
+    return this.#budget <= 0;
+  }
+
+  get runs(): Run[] {
+    return [...this.#runs.values()];
+  }
+
+  /** The request as it is rendered. */
+  requestOf({ request }: Probe): ChatRequest {
+    return promptRequest(request, this.#variables);
+  }
+
+  run(probe: Probe): Run {
+    const key = stringifyJson([probe.request, probe.now]);
+    const run = this.#runs.get(key) ?? this.#observe(probe);
+    this.#budget -= key.length * WORK.character;
+    this.#runs.set(key, run);
+    return run;
+  }
+
+  watch(probe: Probe, watcher: Watcher): Attempt<Trace> {
+    const values = new Map<Node, Value>();
+    const valueOf = (node: Node): Value | undefined => (node.type === "Constant" ? node.value : values.get(node));
+    const intercept = (node: Expression, value: Value): Value => {
+      this.#budget--;
+      values.set(node, value);
+      return watcher(node, value, valueOf);
+    };
+    const result = attempt(() => this.template.trace(this.requestOf(probe), { now: clockOf(probe), intercept }));
+    this.#budget -= WORK.render;
+    if ("value" in result) this.#budget -= result.value.text.length * WORK.character;
+    else if ("kind" in result.refusal && result.refusal.kind === "limit") this.#budget -= WORK.pastLimit;
+    return result;
+  }
+
+  #observe(probe: Probe): Run {
+    const sightings = new Map<Decision, Sighting[]>();
+    const measured: Sighting[] = [];
+    const clockFormats = new Set<string>();
+    const result = this.watch(probe, (node, value, valueOf) => {
+      if (node.type === "Name" || node.type === "Constant") return value;
+      const decision = this.#byNode.get(node);
+      if (decision) {
+        const operands = decision.operands.map(valueOf);
+        if (decision.taint || operands.some(holdsField)) append(sightings, decision, { operands, result: value });
+      }
+      const measure = this.#measures.get(node);
+      if (measure) measured.push({ operands: measure.map(valueOf), result: value });
+      if (calls(node, "strftime_now")) clockFormats.add(textOf(valueOf(operandsOf(node)[1] ?? node) ?? null) ?? "");
+      return value;
+    });
+    return { probe, result, fields: fieldsOf(probe.request), sightings, measured, clockFormats };
+  }
+}
+
+/** The ids of the fields whose text is in a value. */
+export function fieldIdsIn(value: Value | undefined): string[] {
+  if (value instanceof Dict) return [];
+  return membersOf(value)
+    .filter((member) => membersOf(member)[0] === member)
+    .flatMap((member) => originsOf(member))
+    .flatMap((origin) => (origin.kind === "input" && !origin.key && kindOf(origin.path) ? fieldId(origin.path) : []));
+}
+
+export function holdsField(value: Value | undefined): boolean {
+  return typeof value === "object" && fieldIdsIn(value).length > 0;
+}

@@ -1,0 +1,90 @@
+// The ordinary conversations that a search starts from. Every field has text of its own, of several words.
+import type { ChatRequest } from "../../../chat/request.ts";
+import { mapMessages, withStringArguments } from "../../../engines/messages.ts";
+import type { JsonObject } from "../../../jinja/json.ts";
+import type { Run, Runner } from "./runner.ts";
+
+const system = { role: "system", content: "Keep each reply short and plain." };
+const greeting = { role: "user", content: "Good morning to all of you." };
+const reply = { role: "assistant", content: "Tell me what you are after." };
+const question = { role: "user", content: "Where has my parcel got to since it left the depot" };
+
+export const TOOL: JsonObject = {
+  type: "function",
+  function: {
+    name: "track_parcel",
+    description: "Says which town a parcel is in.",
+    parameters: {
+      type: "object",
+      properties: { label: { type: "string", description: "The code on its label." } },
+      required: ["label"],
+    },
+  },
+};
+
+// Some templates accept only ids of nine letters and digits.
+export const CALL = {
+  id: "call00001",
+  type: "function",
+  function: { name: "track_parcel", arguments: { label: "box A17 blue" } },
+};
+export const DOCUMENT = { title: "Delivery times", text: "Parcels take two days to arrive." };
+
+const call = { role: "assistant", content: "", tool_calls: [CALL] };
+const result = { role: "tool", name: "track_parcel", tool_call_id: CALL.id, content: "Last seen in Tartu at noon." };
+const thought = "They have not said which one.";
+const reasoned = { ...reply, reasoning_content: thought, reasoning: thought, thinking: thought };
+const pictured = { role: "user", content: [{ type: "image" }, { type: "text", text: question.content }] };
+
+const prompt = (messages: JsonObject[], more?: JsonObject): ChatRequest => ({
+  messages,
+  ...more,
+  add_generation_prompt: true,
+});
+
+const SEEDS: readonly ChatRequest[] = [
+  prompt([system, greeting, reply, question]),
+  prompt([question]),
+  prompt([system, question, call, result], { tools: [TOOL] }),
+  prompt([greeting, call, result, reasoned, question], { tools: [TOOL], documents: [DOCUMENT] }),
+  { messages: [question, reply] },
+  prompt([pictured]),
+];
+
+const withoutSystem = (request: ChatRequest): ChatRequest => ({
+  ...request,
+  messages: request.messages.filter(({ role }) => role !== "system"),
+});
+
+const withParts = (request: ChatRequest): ChatRequest =>
+  mapMessages(request, (message) => {
+    const { content: text } = message;
+    return typeof text === "string" ? { ...message, content: [{ type: "text", text }] } : message;
+  });
+
+/** The forms that one template or another insists on. */
+const RESPELLINGS: readonly ((request: ChatRequest) => ChatRequest)[] = [
+  (request) => request,
+  withStringArguments,
+  withoutSystem,
+  (request) => ({ tools: [TOOL], ...request }),
+  withParts,
+  (request) => withStringArguments(withoutSystem(request)),
+  (request) => ({ ...request, messages: request.messages.filter((message) => message !== call && message !== result) }),
+];
+
+/** Each seed in the first form in which the template prints the user's words, or failing that, renders at all. */
+export function seedRuns(runner: Runner): Run[] {
+  const runs = SEEDS.flatMap((seed) => {
+    let rendered: Run | undefined;
+    for (const respell of RESPELLINGS) {
+      if (runner.exhausted) break;
+      const run = runner.run({ request: respell(seed) });
+      if ("refusal" in run.result) continue;
+      if (run.result.value.text.includes(question.content)) return run;
+      rendered ??= run;
+    }
+    return rendered ?? [];
+  });
+  return [...new Set(runs)];
+}

@@ -1,0 +1,159 @@
+// Feeds what a decision compares the request's text with back into that text.
+import { originsOf, textOf, type Value } from "../../../jinja/inspect.ts";
+import { isJsonObject } from "../../../jinja/json.ts";
+import { Dict } from "../../../jinja/values/dict.ts";
+import { Lazy } from "../../../jinja/values/sequences.ts";
+import { quote } from "../../../jinja/visible.ts";
+import type { Decision } from "../decisions.ts";
+import { operationOf, SELECTIONS } from "../flow/operation.ts";
+import { Taint, WORDING } from "../flow/taint.ts";
+import { sizeOf, stringsIn } from "../values.ts";
+import { describeField, fieldId, valueAt, withText, withValue, type Field } from "./fields.ts";
+import type { Lead, Move } from "./lead.ts";
+import { fieldIdsIn, holdsField, type Run, type Sighting } from "./runner.ts";
+
+const MOST_NEEDLES = 8;
+const LONGEST_NEEDLE = 2000;
+
+interface Target {
+  readonly field: Field;
+  readonly needles: Set<string>;
+  /** The part of the field that the decision saw. */
+  readonly seen: string;
+}
+
+export function textLeads(decision: Decision, run: Run): Lead[] {
+  const sightings = run.sightings.get(decision) ?? [];
+  const targets = new Map<string, Target>();
+  for (const sighting of decision.form === "match" ? sightings : []) {
+    const needles = needlesOf(decision, sighting);
+    const seen = textOf(sighting.operands.find(holdsField) ?? null) ?? "";
+    for (const field of fieldsSeen(decision, sighting, run)) {
+      // Of the fields of one sort, the last stands for all.
+      const sort = `${field.kind} ${field.role}`;
+      const known = targets.get(sort)?.needles ?? new Set<string>();
+      for (const needle of needles) if (known.size < MOST_NEEDLES && needle !== field.text) known.add(needle);
+      targets.set(sort, { field, needles: known, seen });
+    }
+  }
+  const leads = [...targets].flatMap(([sort, target]): Lead[] => {
+    const needles = [...target.needles];
+    if (needles.length === 0) return decision.routine ? [] : [{ key: sort, moves: () => restyled(target.field, run) }];
+    const each = needles.map((needle) => ({ key: `${sort} ${needle}`, moves: () => placed(needle, target, run) }));
+    const all = { key: `${sort} ${needles.join()}`, moves: () => together(needles, target.field, run) };
+    return needles.length > 1 ? [...each, all] : each;
+  });
+  return [...leads, ...sightings.slice(0, MOST_NEEDLES).flatMap((sighting) => argumentLeads(decision, sighting, run))];
+}
+
+function needlesOf({ node }: Decision, { operands }: Sighting): string[] {
+  const name = operationOf(node)?.name ?? "";
+  // Leaves out the names of attributes, tests and filters, and what a search is replaced with.
+  const [from, to] = SELECTIONS.has(name)
+    ? [name.endsWith("attr") ? 3 : 2]
+    : name === "map"
+      ? [2, 3]
+      : [0, name === "replace" || name === "get" ? 2 : undefined];
+  const given = operands.slice(from, to);
+  const own = given.filter((operand) => !holdsField(operand));
+  // With the request on both sides, each is the other's needle.
+  const needles = (own.length === 0 && given.length > 1 ? given : own).flatMap(stringsIn);
+  return needles.filter((needle) => needle !== "" && needle.length <= LONGEST_NEEDLE);
+}
+
+function fieldsSeen({ node, taint }: Decision, { operands }: Sighting, { fields }: Run): Field[] {
+  const name = operationOf(node)?.name ?? "";
+  const looked = node.type === "Item" || name === "get" ? operands.slice(1, 2) : operands;
+  const found = looked.flatMap(fieldIdsIn).flatMap((id) => fields.get(id) ?? []);
+  if (found.length > 0 || !(taint & WORDING)) return found;
+  const isOpaque = (operand: Value | undefined): boolean => operand instanceof Lazy || sizeOf(operand) === 0;
+  if (!SELECTIONS.has(name) && !looked.some(isOpaque)) return [];
+  const kinds = taint & Taint.toolName ? ["tool-name"] : ["text"];
+  return [...fields.values()].filter(({ kind }) => kinds.includes(kind));
+}
+
+export function textMove(run: Run, field: Field, text: string | number, change: string, needles: string[] = []): Move {
+  const { request, now } = run.probe;
+  const name = describeField(field, request);
+  return {
+    probe: { request: withText(request, field, text), now },
+    source: "text",
+    field,
+    needles,
+    after: `${name} ${change}`,
+    before: `${name} is ${quote(field.text)}`,
+  };
+}
+
+function* placed(needle: string, { field, seen }: Target, run: Run): Iterable<Move> {
+  const { text, kind } = field;
+  const gap = kind === "tool-name" ? "_" : " ";
+  const move = (changed: string, how: string, shown = needle): Move =>
+    textMove(run, field, changed, `${how} ${quote(shown)}`, [shown]);
+  const middle = text.indexOf(gap, text.length / 3);
+  if (kind === "tool-name") yield move(needle, "is");
+  if (middle !== -1) yield move(text.slice(0, middle + 1) + needle + text.slice(middle), "contains");
+  yield move(needle + gap + text, "starts with");
+  yield move(text + gap + needle, "ends with");
+  yield move(needle, "is");
+  const at = seen === "" ? -1 : text.toLowerCase().indexOf(seen.toLowerCase());
+  if (at !== -1) yield move(text.slice(0, at) + needle + text.slice(at + seen.length), "contains");
+  yield move(Array.from({ length: 24 }, () => needle).join(gap), "repeats");
+  const backwards = Array.from(needle).toReversed().join("");
+  for (const other of [backwards, Array.from(needle, (letter) => letter + letter).join("")]) {
+    yield move(other + gap + text + gap + other, "contains", other);
+    yield move(other, "is", other);
+  }
+  // Such as the value after a colon, or the text between two tags.
+  const separators = [...run.sightings.values()]
+    .flatMap(([first]) => stringsIn(first?.operands[1]))
+    .slice(0, MOST_NEEDLES);
+  for (const separator of new Set(separators)) {
+    yield move([needle, needle, needle].join(separator), "contains", needle + separator + needle);
+  }
+  if (text.includes(needle)) yield textMove(run, field, text.replaceAll(needle, ""), `lacks ${quote(needle)}`);
+}
+
+function* together(needles: string[], field: Field, run: Run): Iterable<Move> {
+  const change = `contains ${needles.map((needle) => quote(needle)).join(" and ")}`;
+  yield textMove(run, field, [field.text, ...needles].join(" "), change, needles);
+}
+
+/** For a decision that names no text, such as `isupper()`. */
+export function* restyled(field: Field, run: Run): Iterable<Move> {
+  const { text } = field;
+  for (const styled of [
+    text.toUpperCase(),
+    text.toLowerCase(),
+    "12345",
+    "Parcel",
+    `${text} é я 字 🙂`,
+    `${text}\u0007`,
+  ]) {
+    yield textMove(run, field, styled, `is ${quote(styled)}`);
+  }
+}
+
+/** Renames an argument to the one that the decision asks for. A new one would bring its own markup with it. */
+function argumentLeads({ node, form }: Decision, { operands }: Sighting, run: Run): Lead[] {
+  const dict = operands.find((operand) => operand instanceof Dict);
+  const [origin] = dict?.keys[0] === undefined ? [] : originsOf(dict.keys[0]);
+  const field = origin?.kind === "input" ? run.fields.get(fieldId(origin.path)) : undefined;
+  if (field?.kind !== "argument" || (form !== "member" && node.type !== "Compare")) return [];
+  const [name] = node.type === "Attribute" ? [node.name] : operands.filter((each) => each !== dict).flatMap(stringsIn);
+  const { request, now } = run.probe;
+  const path = field.path.slice(0, -1);
+  const given = valueAt(request, path);
+  if (name === undefined || !isJsonObject(given) || name in given) return [];
+  return [field.text, 7].map((value) => {
+    const renamed = withValue(withValue(request, field.path, undefined), [...path, name], value);
+    const [after, before] = ["an", "no"].map((word) => `a tool call has ${word} argument ${quote(name)}`) as [
+      string,
+      string,
+    ];
+    return {
+      key: `${name} ${typeof value}`,
+      moves: () => [{ probe: { request: renamed, now }, source: "text", field, after, before }],
+    };
+  });
+}
