@@ -74,18 +74,22 @@ export function originsOf(root: Value): Origin[] {
   return [...origins];
 }
 
-function isClosed(node: Node): boolean {
-  return node.type !== "Name" && node.type !== "BlockText" && children(node).every(isClosed);
+function isClosed(node: Node, variables: ReadonlyMap<string, Value>): boolean {
+  if (node.type === "Name") return variables.has(node.name);
+  return node.type !== "BlockText" && children(node).every((child) => isClosed(child, variables));
 }
 
-/** The value of an expression that reads no variable. Undefined if it reads one, fails or costs too much. */
-export function evaluateConstant(expression: Expression): Value | undefined {
-  if (!isClosed(expression)) return undefined;
+/** The value of an expression that reads only `variables`. Undefined if it reads another, fails or costs too much. */
+export function evaluateConstant(
+  expression: Expression,
+  variables: ReadonlyMap<string, Value> = new Map(),
+): Value | undefined {
+  if (!isClosed(expression, variables)) return undefined;
   let result: Value | undefined;
   const { start, end } = expression;
-  const target = { type: "NameTarget", name: "constant", start, end } as const;
+  const target = { type: "NameTarget", name: "", start, end } as const;
   const render = new Render(
-    () => undefined,
+    (name) => variables.get(name),
     (node, value) => void (node === expression && (result = value)),
   );
   try {

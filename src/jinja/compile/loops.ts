@@ -3,6 +3,7 @@ import { fail } from "../errors.ts";
 import { Loop } from "../runtime/loop.ts";
 import type { Body, Expression, For, Node, Target } from "../syntax/ast.ts";
 import { children } from "../syntax/walk.ts";
+import type { Str } from "../text/str.ts";
 import { iterate, Lazy, Tuple } from "../values/sequences.ts";
 import { isTruthy, type Value } from "../values/value.ts";
 import { compileTarget } from "./assignments.ts";
@@ -25,7 +26,7 @@ export function compileFor(node: For, context: Context): Execute {
   }
   const scope = context.scope.callable();
   const run = compileLoop(node, within(context, scope));
-  const descend = (outer: Frame, items: Value, depth: number) =>
+  const descend = (outer: Frame, items: Value, depth: number): Str =>
     runCall(outer, scope, (frame) => run(frame, items, depth, (inner) => descend(outer, inner, depth + 1)));
   return (frame) => frame.sink.write(descend(frame, iterable(frame), 0));
 }
