@@ -11,6 +11,7 @@ export { loadModel, type LoadOptions } from "./model/open.ts";
 export { findControlTokens, type ControlTokenMatch } from "./checks/forgery/find.ts";
 export { HistoryError } from "./checks/history/error.ts";
 export { guardHistory } from "./checks/history/guard.ts";
+export type { HistoryPolicy } from "./checks/history/system-policy.ts";
 export type { Profile } from "./checks/subject.ts";
 
 export { add, type AddOptions, type AddResult } from "./gate/add.ts";
