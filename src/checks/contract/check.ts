@@ -86,7 +86,7 @@ function distinct(sightings: readonly Sighting[]): Sighting[] {
     const whole = same.find(({ fault }) => fault.blocks);
     const own = same.filter(({ fault, sample }) => sample?.own && !fault.harmless);
     if (whole) return [whole];
-    return own.length > 0 ? own : same.slice(0, 1);
+    return own.length > 0 ? own : same.filter(({ fault }) => !fault.ownOnly).slice(0, 1);
   });
 }
 

@@ -1,3 +1,4 @@
+import { spanAt } from "../../chat/fields.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import type { TemplateCopy } from "../../model/model.ts";
@@ -40,6 +41,8 @@ export interface Fault {
   readonly blocks?: boolean;
   /** It is a note even on the user's own case. */
   readonly harmless?: boolean;
+  /** It is a mere fact of the profile, unless it shows on the user's own case. */
+  readonly ownOnly?: boolean;
   readonly severity?: Severity;
   readonly repair?: string;
   readonly diff?: string;
@@ -62,6 +65,12 @@ export interface Rule {
 /** The statement that printed the character at `offset`. */
 export function printedAt(rendering: Rendering, offset: number): Site {
   return { copy: rendering.copy, range: rendering.siteAt(offset) };
+}
+
+/** The expression that made the character at `offset`, which a helper macro may have printed for it. */
+export function madeAt(rendering: Rendering, offset: number): Site {
+  const origin = spanAt(rendering.trace.spans, offset)?.origin;
+  return origin?.kind === "template" ? { copy: rendering.copy, range: origin.range } : printedAt(rendering, offset);
 }
 
 /** For what is missing from a prompt: where the template names one of `words`, or else its loop over the messages. */

@@ -1,7 +1,7 @@
 import { fieldName } from "../../chat/fields.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { quote } from "../../jinja/visible.ts";
-import type { Field } from "../profile/fields.ts";
+import { listAt, type Field } from "../profile/fields.ts";
 import type { Rendering } from "../profile/rendering.ts";
 
 export function roleAt({ messages }: ChatRequest, index: number | undefined): string {
@@ -9,10 +9,17 @@ export function roleAt({ messages }: ChatRequest, index: number | undefined): st
   return typeof role === "string" ? role : "unknown";
 }
 
+function ownerOf(request: ChatRequest, index: number): string {
+  const role = roleAt(request, index);
+  if (role === "tool") return "a tool result";
+  if (role === "system" && index > 0) return "a later system message";
+  if (listAt(request.messages[index]?.["tool_calls"]).length > 0) return "the text beside a call";
+  return `${/^[aeio]/.test(role) ? "an" : "a"} ${role} message`;
+}
+
 /** What kind of text a field is, in words that do not depend on the conversation. */
 export function kindOf({ request }: Rendering, field: Field): string {
-  const role = roleAt(request, field.message);
-  const owner = role === "tool" ? "a tool result" : `${/^[aeio]/.test(role) ? "an" : "a"} ${role} message`;
+  const owner = ownerOf(request, field.message ?? 0);
   const form = field.nested ? " given as an object" : " given as parts";
   const kinds = {
     content: field.path.length > 3 ? owner + form : owner,

@@ -42,7 +42,11 @@ export function fateOf(field: Field, prompt: Prompt): Fate {
     const quoted = prompt.text[range.start - 1] === '"' && prompt.text[range.end] === '"';
     return field.nested && quoted && printed === field.text && printed.includes('"') ? "unescaped" : "intact";
   }
-  if (holds(jsonEscaped)) return field.nested ? "intact" : "json-escaped";
+  if (holds(jsonEscaped)) {
+    const isMember =
+      field.kind !== "argument" && prompt.text.slice(Math.max(0, range.start - 8), range.start).match(/":\s*"$/);
+    return field.nested || isMember ? "intact" : "json-escaped";
+  }
   // An escape that `replace` wrote belongs to the template, so at either end it lies outside the range.
   const around = prompt.text.slice(Math.max(0, range.start - 6), range.end + 6);
   if (count(around, HTML_ENTITY) > count(field.text, HTML_ENTITY)) return "html-escaped";

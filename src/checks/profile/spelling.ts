@@ -1,3 +1,4 @@
+import { spanAt } from "../../chat/fields.ts";
 import type { Span } from "../../jinja/trace.ts";
 import type { Rendering } from "./rendering.ts";
 
@@ -11,13 +12,22 @@ export interface PythonText {
 
 /** Places where the template printed a value that is not a string, and got Python's spelling of it. */
 export function pythonSpellings(rendering: Rendering): PythonText[] {
-  const { source } = rendering;
-  const computed = rendering
-    .ownMatches(PYTHON)
-    .filter(({ span: { origin } }) => origin.kind === "template" && !source.isLiteral(origin.range));
+  const computed = [...rendering.text.matchAll(PYTHON)].flatMap(({ index: offset }) => {
+    const span = spanAt(rendering.trace.spans, offset);
+    return span && isComputed(span, rendering) ? [{ offset, span }] : [];
+  });
   if (computed.length === 0) return [];
   const calls = pythonCalls(rendering);
   return computed.filter(({ offset }) => !calls.some(({ start, end }) => start <= offset && offset < end));
+}
+
+function isComputed({ origin }: Span, { source, request }: Rendering): boolean {
+  if (origin.kind !== "input") return origin.kind === "template" && !source.isLiteral(origin.range);
+  const value = origin.path.reduce<unknown>(
+    (within, step) => (within as Record<string, unknown> | null | undefined)?.[step],
+    request,
+  );
+  return !origin.key && (value === null || typeof value === "boolean");
 }
 
 /** Calls written as `name(key=value)` are meant to be Python. */

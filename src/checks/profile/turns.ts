@@ -1,5 +1,5 @@
 import type { ChatRequest } from "../../chat/request.ts";
-import { atomsBeyond, markersOf, sharedStart } from "./atoms.ts";
+import { atomsBeyond, atomsOf, markersOf, sharedStart } from "./atoms.ts";
 import { PROBES } from "./conversations.ts";
 import type { Prober } from "./prober.ts";
 import type { Rendering } from "./rendering.ts";
@@ -22,13 +22,10 @@ export function turnsOf(prober: Prober): Turns | undefined {
   const beforeUser = dialogue?.between(1, 2);
   if (!dialogue || beforeReply === undefined || beforeUser === undefined) return undefined;
   const userEnd = sharedStart(beforeReply, prober.render(PROBES.unprompted)?.between(0) ?? "");
-  const [ofHeader] = atomsBeyond(beforeReply.slice(userEnd.length), beforeUser);
-  const signs = atomsBeyond(beforeReply, beforeUser);
-  // Where the header comes unasked, it cannot be told from the end of the user's turn, and is the later of the two.
-  const unasked = signs.findLast((atom) => userEnd.includes(atom));
-  const prompted = prober.render(PROBES.plain)?.between(0) ?? "";
-  const assistantSign =
-    prompted.trim() === userEnd.trim() && !ofHeader?.match(/^[^<]|\|/) ? (unasked ?? ofHeader) : (ofHeader ?? unasked);
+  const signs = atomsBeyond(beforeReply, beforeUser).filter((atom) => !/think|thought|reason/i.test(atom));
+  // A header may come unasked, but the first thing after a user's text more likely ends that turn.
+  const [first] = atomsOf(beforeReply.trimStart());
+  const assistantSign = signs.find((atom) => atom !== first || !userEnd.includes(atom)) ?? signs[0];
   return { dialogue, beforeReply, beforeUser, assistantSign, userSign: atomsBeyond(beforeUser, beforeReply).at(-1) };
 }
 

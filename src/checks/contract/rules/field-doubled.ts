@@ -7,28 +7,32 @@ export const fieldDoubled: Rule = {
   id: "field-doubled",
   severity: "high",
   repair: "Print it in one place only. A message that is printed before the loop must be skipped inside it.",
-  inPrompt: (rendering) =>
-    rendering.fields.flatMap((field) => {
-      const again = secondPrinting(field, rendering);
-      if (again === undefined) return [];
-      const message = `${named(rendering, field)} is printed more than once`;
-      return [
-        {
-          message,
-          key: kindOf(rendering, field),
-          site: printedAt(rendering, again),
-          ...(field.kind === "tool" && { severity: "medium" as const }),
-        },
-      ];
-    }),
+  inPrompt(rendering) {
+    const repeated = rendering.fields.filter((field) => isRepeated(field, rendering));
+    const has = (kind: Field["kind"]): boolean => repeated.some((field) => field.kind === kind);
+    // Formats repeat a tool's description or its parameters' on purpose, but not the whole definition.
+    return repeated
+      .filter(({ kind }) => kind !== "schema" && (kind !== "tool" || has("schema")))
+      .map((field) => ({
+        message: `${named(rendering, field)} is printed more than once`,
+        key: kindOf(rendering, field),
+        site: printedAt(rendering, rendering.spansOf(field).at(-1)?.start ?? 0),
+      }));
+  },
 };
 
 /** Names are rightly repeated: beside a result, in a list of required parameters. */
-function secondPrinting(field: Field, rendering: Rendering): number | undefined {
+function isRepeated(field: Field, rendering: Rendering): boolean {
   const spans = rendering.spansOf(field);
-  if (spans.length < 2 || field.key || field.kind === "schema" || field.path.at(-1) === "name") return undefined;
+  if (
+    spans.length === 0 ||
+    field.key ||
+    field.kind === "call" ||
+    (field.kind === "tool" && field.path.at(-1) === "name")
+  )
+    return false;
   const printed = spans.map(({ start, end }) => rendering.text.slice(start, end)).join("");
+  if (printed.length <= field.text.length) return false;
   const text = field.text.trim();
-  const repeats = [text, JSON.stringify(text).slice(1, -1)].some((spelling) => printed.split(spelling).length > 2);
-  return repeats ? spans.at(-1)?.start : undefined;
+  return [text, JSON.stringify(text).slice(1, -1)].some((spelling) => printed.split(spelling).length > 2);
 }

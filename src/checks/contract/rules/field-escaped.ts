@@ -1,6 +1,6 @@
 import { HTML_ENTITY, type Fate } from "../../profile/fate.ts";
 import type { Rendering } from "../../profile/rendering.ts";
-import { printedAt, type Fault, type Rule } from "../rule.ts";
+import { madeAt, printedAt, type Fault, type Rule } from "../rule.ts";
 import { excerpt, kindOf, named } from "../wording.ts";
 
 const HTML_REPAIR = "Remove `| safe` and `| escape`, or join with `~`: adding a string to a safe one escapes it.";
@@ -30,7 +30,14 @@ export const fieldEscaped: Rule = {
       if (!escape || start === undefined) return [];
       const message = `${named(rendering, field)} ${escape.effect}: ${excerpt(rendering, start, 1)}`;
       const key = fate === "html-escaped" ? fate : `${kindOf(rendering, field)} ${fate}`;
-      return [{ message, key, site: printedAt(rendering, start), repair: escape.repair }];
+      return [
+        {
+          message,
+          key,
+          site: fate === "json-escaped" ? madeAt(rendering, start - 1) : printedAt(rendering, start),
+          repair: escape.repair,
+        },
+      ];
     });
     return [...fields, ...escapedLiterals(rendering)];
   },

@@ -1,6 +1,7 @@
 import { fieldName } from "../../../chat/fields.ts";
 import type { Field } from "../../profile/fields.ts";
 import { lostMedia } from "../../profile/media.ts";
+import { switched } from "../../profile/reasoning-controls.ts";
 import type { Rendering } from "../../profile/rendering.ts";
 import { mentionOf, printedAt, type Context, type Fault, type Rule, type Site } from "../rule.ts";
 import { kindOf, named, roleAt } from "../wording.ts";
@@ -19,8 +20,10 @@ export const fieldLost: Rule = {
         message: `${named(rendering, field)} never reaches the prompt`,
         key: kindOf(rendering, field),
         site: siteOf(field, rendering),
-        // Many models are trained without the reasoning of finished replies.
-        ...(field.kind === "reasoning" && { severity: "medium" }),
+        ...(field.kind === "reasoning" && {
+          severity: "medium",
+          ownOnly: context.prober.reasoning.fields.length === 0,
+        }),
       }));
     const media = lostMedia(rendering, context.prober.renderer).map(({ path, type }): Fault => ({
       message: `a part of type ${type} (${fieldName(path)}) leaves no mark in the prompt`,
@@ -45,18 +48,16 @@ function isPartOf(field: Field, whole: Field): boolean {
 
 function isExcused(field: Field, rendering: Rendering, { prober }: Context): boolean {
   if (field.kind !== "reasoning") return false;
-  const { messages, chat_template_kwargs: variables } = rendering.request;
-  const { fields, toggle } = prober.reasoning;
+  const { messages } = rendering.request;
+  const { toggle } = prober.reasoning;
   const isHistory = messages.findLastIndex(({ role }) => role === "user") > (field.message ?? 0);
   const printedUnderAnotherName = rendering.fields.some(
     (other) => other.kind === "reasoning" && other.message === field.message && rendering.rangeOf(other),
   );
-  return (
-    fields.length === 0 ||
-    isHistory ||
-    printedUnderAnotherName ||
-    (toggle !== undefined && variables?.[toggle] === false)
-  );
+  if (isHistory || printedUnderAnotherName) return true;
+  // Reasoning that is left out only because it is switched off.
+  const on = toggle === undefined ? undefined : prober.renderer.text(switched(rendering.request, toggle, true));
+  return on?.includes(field.text.trim()) ?? false;
 }
 
 function siteOf(field: Field, rendering: Rendering): Site {
@@ -88,7 +89,7 @@ function lostScalars(rendering: Rendering): Fault[] {
     const printed = rendering.text.slice(range.end, next?.start);
     if (spellingOf(field).test(printed)) return [];
     const message = `the value of ${named(rendering, field)} never reaches the prompt`;
-    return [{ message, key: `the value of ${kindOf(rendering, field)}`, site: printedAt(rendering, range.start) }];
+    return [{ message, key: kindOf(rendering, field), site: printedAt(rendering, range.start) }];
   });
 }
 

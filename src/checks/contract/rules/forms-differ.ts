@@ -24,7 +24,7 @@ export const formsDiffer: Rule = {
   inTemplate: ({ prober }) =>
     EQUIVALENTS.flatMap(([form, conversation, usualForm, usualConversation]) => {
       const variant = prober.render(conversation);
-      if (!variant || hasOwnFault(variant)) return [];
+      if (!variant || hasOwnFault(variant) || (conversation === PROBES.noTools && prober.dialect.tools)) return [];
       const { chat_template_kwargs: variables = null } = variant.request;
       const usual = variables
         ? prober.send({ ...prober.spell(usualConversation), chat_template_kwargs: variables }).rendering

@@ -24,7 +24,11 @@ export const generationPrompt: Rule = {
       {
         message: `the generation prompt ${problem} ${after}: the prompt ends with ${quote(rendering.tail)}`,
         key: `${problem} ${after}`,
-        site: mentionOf(rendering, "add_generation_prompt"),
+        site: mentionOf(
+          rendering,
+          "add_generation_prompt",
+          ...[...rendering.source.variables].filter((name) => name.includes("generation")),
+        ),
         blocks: rendering === context.prober.render(PROBES.plain),
       },
     ];
@@ -33,7 +37,8 @@ export const generationPrompt: Rule = {
 
 function unasked(rendering: Rendering, sign: string): Fault[] {
   const { tail, text } = rendering;
-  if (countAtom(tail, sign) === 0) return [];
+  // After reasoning alone, some formats go on to an empty answer under a header of its own.
+  if (countAtom(tail, sign) === 0 || rendering.fields.at(-1)?.kind === "reasoning") return [];
   const message = `an assistant turn is opened after the final reply, though none was asked for: ${quote(tail)}`;
   return [{ message, key: "unasked", site: printedAt(rendering, text.lastIndexOf(sign)), severity: "medium" }];
 }

@@ -1,7 +1,19 @@
+import { stringifyJson } from "../../../chat/json.ts";
 import { quote } from "../../../jinja/visible.ts";
 import { countAtom } from "../../profile/atoms.ts";
 import { blockAtEnd } from "../../profile/reasoning-block.ts";
-import { failureOf, printedAt, type Fault, type Rule } from "../rule.ts";
+import type { Rendering } from "../../profile/rendering.ts";
+import { failureOf, printedAt, type Fault, type Rule, type Site } from "../rule.ts";
+
+/** The first trimming in the source after the text that precedes `offset`, or else the last before it. */
+function trimmerOf(rendering: Rendering, offset: number): Site | undefined {
+  const trims = rendering.source.nodes.filter(
+    (node) => (node.type === "Filter" || node.type === "Attribute") && /^(?:trim|r?strip)$/.test(node.name),
+  );
+  const header = rendering.siteAt(offset - 1);
+  const range = trims.find(({ start }) => start >= header.start) ?? trims.at(-1);
+  return range && { copy: rendering.copy, range };
+}
 
 export const prefill: Rule = {
   id: "prefill",
@@ -23,7 +35,7 @@ export const prefill: Rule = {
       faults.push({
         message,
         key: "trimmed",
-        site,
+        site: trimmerOf(rendering, range.start) ?? site,
         severity: "low",
         repair: "Do not trim the last message, or end prefills on a word.",
       });
@@ -62,6 +74,14 @@ export const prefill: Rule = {
       const whole = context.prober.send({ ...request, continue_final_message: false }).rendering;
       if (!whole?.messageRange(request.messages.length - 1)) return [];
       const site = failureOf(sample, context, "</think>", "assistant");
-      return [{ message: result.refusal.message, key: "rewritten", site, request, severity: "low" }];
+      return [
+        {
+          message: `the template rewrites a prefill such as ${quote(stringifyJson(request.messages.at(-1)?.[continued === true ? "content" : continued]).slice(1, -1))}, so transformers cannot continue it`,
+          key: "rewritten",
+          site,
+          request,
+          severity: "low",
+        },
+      ];
     }),
 };

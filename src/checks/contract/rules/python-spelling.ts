@@ -1,5 +1,5 @@
 import { pythonSpellings } from "../../profile/spelling.ts";
-import { printedAt, type Rule } from "../rule.ts";
+import { madeAt, type Fault, type Rule } from "../rule.ts";
 import { excerpt } from "../wording.ts";
 
 export const pythonSpelling: Rule = {
@@ -7,16 +7,19 @@ export const pythonSpelling: Rule = {
   severity: "medium",
   repair:
     "Print nothing for null content, the text of each part for a list of parts, and `tojson` for any other value that is not a string.",
-  inPrompt: (rendering) =>
-    [
-      ...new Map(
-        pythonSpellings(rendering)
-          .toReversed()
-          .map((each) => [each.span.site.start, each]),
-      ).values(),
-    ].map(({ offset, span }) => ({
-      message: `a value is printed in Python's spelling: ${excerpt(rendering, offset)}`,
-      key: rendering.source.text.slice(span.site.start, span.site.end),
-      site: printedAt(rendering, offset),
-    })),
+  inPrompt(rendering) {
+    const faults = new Map<number, Fault>();
+    for (const {
+      offset,
+      span: { site },
+    } of pythonSpellings(rendering)) {
+      if (faults.has(site.start)) continue;
+      faults.set(site.start, {
+        message: `a value is printed in Python's spelling: ${excerpt(rendering, offset)}`,
+        key: rendering.source.text.slice(site.start, site.end),
+        site: madeAt(rendering, offset),
+      });
+    }
+    return [...faults.values()];
+  },
 };

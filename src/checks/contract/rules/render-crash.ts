@@ -1,5 +1,22 @@
-import { PROBES } from "../../profile/conversations.ts";
-import { failureOf, type Fault, type Rule } from "../rule.ts";
+import type { ChatRequest } from "../../../chat/request.ts";
+import { PROBES, SCHEMA_PROBES } from "../../profile/conversations.ts";
+import { failureOf, type Context, type Fault, type Rule } from "../rule.ts";
+
+/** Forms of input that fail in several places of a template for one reason. */
+const FORMS: Record<string, readonly ChatRequest[]> = {
+  "content given as text parts": [
+    PROBES.onePart,
+    PROBES.twoParts,
+    PROBES.allParts,
+    PROBES.replyParts,
+    PROBES.resultParts,
+  ],
+  "a call with null or absent content": [PROBES.nullContent, PROBES.absentContent],
+  "an empty or null tool_calls": [PROBES.emptyCalls, PROBES.nullCalls],
+  "a call with its arguments as a JSON string": [PROBES.stringArguments],
+  "a tool result given as an object": [PROBES.resultObject],
+  "a valid tool schema": Object.values(SCHEMA_PROBES),
+};
 
 export const renderCrash: Rule = {
   id: "render-crash",
@@ -8,32 +25,37 @@ export const renderCrash: Rule = {
   inTemplate(context) {
     const { prober, samples } = context;
     if (prober.renderer.sources.size === 0) return [];
-    if (samples.every(({ rendering }) => !rendering)) {
-      const plain = prober.probe(PROBES.plain);
-      const reason = "refusal" in plain.result ? plain.result.refusal.message : "";
-      const message = `no conversation renders, so no contract could be checked: ${reason}`;
-      const repair = "Correct the template, or pass what it needs in `variables:`.";
-      return [
-        {
-          message,
-          repair,
-          key: "",
-          site: failureOf(plain, context),
-          request: plain.request,
-          blocks: true,
-          severity: "high",
-        },
-      ];
-    }
-    // A user's case that does not render fails its own expectation.
-    return samples.flatMap((sample): Fault[] => {
-      const { result, request, own } = sample;
-      if (own || "value" in result || !("kind" in result.refusal) || result.refusal.kind === "raised") return [];
+    if (samples.every(({ rendering }) => !rendering)) return [nothingRenders(context)];
+    const faults = new Map<number, Fault>();
+    for (const probe of prober.all()) {
+      const { result, request } = probe;
+      if ("value" in result || !("kind" in result.refusal) || result.refusal.kind === "raised") continue;
       const { message, range } = result.refusal;
-      const site = failureOf(sample, context);
-      const key =
-        "copy" in site ? prober.renderer.sources.get(site.copy)?.text.slice(range.start, range.end) : undefined;
-      return [{ message: `a valid conversation crashes the template: ${message}`, key: key ?? message, site, request }];
-    });
+      if (faults.has(range.start)) continue;
+      const [form] = Object.entries(FORMS).find(([, all]) => all.some((each) => prober.probe(each) === probe)) ?? [];
+      faults.set(range.start, {
+        message: `${form ?? "a valid conversation"} crashes the template: ${message}`,
+        key: form ?? message,
+        site: failureOf(probe, context),
+        request,
+        // Servers send a result as text.
+        ...(probe === prober.probe(PROBES.resultObject) && { severity: "low" }),
+      });
+    }
+    return [...faults.values()];
   },
 };
+
+function nothingRenders(context: Context): Fault {
+  const plain = context.prober.probe(PROBES.plain);
+  const reason = "refusal" in plain.result ? plain.result.refusal.message : "";
+  return {
+    message: `no conversation renders, so no contract could be checked: ${reason}`,
+    repair: "Correct the template, or pass what it needs in `variables:`.",
+    key: "",
+    site: failureOf(plain, context),
+    request: plain.request,
+    blocks: true,
+    severity: "high",
+  };
+}

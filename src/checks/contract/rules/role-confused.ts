@@ -1,7 +1,6 @@
 import { quote } from "../../../jinja/visible.ts";
-import { atomsOf } from "../../profile/atoms.ts";
 import { printedAt, type Fault, type Rule } from "../rule.ts";
-import { kindOf, named, roleAt } from "../wording.ts";
+import { roleAt } from "../wording.ts";
 
 export const roleConfused: Rule = {
   id: "role-confused",
@@ -21,20 +20,17 @@ export const roleConfused: Rule = {
     ];
   },
   inPrompt(rendering, { turns }) {
-    const { assistantSign, userSign } = turns ?? {};
-    if (assistantSign === undefined || userSign === undefined) return [];
-    return rendering.fields.flatMap((field): Fault[] => {
-      const role = roleAt(rendering.request, field.message);
-      const gap =
-        field.kind === "content" && field.message ? rendering.between(field.message - 1, field.message) : undefined;
-      const start = rendering.rangeOf(field)?.start;
-      if (gap === undefined || start === undefined) return [];
-      const header = atomsOf(gap).findLast((atom) => atom === assistantSign || atom === userSign);
-      const wrong =
-        role === "assistant" ? header === userSign : (role === "user" || role === "tool") && header === assistantSign;
-      if (!wrong) return [];
-      const message = `${named(rendering, field)} is printed under the ${header === userSign ? "user" : "assistant"}'s header: ${quote(gap)}`;
-      return [{ message, key: kindOf(rendering, field), site: printedAt(rendering, start) }];
+    if (turns?.assistantSign === undefined || turns.userSign === undefined) return [];
+    const ofReply = turns.beforeReply.slice(turns.beforeReply.indexOf(turns.assistantSign));
+    const ofUser = turns.beforeUser.slice(turns.beforeUser.indexOf(turns.userSign));
+    return rendering.request.messages.flatMap((_, index): Fault[] => {
+      const role = roleAt(rendering.request, index);
+      const start = rendering.messageRange(index)?.start;
+      if (start === undefined) return [];
+      const [other, header] = role === "assistant" ? ["user", ofUser] : ["assistant", ofReply];
+      if (!rendering.text.endsWith(header, start)) return [];
+      const message = `messages[${index}], whose role is ${role}, is printed under the ${other}'s header ${quote(header)}`;
+      return [{ message, key: role, site: printedAt(rendering, start - 1) }];
     });
   },
 };

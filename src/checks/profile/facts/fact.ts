@@ -53,7 +53,11 @@ export function fidelity(probe: Probe, chosen = inMessages): Fact<Survival | "al
       chosen(field) &&
       (rendering.fate(field) !== "intact" || python.some(({ span }) => span.end === rendering.rangeOf(field)?.start)),
   );
-  return altered ? fact(probe, "altered") : survived;
+  // Parts that are printed as JSON, keys and all, have not been understood.
+  const dumped = rendering.trace.spans.some(
+    ({ origin }) => origin.kind === "input" && origin.key && origin.path[2] === "content" && origin.path[4] === "type",
+  );
+  return altered || dumped ? fact(probe, "altered") : survived;
 }
 
 /** Whether each of `variants` renders as `usual` does. */
