@@ -36,6 +36,7 @@ export function learnDialect(render: (request: ChatRequest) => Rendering | undef
 
 /** Respells a request that is written in the usual forms. Any other form is what a probe is about, and stays. */
 export function inDialect(request: ChatRequest, dialect: Dialect): ChatRequest {
+  if (!Object.values(dialect).includes(true)) return request;
   const messages = request.messages.map((message) => {
     const { content, tool_calls: calls } = message;
     const spelled = (text: string): Json => {

@@ -17,6 +17,8 @@ export type FieldKind = "content" | "reasoning" | "call" | "argument" | "tool" |
 export interface Field {
   readonly kind: FieldKind;
   readonly path: JsonPath;
+  /** Equal for a field and the spans that print it. */
+  readonly address: string;
   readonly text: string;
   /** The index of its message. */
   readonly message?: number;
@@ -33,21 +35,38 @@ type Base = Pick<Field, "kind" | "message">;
 export const listAt = (value: Json | undefined): readonly Json[] => (isJsonArray(value) ? value : []);
 const entriesAt = (value: Json | undefined): [string, Json][] => (isJsonObject(value) ? orderedEntries(value) : []);
 
+export const addressOf = ({ path, key }: Pick<Field, "path" | "key">): string => (key ? "\0" : "") + path.join("\0");
+
+/** Every template is probed with the same lists, so each is read once. */
+const read = new WeakMap<object, { readonly variant: string; readonly fields: Field[] }>();
+
+function fieldsIn(
+  list: readonly JsonObject[],
+  variant: string,
+  each: (item: JsonObject, index: number) => Field[],
+): Field[] {
+  const known = read.get(list);
+  if (known?.variant === variant) return known.fields;
+  const fields = list.flatMap(each);
+  read.set(list, { variant, fields });
+  return fields;
+}
+
 /** In the order in which a model would write them. */
 export function fieldsOf({ messages, tools, documents }: ChatRequest, reasoningFields: readonly string[]): Field[] {
   return [
-    ...(tools ?? []).flatMap((tool, index) => toolFields(tool, ["tools", index])),
+    ...fieldsIn(tools ?? [], "tools", (tool, index) => toolFields(tool, ["tools", index])),
     ...(documents ?? []).flatMap(({ text }, index) =>
       textField(text, ["documents", index, "text"], { kind: "document" }),
     ),
-    ...messages.flatMap((message, index) => messageFields(message, index, reasoningFields)),
+    ...fieldsIn(messages, reasoningFields.join(), (message, index) => messageFields(message, index, reasoningFields)),
   ];
 }
 
-function textField(text: Json | undefined, path: JsonPath, base: Omit<Field, "path" | "text">): Field[] {
+function textField(text: Json | undefined, path: JsonPath, base: Omit<Field, "path" | "address" | "text">): Field[] {
   const structured = base.kind !== "content" && base.kind !== "reasoning" && path.at(-1) !== "arguments";
   return typeof text === "string" && text.trim() !== ""
-    ? [{ ...(structured && { nested: true }), ...base, path, text }]
+    ? [{ ...(structured && { nested: true }), ...base, path, text, address: addressOf({ ...base, path }) }]
     : [];
 }
 

@@ -22,6 +22,8 @@ export class Renderer {
   /** Every message field that might hold reasoning. */
   readonly reasoningFields: readonly string[];
 
+  readonly #attempts = new WeakMap<ChatRequest, Attempt<Rendering>>();
+
   constructor(model: LoadedModel, variables: JsonObject) {
     this.model = model;
     this.variables = variables;
@@ -45,7 +47,14 @@ export class Renderer {
     return promptRequest(request, this.variables);
   }
 
-  attempt(given: ChatRequest, now = fixedClock()): Attempt<Rendering> {
+  attempt(request: ChatRequest, now?: Date): Attempt<Rendering> {
+    if (now) return this.#trace(request, now);
+    const result = this.#attempts.get(request) ?? this.#trace(request, fixedClock());
+    this.#attempts.set(request, result);
+    return result;
+  }
+
+  #trace(given: ChatRequest, now: Date): Attempt<Rendering> {
     const request = this.deployed(given);
     return attempt(() => {
       const copy = this.model.select(request);

@@ -1,11 +1,11 @@
 import { isRequestText, spanAt } from "../../chat/fields.ts";
 import type { ChatRequest } from "../../chat/request.ts";
-import type { JsonPath } from "../../jinja/json.ts";
+
 import type { Range } from "../../jinja/syntax/ast.ts";
 import type { Span, Trace } from "../../jinja/trace.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import { fateOf, type Fate } from "./fate.ts";
-import { fieldsOf, type Field } from "./fields.ts";
+import { addressOf, fieldsOf, type Field } from "./fields.ts";
 import type { SourceIndex } from "./source.ts";
 
 interface Parts {
@@ -15,9 +15,6 @@ interface Parts {
   readonly trace: Trace;
   readonly reasoningFields: readonly string[];
 }
-
-const address = ({ path, key }: { readonly path: JsonPath; readonly key?: true }): string =>
-  `${key ? "key" : "value"}\0${path.join("\0")}`;
 
 /** A traced prompt, and where each field of its request ended up. */
 export class Rendering {
@@ -40,7 +37,7 @@ export class Rendering {
     this.fields = fieldsOf(request, reasoningFields);
     for (const span of trace.spans) {
       if (span.origin.kind !== "input") continue;
-      const at = address(span.origin);
+      const at = addressOf(span.origin);
       const earlier = this.#spans.get(at);
       if (earlier) earlier.push(span);
       else this.#spans.set(at, [span]);
@@ -54,7 +51,7 @@ export class Rendering {
   }
 
   spansOf(field: Field): readonly Span[] {
-    return this.#spans.get(address(field)) ?? [];
+    return this.#spans.get(field.address) ?? [];
   }
 
   /** A call's name is often printed again beside its result, so only its first appearance counts. */

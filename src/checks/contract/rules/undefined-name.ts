@@ -1,3 +1,4 @@
+import { FILTERS, TESTS } from "../../../jinja/filters/registry.ts";
 import { GLOBAL_NAMES } from "../../../jinja/inspect.ts";
 import type { Node } from "../../../jinja/syntax/ast.ts";
 import type { Fault, Rule } from "../rule.ts";
@@ -30,6 +31,18 @@ export const undefinedName: Rule = {
     [...prober.renderer.sources].flatMap(([copy, { nodes }]) => {
       const defined = new Set([...GLOBAL_NAMES, ...nodes.flatMap(provided)]);
       return nodes.flatMap((node): Fault[] => {
+        // Inside an `if`, Jinja puts off its complaint about these until the branch runs.
+        if ((node.type === "Filter" && !FILTERS.has(node.name)) || (node.type === "Test" && !TESTS.has(node.name))) {
+          const message = `transformers has no ${node.type.toLowerCase()} named ${node.name}, so a request that reaches it fails`;
+          return [
+            {
+              message,
+              key: node.name,
+              site: { copy, range: node.nameRange },
+              repair: "Correct the name, or rewrite it with what Jinja has.",
+            },
+          ];
+        }
         if (node.type !== "Call" || node.callee.type !== "Name" || defined.has(node.callee.name)) return [];
         const message = `the macro ${node.callee.name} is called but never defined, so a request that reaches it fails`;
         return [{ message, key: node.callee.name, site: { copy, range: node.callee } }];
