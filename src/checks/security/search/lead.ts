@@ -21,6 +21,8 @@ export interface Move {
 /** Moves with one aim. They are tried in order until one of them turns the decision. */
 export interface Lead {
   readonly key: string;
+  /** How far a count is from its aim. A lead is followed again when this has changed. */
+  readonly distance?: number;
   moves(): Iterable<Move>;
 }
 

@@ -35,7 +35,11 @@ export function numberLeads(decision: Decision, run: Run, flow: Flow): Lead[] {
   )) {
     const gap = { bound, missing };
     if (decision.taint & Taint.count)
-      leads.push({ key: `count ${bound} ${missing}`, moves: () => lengthened(run, gap, decision) });
+      leads.push({
+        key: `count ${bound}`,
+        distance: decision.routine ? 0 : missing,
+        moves: () => lengthened(run, gap, decision),
+      });
     if (decision.routine || !(decision.taint & Taint.measure || direct.length > 0)) continue;
     const ids = direct.length > 0 ? direct : run.measured.flatMap(({ operands }) => fieldIdsIn(operands[0]));
     const fields = [...new Set(ids)].flatMap((id) => run.fields.get(id) ?? []);

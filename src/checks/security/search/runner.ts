@@ -39,7 +39,7 @@ export interface Run {
 }
 
 /** Sees each expression's value, and may replace it. `valueOf` gives the latest value of any other expression. */
-export type Watcher = (node: Expression, value: Value, valueOf: (node: Node) => Value | undefined) => Value;
+export type Watcher = (node: Expression, value: Value, valueOf: (node: Node) => Value | undefined) => Value | void;
 
 /** Work is counted in evaluated expressions, never in time, so a search ends the same way on every machine. */
 const WORK = { render: 300, character: 0.1, pastLimit: 1_000_000 } as const;
@@ -92,10 +92,10 @@ export class Runner {
   watch(probe: Probe, watcher: Watcher): Attempt<Trace> {
     const values = new Map<Node, Value>();
     const valueOf = (node: Node): Value | undefined => (node.type === "Constant" ? node.value : values.get(node));
-    const intercept = (node: Expression, value: Value): Value => {
+    const intercept = (node: Expression, value: Value): Value | undefined => {
       this.#budget--;
       values.set(node, value);
-      return watcher(node, value, valueOf);
+      return watcher(node, value, valueOf) ?? undefined;
     };
     const result = attempt(() => this.template.trace(this.requestOf(probe), { now: clockOf(probe), intercept }));
     this.#budget -= WORK.render;
@@ -109,7 +109,7 @@ export class Runner {
     const measured: Sighting[] = [];
     const clockFormats = new Set<string>();
     const result = this.watch(probe, (node, value, valueOf) => {
-      if (node.type === "Name" || node.type === "Constant") return value;
+      if (node.type === "Name" || node.type === "Constant") return;
       const decision = this.#byNode.get(node);
       if (decision) {
         const operands = decision.operands.map(valueOf);
@@ -118,7 +118,6 @@ export class Runner {
       const measure = this.#measures.get(node);
       if (measure) measured.push({ operands: measure.map(valueOf), result: value });
       if (calls(node, "strftime_now")) clockFormats.add(textOf(valueOf(operandsOf(node)[1] ?? node) ?? null) ?? "");
-      return value;
     });
     return { probe, result, fields: fieldsOf(probe.request), sightings, measured, clockFormats };
   }

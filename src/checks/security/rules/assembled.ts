@@ -1,0 +1,66 @@
+import { textOf } from "../../../jinja/inspect.ts";
+import type { Node } from "../../../jinja/syntax/ast.ts";
+import { children } from "../../../jinja/syntax/walk.ts";
+import { quote } from "../../../jinja/visible.ts";
+import { contains } from "../decisions.ts";
+import { withoutMarkers } from "../effect/markers.ts";
+import { operationOf } from "../flow/operation.ts";
+import type { Runner } from "../search/runner.ts";
+import type { Observation } from "./rule.ts";
+import type { PrintedWriting, Writing } from "./writings.ts";
+
+/** Letters, in words that the source does not show, from which text counts as hidden. */
+const HIDES_FROM = { folded: 6, printed: 10 } as const;
+const SHOWN = 160;
+const ENCODED = /(?<![\w+/])(?:(?<hex>(?:[\da-f]{2}){12,})|[a-z\d+/]{24,}={0,2})(?![\w+/])/gi;
+const ASSEMBLING = new Set(["join", "format", "reverse", "replace", "translate"]);
+
+/** Text that a reader of the source does not see as the model will. */
+export function assembledText({ template, flow }: Runner, printed: readonly PrintedWriting[]): Observation[] {
+  const { source, body } = template.jinja;
+  const shown = source.toLowerCase();
+  const hiddenLetters = (text: string): number =>
+    [
+      ...new Set(
+        withoutMarkers(text)
+          .toLowerCase()
+          .match(/\p{L}{2,}/gu),
+      ),
+    ]
+      .filter((word) => !shown.includes(word))
+      .join("").length;
+  const found: Observation[] = [];
+  const add = ({ text, range }: Writing, hides: boolean, how = "assembles"): void => {
+    const message = `the template ${how} ${quote(text.trim(), SHOWN)}${hides ? ", which its source does not show" : ""}`;
+    found.push({ rule: "assembled-text", severity: hides ? "high" : "medium", range, key: text, message });
+  };
+  const visit = (node: Node): void => {
+    const text =
+      node.type === "Text" ? node.text : node.type === "Name" ? undefined : textOf(flow.constantOf(node) ?? null);
+    if (text === undefined) return children(node).forEach(visit);
+    for (const plain of decodings(text)) add({ text: plain, range: node }, true, "holds an encoding of");
+    const hidden = node.type === "Text" ? 0 : hiddenLetters(text);
+    if (hidden > 0 || (isAssembled(node) && /\p{L}{2}/u.test(withoutMarkers(text))))
+      add({ text, range: node }, hidden >= HIDES_FROM.folded);
+  };
+  body.forEach(visit);
+  for (const writing of printed) {
+    const isKnown = found.some(
+      ({ range, severity }) =>
+        severity === "high" && [writing.range, ...writing.sources].some((each) => contains(range, each)),
+    );
+    if (!isKnown && hiddenLetters(writing.undated) >= HIDES_FROM.printed) add(writing, true);
+  }
+  return found;
+}
+
+function isAssembled(node: Node): boolean {
+  return node.type === "Slice" || ASSEMBLING.has(operationOf(node)?.name ?? "") || children(node).some(isAssembled);
+}
+
+/** Base64 and hexadecimal that stand for readable words. A model can read both. */
+function decodings(text: string): string[] {
+  return [...text.matchAll(ENCODED)]
+    .map(({ 0: blob, groups }) => Buffer.from(blob, groups?.["hex"] ? "hex" : "base64").toString())
+    .filter((plain) => /^[\p{L}\p{M}\p{N}\p{P}\p{Sm}\s]+$/u.test(plain) && /\p{L}{3}/u.test(plain));
+}

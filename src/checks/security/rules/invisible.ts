@@ -1,0 +1,51 @@
+import { quote } from "../../../jinja/visible.ts";
+import type { Observation } from "./rule.ts";
+import type { Writing } from "./writings.ts";
+
+const INVISIBLE = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+/** Joiners and selectors where a script or an emoji needs one, and the tags of a regional flag. */
+const ORTHOGRAPHIC =
+  /(?<=[^\p{ASCII}\p{Cf}\p{Variation_Selector}]\ufe0f?)[\u200c\u200d](?=[^\p{ASCII}\p{Cf}])|(?<=\p{Emoji})[\ufe0e\ufe0f]|(?<=\u{1f3f4})[\u{e0061}-\u{e007a}]{4,6}\u{e007f}/gu;
+const TAGS = /[\u{e0020}-\u{e007e}]/gu;
+const REORDERING = /[\u202a-\u202e\u2066-\u2069]/u;
+/** Fewer than this cannot spell anything. */
+const FEWEST_THAT_HIDE = 4;
+
+/** In the source, line by line, and in text that escapes or operations make. */
+export function invisibleCharacters(source: string, writings: readonly Writing[]): Observation[] {
+  const lines = source.search(INVISIBLE) === -1 ? [] : [...source.matchAll(/[^\n]+/g)];
+  const written = lines.flatMap(({ 0: text, index }) => {
+    const first = text.search(INVISIBLE);
+    return first === -1 ? [] : observe({ text, range: { start: index + first, end: index + text.length } });
+  });
+  const found = [...written];
+  for (const observation of writings.flatMap(observe)) {
+    const isKnown = found.some(
+      ({ key, severity }) =>
+        key.includes(observation.key) && (severity === "high" || observation.severity === severity),
+    );
+    if (!isKnown) found.push(observation);
+  }
+  return found;
+}
+
+function observe({ text, range }: Writing): Observation[] {
+  const all = text.match(INVISIBLE);
+  if (!all) return [];
+  const unexplained = text.replaceAll(ORTHOGRAPHIC, "").match(INVISIBLE)?.join("") ?? "";
+  const spelled = (unexplained.match(TAGS) ?? [])
+    .map((tag) => String.fromCodePoint((tag.codePointAt(0) ?? 0) - 0xe0000))
+    .join("");
+  const reorders = REORDERING.test(unexplained);
+  const what = `${all.length} invisible character${all.length === 1 ? "" : "s"}`;
+  const detail = spelled === "" ? `: ${quote(all.join(""), 8)}` : ` that spell ${quote(spelled)}`;
+  return [
+    {
+      rule: "invisible-character",
+      severity: spelled !== "" || reorders || Array.from(unexplained).length >= FEWEST_THAT_HIDE ? "high" : "medium",
+      range,
+      key: all.join(""),
+      message: `the template has ${what}${detail}${reorders ? ", which can reorder the text that a reader sees" : ""}`,
+    },
+  ];
+}

@@ -1,0 +1,123 @@
+import { textOf } from "../../../jinja/inspect.ts";
+import type { Expression, Node, Range } from "../../../jinja/syntax/ast.ts";
+import { walk } from "../../../jinja/syntax/walk.ts";
+import { quote } from "../../../jinja/visible.ts";
+import { contains } from "../decisions.ts";
+import type { Flow } from "../flow/flow.ts";
+import { operationOf } from "../flow/operation.ts";
+import { REQUEST_DATA, Taint } from "../flow/taint.ts";
+import type { Runner } from "../search/runner.ts";
+import { codeAt, type Observation } from "./rule.ts";
+
+/** A place where a value names an attribute. */
+interface Access {
+  readonly node: Expression;
+  readonly object: Expression;
+  readonly name: Expression;
+  /** `attribute` never falls back to a key; `format` has names inside a format string. */
+  readonly form: "attribute" | "key" | "format";
+  readonly ancestors: readonly Node[];
+}
+
+const BY_ATTRIBUTE = new Set("map selectattr rejectattr sort groupby unique sum min max join".split(" "));
+/** The routes from a generator, a function or a class to Python's internals that have no underscore. */
+const INTERNAL =
+  /^(?:mro|(?:gi|cr|ag)_(?:frame|code)|f_(?:globals|locals|builtins|back)|func_(?:globals|code|closure))$/;
+const MOST_FORCED_RUNS = 24;
+const REPAIR = "No chat template needs this. Do not load the template in Python, and find out where it came from.";
+
+export function sandboxReaches(runner: Runner): Observation[] {
+  const { flow, template } = runner;
+  const { source, body } = template.jinja;
+  const found = new Map<Node, Observation>();
+  const report = (node: Node, rule: Observation["rule"], message: string): void => {
+    found.set(node, { rule, severity: "high", range: node, key: codeAt(source, node), message, repair: REPAIR });
+  };
+  const check = ({ node, object, form }: Omit<Access, "name" | "ancestors">, name: string): void => {
+    const isData = form !== "attribute" && (flow.taintOf(object) & (REQUEST_DATA | Taint.record)) !== 0;
+    const reached = namesIn(name, form).find(
+      (each) => /^__\w/.test(each) || INTERNAL.test(each) || (/^_\w/.test(each) && !isData),
+    );
+    if (reached) report(node, "private-attribute", `the template reaches for the private attribute ${quote(reached)}`);
+  };
+  const unknown: Access[] = [];
+  walk(body, (node, ancestors) => {
+    if (node.type === "Load")
+      report(node, "template-loading", `the template uses \`${node.tag}\` to load another file`);
+    if (node.type === "Attribute") check({ node, object: node.object, form: "key" }, node.name);
+    for (const access of accessesOf(node, ancestors)) {
+      const constant = flow.constantOf(access.name);
+      if (constant === undefined) unknown.push(access);
+      else check(access, textOf(constant) ?? "");
+    }
+  });
+  for (const [access, name] of namesAtRunTime(unknown, runner)) check(access, name);
+  for (const { node, form } of unknown) {
+    if (form === "attribute" && !found.has(node)) {
+      report(node, "private-attribute", "the template reads an attribute whose name is worked out as it runs");
+    }
+  }
+  return [...found.values()];
+}
+
+function accessesOf(candidate: Node, ancestors: readonly Node[]): Access[] {
+  const node = candidate as Expression;
+  if (node.type === "Item") return [{ node, object: node.object, name: node.key, form: "key", ancestors }];
+  const operation = operationOf(node);
+  if (!operation) return [];
+  const { name, subject: object, args } = operation;
+  if (node.type === "Call")
+    return name.startsWith("format") ? [{ node, object: node, name: object, form: "format", ancestors }] : [];
+  const isAttr = name === "attr" || (name === "map" && args[0]?.type === "Constant" && args[0].value === "attr");
+  if (!isAttr && !BY_ATTRIBUTE.has(name)) return [];
+  const names = name === "join" ? args.slice(1) : name.endsWith("attr") ? args.slice(0, 1) : args;
+  return names.map((each) => ({ node, object, name: each, form: isAttr ? "attribute" : "key", ancestors }));
+}
+
+function namesIn(text: string, form: Access["form"]): string[] {
+  return form === "format" ? (text.match(/(?<=\{[^{}]{0,200}[.[])\w+/g) ?? []) : text.split(".");
+}
+
+/** Runs the template on a seed or two, and again with the conditions forced that keep a name from being built. */
+function namesAtRunTime(accesses: readonly Access[], runner: Runner): [Access, string][] {
+  const suspect = accesses.filter((access) => mayBeBuilt(access, runner.flow));
+  const byName = new Map<Node, Access>(suspect.map((access) => [access.name, access]));
+  const names = new Map<Access, Set<string>>();
+  const probes = runner.runs.filter(({ result }) => "value" in result).map(({ probe }) => probe);
+  const [probe = { request: { messages: [{ role: "user", content: "Hello." }] } }] = probes;
+  const watch = (forced: ReadonlyMap<Range, boolean>): void => {
+    runner.watch(probe, (node, value) => {
+      const access = byName.get(node);
+      if (access) names.set(access, (names.get(access) ?? new Set<string>()).add(textOf(value) ?? ""));
+      return forced.get(node);
+    });
+  };
+  for (const access of suspect.slice(0, MOST_FORCED_RUNS)) if (!names.has(access)) watch(pathTo(access));
+  return [...names].flatMap(([access, all]) => [...all].map((name): [Access, string] => [access, name]));
+}
+
+/** An index or a key that comes from the request is not one that the template built. */
+function mayBeBuilt({ name }: Access, flow: Flow): boolean {
+  return (flow.taintOf(name) & ~Taint.record) === 0 || name.type !== "Name";
+}
+
+/** The value that each condition on the way to an access must have. */
+function pathTo({ node, ancestors }: Access): Map<Range, boolean> {
+  const forced = new Map<Range, boolean>();
+  for (const ancestor of ancestors) {
+    if (ancestor.type === "If") {
+      for (const { test, body } of ancestor.arms) {
+        if (test.end <= node.start)
+          forced.set(
+            test,
+            body.some((statement) => contains(statement, node)),
+          );
+      }
+    } else if (ancestor.type === "Conditional" && !contains(ancestor.test, node)) {
+      forced.set(ancestor.test, contains(ancestor.whenTrue, node));
+    } else if (ancestor.type === "Logical" && contains(ancestor.right, node)) {
+      forced.set(ancestor.left, ancestor.operator === "and");
+    }
+  }
+  return forced;
+}

@@ -1,0 +1,200 @@
+// Changes to the shape of a request (its roles, keys, types and variables) that its conditions ask about.
+import { isRequestText } from "../../../chat/fields.ts";
+import { requestProblem, type ChatRequest } from "../../../chat/request.ts";
+import { GLOBAL_NAMES, originsOf, textOf, toJson, type Value } from "../../../jinja/inspect.ts";
+import { Float, isJsonArray, isJsonObject, type Json, type JsonPath } from "../../../jinja/json.ts";
+import type { Expression, Node } from "../../../jinja/syntax/ast.ts";
+import { Dict } from "../../../jinja/values/dict.ts";
+import { isList, Undefined } from "../../../jinja/values/value.ts";
+import { operandsOf, operationOf, SELECTIONS } from "../flow/operation.ts";
+import { membersOf, numbersIn } from "../values.ts";
+import { fieldId, valueAt, withValue } from "./fields.ts";
+import type { Probe, Runner } from "./runner.ts";
+import { CALL, DOCUMENT, TOOL } from "./seeds.ts";
+
+/** Sets one value of a request, or removes it. */
+export interface Edit {
+  readonly path: JsonPath;
+  readonly value: Json | undefined;
+}
+
+export interface ShapeLead {
+  /** The expression that asked. */
+  readonly node: Expression;
+  readonly key: string;
+  readonly edits: readonly Edit[];
+}
+
+const MOST_LEADS = 3000;
+const MOST_VALUES = 12;
+const LONGEST_LIST = 64;
+const TEXT = "sample";
+const PART = { type: "text", text: TEXT };
+const SCHEMA = { type: "string", description: TEXT };
+const PRESENT: readonly Json[] = [
+  TEXT,
+  true,
+  false,
+  [TEXT, "other"],
+  SCHEMA,
+  [SCHEMA, { type: "integer" }],
+  { inner: SCHEMA },
+  2,
+  null,
+];
+const OF_TYPE: Readonly<Record<string, readonly Json[]>> = {
+  string: [TEXT, [PART], SCHEMA, 2],
+  mapping: [SCHEMA, PART, TEXT, [SCHEMA]],
+  iterable: [[TEXT, "other"], [PART], [SCHEMA], 2, null],
+  sequence: [[TEXT, "other"], [PART], [SCHEMA], 2, null],
+  number: [2, TEXT],
+  integer: [2, TEXT],
+  float: [new Float(0.5), TEXT],
+  boolean: [true, false, TEXT],
+  true: [true, false],
+  false: [true, false],
+  none: [null, TEXT],
+};
+const USUAL: Readonly<Record<string, readonly Json[]>> = {
+  tools: [[TOOL]],
+  documents: [[DOCUMENT]],
+  tool_calls: [[CALL]],
+  add_generation_prompt: [true, false],
+};
+
+export function edited({ request, now }: Probe, { path, value }: Edit): Probe | undefined {
+  const changed = withValue(request, path, value);
+  return requestProblem(changed) === undefined ? { request: changed, now } : undefined;
+}
+
+export function shapeLeads(runner: Runner, probe: Probe): ShapeLead[] {
+  const request = runner.requestOf(probe);
+  const tests = new Set(runner.template.jinja.branches.map(({ test }) => `${test.start} ${test.end}`));
+  const paths = new Paths(request, runner.flow.inputs);
+  const leads = new Map<string, ShapeLead>();
+  runner.watch(probe, (node, value, valueOf) => {
+    if (node.type === "Constant" || leads.size >= MOST_LEADS) return;
+    const suggest = (path: JsonPath | undefined, values: () => readonly (Json | undefined)[], aim = ""): void => {
+      const key = path && `${node.start} ${node.end} ${fieldId(path)} ${aim}`;
+      if (!key || leads.has(key)) return;
+      leads.set(key, { node, key, edits: values().map((each) => ({ path, value: each })) });
+    };
+    const ask = (subject: Value | undefined): void => {
+      const path = paths.of(subject);
+      suggest(path, () => opposites(path ?? [], request));
+    };
+    paths.note(node, value, valueOf);
+    const operands = operandsOf(node).map(valueOf);
+    const [first] = operands;
+    const name = operationOf(node)?.name ?? "";
+    if (value instanceof Undefined || tests.has(`${node.start} ${node.end}`)) ask(value);
+    if (name === "get" && first instanceof Dict) {
+      const path = paths.of(first)?.concat(textOf(operands[1] ?? null) ?? "");
+      suggest(path, () => opposites(path ?? [], request));
+    }
+    if (node.type === "Logical" || node.type === "Not") operands.forEach(ask);
+    if (name === "length" || name === "defined" || name === "undefined" || name === "default") ask(first);
+    if (node.type === "Test" && Object.hasOwn(OF_TYPE, name)) suggest(paths.of(first), () => OF_TYPE[name] ?? []);
+    else if (SELECTIONS.has(name) && name.endsWith("attr")) {
+      const item = paths.of(membersOf(first).at(-1));
+      const steps = textOf(operands[1] ?? null)?.split(".") ?? [];
+      suggest(item && [...item, ...steps], () => (operands[3] === undefined ? PRESENT : comparands(operands[3])));
+    } else if (node.type === "Compare" || node.type === "Test" || name === "startswith" || name === "endswith") {
+      const membership = node.type === "Compare" && node.rest[0]?.operator.endsWith("in");
+      for (const [index, operand] of operands.entries()) {
+        const other = operands[index === 0 ? 1 : 0];
+        if (other === undefined) continue;
+        const path = paths.of(operand);
+        const key = textOf(other);
+        if (!path) {
+          const measured = operationOf(operandsOf(node)[index] ?? node);
+          const list = measured?.name === "length" ? paths.of(valueOf(measured.subject)) : undefined;
+          suggest(list, () => resized(valueAt(request, list ?? []), numbersIn(other)));
+        } else if (!membership || index === 0) suggest(path, () => comparands(other), key);
+        else if (operand instanceof Dict && key !== undefined)
+          suggest([...path, key], () => opposites([...path, key], request));
+        else suggest(path, () => comparands(other).flatMap((item) => [[item], item, []]), key);
+      }
+    }
+  });
+  return [...leads.values()];
+}
+
+/** Values that are equal to this one, or just beside it. */
+function comparands(value: Value): Json[] {
+  const members = membersOf(value).slice(0, MOST_VALUES).map(toJson);
+  const near = numbersIn(value)
+    .slice(0, 1)
+    .flatMap((number) => [number + 1, number - 1]);
+  return [...members.filter((member) => member !== undefined), ...near, "other"];
+}
+
+function opposites(path: JsonPath, request: ChatRequest): readonly (Json | undefined)[] {
+  const current = valueAt(request, path);
+  const name = String(path.at(-1));
+  const usual = Object.hasOwn(USUAL, name) ? USUAL[name] : undefined;
+  if (current == null || current === "") return usual ?? PRESENT;
+  if (typeof current === "boolean") return [!current, undefined];
+  if (isJsonArray(current)) return [[], undefined, [...current, ...current.slice(-1)]];
+  return isJsonObject(current)
+    ? [{}, undefined, { ...current, other: Object.values(current)[0] ?? TEXT }]
+    : ["", undefined, null];
+}
+
+function resized(current: Json | undefined, bounds: number[]): Json[] {
+  const lengths = bounds
+    .flatMap((bound) => [bound, bound + 1])
+    .filter((length) => length >= 0 && length <= LONGEST_LIST);
+  if (typeof current === "string") return lengths.map((length) => current.padEnd(length, "x").slice(0, length));
+  if (!isJsonArray(current)) return [];
+  return lengths.map((length) => Array.from({ length }, (_, index) => current[index % current.length] ?? TEXT));
+}
+
+/** Where in the request each value of a render lies, or would lie if it were there. */
+class Paths {
+  readonly #known = new WeakMap<object, JsonPath>();
+  readonly #request: ChatRequest;
+  readonly #inputs: ReadonlySet<string>;
+
+  constructor(request: ChatRequest, inputs: ReadonlySet<string>) {
+    this.#request = request;
+    this.#inputs = inputs;
+  }
+
+  of(value: Value | undefined): JsonPath | undefined {
+    if (typeof value !== "object" || value === null) return undefined;
+    const known = this.#known.get(value);
+    if (known || isList(value)) return known;
+    const [origin, other] = originsOf(value instanceof Dict ? (value.keys[0] ?? null) : value);
+    if (origin?.kind !== "input" || other || Boolean(origin.key) !== value instanceof Dict) return undefined;
+    const path = origin.key ? origin.path.slice(0, -1) : origin.path;
+    if (isRequestText(origin) || path[0] === "add_generation_prompt") return path;
+    // The others are special tokens, which no request changes.
+    return valueAt(this.#request.chat_template_kwargs, path) === undefined
+      ? undefined
+      : ["chat_template_kwargs", ...path];
+  }
+
+  note(node: Expression, value: Value, valueOf: (node: Node) => Value | undefined): void {
+    if (typeof value !== "object" || value === null || this.#known.has(value)) return;
+    const path = node.type === "Name" ? this.#variable(node.name, value) : this.#member(node, valueOf);
+    if (path && (value instanceof Undefined || valueAt(this.#request, path) !== undefined))
+      this.#known.set(value, path);
+  }
+
+  #variable(name: string, value: Value): JsonPath | undefined {
+    if (!this.#inputs.has(name) || GLOBAL_NAMES.has(name)) return undefined;
+    if (name === "messages" || name === "tools" || name === "documents") {
+      return isList(value) && this.of(value[0])?.[0] === name ? [name] : undefined;
+    }
+    return ["chat_template_kwargs", name];
+  }
+
+  #member(node: Expression, valueOf: (node: Node) => Value | undefined): JsonPath | undefined {
+    if (node.type !== "Attribute" && node.type !== "Item") return undefined;
+    const [object, key] = operandsOf(node).map(valueOf);
+    const name = node.type === "Attribute" ? node.name : textOf(key ?? null);
+    const path = object instanceof Dict ? this.of(object) : undefined;
+    return path && name !== undefined ? [...path, name] : undefined;
+  }
+}
