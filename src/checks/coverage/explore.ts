@@ -1,0 +1,83 @@
+// Changes conversations one value at a time, and goes on from each that does something new.
+import { isTruthy } from "../../jinja/inspect.ts";
+import type { Range } from "../../jinja/syntax/ast.ts";
+import { contains } from "../security/decisions.ts";
+import { turned } from "../security/search/lead.ts";
+import { leadsOf } from "../security/search/leads.ts";
+import type { Probe, Run, Runner } from "../security/search/runner.ts";
+import { seedRuns } from "../security/search/seeds.ts";
+import { edited, shapeLeads } from "../security/search/shape-leads.ts";
+import { findWitnesses } from "../security/search/witnesses.ts";
+import { branchesTaken } from "./reached.ts";
+
+export interface Discovery {
+  readonly probe: Probe;
+  /** The branches that it takes, and the sides of decisions that have no branch of their own. */
+  readonly goals: readonly string[];
+}
+
+/** How often a lead is followed from one conversation after another while its condition has a side left to reach. */
+const MOST_RETRIES = 6;
+
+export function explore(
+  runner: Runner,
+  cases: readonly Probe[],
+  selects: (probe: Probe) => boolean,
+): { known: Set<string>; discoveries: Discovery[] } {
+  const { branches } = runner.template.jinja;
+  const goalsOf = ({ result, sightings }: Run): string[] => {
+    const taken = [...branchesTaken(result, branches)].map(String);
+    if ("refusal" in result) return taken;
+    const sides = [...sightings]
+      .filter(([{ routine }]) => !routine)
+      .flatMap(([{ node }, all]) => all.map(({ result: value }) => `${node.start} ${node.end} ${isTruthy(value)}`));
+    return [...taken, ...new Set(sides)];
+  };
+  const given = cases.filter(selects).map(({ request, now }) => runner.run({ request, now }));
+  const known = new Set(given.flatMap(goalsOf));
+  const seen = new Set(known);
+  const discoveries: Discovery[] = [];
+  const queue = [...given, ...seedRuns(runner)];
+  const consider = (run: Run, extra: readonly string[] = []): void => {
+    const goals = [...goalsOf(run), ...extra];
+    if (!selects(run.probe) || goals.every((goal) => seen.has(goal))) return;
+    for (const goal of goals) seen.add(goal);
+    discoveries.push({ probe: run.probe, goals });
+    queue.push(run);
+  };
+
+  const attempts = new Map<string, number>();
+  const isOpen = (node: Range): boolean =>
+    branches.some(({ id, test }) => !seen.has(String(id)) && contains(test, node));
+  const isDue = (key: string, node: Range): boolean => {
+    const count = attempts.get(key) ?? 0;
+    if (count >= MOST_RETRIES || (count > 0 && !isOpen(node))) return false;
+    attempts.set(key, count + 1);
+    return true;
+  };
+
+  // Each side of a witness, since a decision may steer text with no branch at all.
+  for (const [{ node, routine }, { triggered, control, effect }] of findWitnesses(runner).byDecision) {
+    if (routine && effect.weight !== "tampering") continue;
+    for (const run of [triggered, control])
+      consider(run, effect.weight === "tampering" && run === triggered ? [`effect ${node.start}`] : []);
+  }
+  for (const run of queue) {
+    for (const { node, key, edits } of runner.exhausted ? [] : shapeLeads(runner, run.probe)) {
+      if (runner.exhausted || !isDue(key, node)) continue;
+      for (const probe of edits.flatMap((edit) => edited(run.probe, edit) ?? [])) consider(runner.run(probe));
+    }
+    for (const decision of run.sightings.keys()) {
+      for (const lead of leadsOf(decision, run, runner.flow)) {
+        if (!isDue(`${decision.node.start} ${decision.node.end} ${lead.key}`, decision.node)) continue;
+        for (const { probe } of lead.moves()) {
+          if (runner.exhausted) return { known, discoveries };
+          const next = runner.run(probe);
+          consider(next);
+          if (turned(decision, run, next)) break;
+        }
+      }
+    }
+  }
+  return { known, discoveries };
+}
