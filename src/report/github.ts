@@ -12,6 +12,7 @@ import {
   skippedText,
   VERDICT_LABELS,
   verdictOf,
+  withoutCommands,
   worstFirst,
 } from "./wording.ts";
 
@@ -68,12 +69,10 @@ function command(name: string, properties: Properties, lines: readonly string[])
   return `::${name} ${pairs.join(",")}::${data}`;
 }
 
-/** The prefix keeps a name that starts with `::` from being a command. */
 function logLine(text: string): string {
   return `chatgate: ${inert(text)}`;
 }
 
-/** The runner also obeys its older spelling of a command, `##[name]`, anywhere in a line. */
 function inert(text: string): string {
-  return oneLine(text).replaceAll("##[", "##\\[");
+  return withoutCommands(oneLine(text));
 }

@@ -2,7 +2,17 @@ import type { ModelReport } from "../gate/report.ts";
 import { commandOf, type AnyReport } from "./any-report.ts";
 import { asFindings } from "./as-findings.ts";
 import { problemsOf, type Problem } from "./problems.ts";
-import { counted, leadOf, oneLine, problemLines, ruleName, skippedText, STATUS_LABELS, statusOf } from "./wording.ts";
+import {
+  counted,
+  leadOf,
+  oneLine,
+  problemLines,
+  ruleName,
+  skippedText,
+  STATUS_LABELS,
+  statusOf,
+  withoutCommands,
+} from "./wording.ts";
 
 interface TestCase {
   readonly name: string;
@@ -29,7 +39,7 @@ export function formatJunit(report: AnyReport): string {
     ]),
     "</testsuites>",
   ];
-  return `${lines.join("\n")}\n`;
+  return withoutCommands(`${lines.join("\n")}\n`);
 }
 
 function testCases(model: ModelReport): TestCase[] {

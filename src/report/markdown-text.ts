@@ -1,6 +1,6 @@
 // Untrusted text in GitHub-flavoured Markdown.
 import { visible } from "../jinja/visible.ts";
-import { clipped, oneLine } from "./wording.ts";
+import { clipped, oneLine, withoutCommands } from "./wording.ts";
 
 const LONGEST_SENTENCE = 600;
 const LONGEST_BLOCK = 3000;
@@ -16,7 +16,7 @@ function fenceFor(text: string, shortest: number): string {
 }
 
 export function code(text: string): string {
-  const shown = oneLine(clipped(text, LONGEST_SENTENCE)) || " ";
+  const shown = withoutCommands(oneLine(clipped(text, LONGEST_SENTENCE))) || " ";
   const fence = fenceFor(shown, 1);
   const padding = /^[` ]|[` ]$/.test(shown) ? " " : "";
   return `${fence}${padding}${shown}${padding}${fence}`;
@@ -37,7 +37,7 @@ export function prose(text: string): string {
 }
 
 export function codeBlock(text: string, language = "text"): string {
-  const shown = visible(clipped(text.replace(/\n$/, ""), LONGEST_BLOCK));
+  const shown = withoutCommands(visible(clipped(text.replace(/\n$/, ""), LONGEST_BLOCK)));
   const fence = fenceFor(shown, 3);
   return `${fence}${language}\n${shown}\n${fence}`;
 }

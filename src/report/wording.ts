@@ -37,6 +37,11 @@ export function oneLine(text: string): string {
   return visible(text).replaceAll("\n", "\\n");
 }
 
+/** A CI runner obeys a line that starts with `::`, and `##[` or `##vso[` anywhere in its log. */
+export function withoutCommands(text: string): string {
+  return text.replaceAll(/^([^\S\n]*)::/gm, "$1\\::").replaceAll(/##(vso)?\[/gi, "##$1\\[");
+}
+
 export function clipped(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }

@@ -26,12 +26,12 @@ export function tinyGguf({ template, tokenizer, pre, addBos } = {}) {
  * Starts a real llama-server on loopback and gives `{ url, gguf, stop }`. It takes the options of `tinyGguf`, or
  * a ready `gguf`. Rejects with the server's log if it refuses the template. Needs "corpus", "python" and "llamaServer".
  */
-export async function startLlamaServer({ gguf, apiKey, prefillAssistant = false, ...model } = {}) {
+export async function startLlamaServer({ gguf, apiKey, prefillAssistant = false, flags = [], ...model } = {}) {
   const file = gguf ?? tinyGguf(model);
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const args = ["-m", file, "--host", "127.0.0.1", "--port", String(port), "--offline", "--no-ui", "--no-warmup"];
-  args.push("-fit", "off", "-c", "4096", "-np", "1", "-t", "1");
+  args.push("-fit", "off", "-c", "4096", "-np", "1", "-t", "1", ...flags);
   if (!prefillAssistant) args.push("--no-prefill-assistant");
   if (apiKey !== undefined) args.push("--api-key", apiKey);
   const stop = await startServer(references.llamaServer, args, { readyUrl: `${url}/health` });
