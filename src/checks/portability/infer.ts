@@ -1,0 +1,106 @@
+// Follows a template from top to bottom, and notes the kinds of value that each expression may have there.
+import type { Body, Expression, For, Node, Statement, Target } from "../../jinja/syntax/ast.ts";
+import { children } from "../../jinja/syntax/walk.ts";
+import { itemKinds, only, REQUEST_VARIABLES, resultKinds, union, UNKNOWN, without, type Kinds } from "./kinds.ts";
+import { joined, narrowed, pathOf, type Scope } from "./narrow.ts";
+
+/** Scopes are copied at each branch, so a template with more names than this is followed only for the first ones. */
+const MAX_NAMES = 300;
+
+export function inferKinds(body: Body): (expression: Expression) => Kinds {
+  const found = new Map<Expression, Kinds>();
+  const kindsOf = (expression: Expression): Kinds => found.get(expression) ?? UNKNOWN;
+  const valueOf = (expression: Expression): Kinds => without(kindsOf(expression), "stale");
+
+  function read(node: Expression, scope: Scope): void {
+    if (node.type === "Logical") {
+      read(node.left, scope);
+      read(node.right, narrowed(scope, node.left, node.operator === "and", kindsOf));
+    } else if (node.type === "Conditional") {
+      read(node.test, scope);
+      read(node.whenTrue, narrowed(scope, node.test, true, kindsOf));
+      if (node.whenFalse) read(node.whenFalse, narrowed(scope, node.test, false, kindsOf));
+    } else for (const child of children(node)) read(child as Expression, scope);
+    found.set(node, scope.get(pathOf(node) ?? "") ?? resultKinds(node, valueOf));
+  }
+
+  function loop(node: For, outer: Scope): void {
+    read(node.iterable, outer);
+    const scope = new Map(outer);
+    for (const name of namesSetIn(node.body)) know(scope, name, union(outer.get(name) ?? UNKNOWN, only("stale")));
+    bind(
+      scope,
+      node.target,
+      valueOf(node.iterable).has("arguments") ? only("string") : itemKinds(valueOf(node.iterable)),
+    );
+    const pairs = dictOfPairs(node.iterable);
+    const [key, value] = node.target.type === "TupleTarget" ? node.target.items : [];
+    if (pairs && key && value) {
+      bind(scope, key, only("string"));
+      bind(scope, value, itemKinds(valueOf(pairs)));
+    }
+    if (node.filter) read(node.filter, scope);
+    run(node.body, node.filter ? narrowed(scope, node.filter, true, kindsOf) : scope);
+    run(node.otherwise ?? [], outer);
+  }
+
+  /** Gives the scope after the statement, and leaves the one before it as it was. */
+  function step(node: Statement, scope: Scope): Scope {
+    if (node.type === "If") {
+      let rest = scope;
+      const ends = node.arms.map(({ test, body: arm }) => {
+        read(test, rest);
+        const taken = narrowed(rest, test, true, kindsOf);
+        rest = narrowed(rest, test, false, kindsOf);
+        return run(arm, taken);
+      });
+      return joined([...ends, run(node.otherwise ?? [], rest)]);
+    }
+    if (node.type === "For") loop(node, scope);
+    else {
+      const inner = "parameters" in node || "bindings" in node ? new Map(scope) : scope;
+      if ("parameters" in node) for (const { name } of node.parameters) know(inner, name, UNKNOWN);
+      if ("bindings" in node) for (const { target } of node.bindings) bind(inner, target, UNKNOWN);
+      for (const child of expressionsOf(node)) read(child, scope);
+      if ("body" in node) run(node.body, inner);
+    }
+    if (node.type === "Assign") return bind(new Map(scope), node.target, valueOf(node.value));
+    return node.type === "AssignBlock" ? bind(new Map(scope), node.target, only("string")) : scope;
+  }
+
+  const run = (statements: Body, scope: Scope): Scope => statements.reduce((before, node) => step(node, before), scope);
+  run(body, new Map(REQUEST_VARIABLES));
+  return kindsOf;
+}
+
+function expressionsOf(node: Statement): Expression[] {
+  const inBody = new Set<Node>("body" in node ? node.body : []);
+  return children(node).filter((child): child is Expression => !inBody.has(child) && !child.type.endsWith("Target"));
+}
+
+function know(scope: Scope, name: string, kinds: Kinds): void {
+  for (const path of scope.keys()) if (path.startsWith(`${name}.`)) scope.delete(path);
+  if (scope.has(name) || scope.size < MAX_NAMES) scope.set(name, kinds);
+}
+
+function bind(scope: Scope, target: Target, kinds: Kinds): Scope {
+  if (target.type === "NameTarget") know(scope, target.name, kinds);
+  else if (target.type === "NamespaceTarget") scope.delete(`${target.name}.${target.attribute}`);
+  else for (const item of target.items) bind(scope, item, UNKNOWN);
+  return scope;
+}
+
+function namesSetIn(body: Body): string[] {
+  return body.flatMap((node) => {
+    if (node.type === "If") return namesSetIn([...node.arms.flatMap((arm) => arm.body), ...(node.otherwise ?? [])]);
+    const sets = node.type === "Assign" || node.type === "AssignBlock";
+    return sets && node.target.type === "NameTarget" ? [node.target.name] : [];
+  });
+}
+
+/** The `x` of `x.items()`, `x | items` and `x | dictsort`. */
+function dictOfPairs(node: Expression): Expression | undefined {
+  if (node.type === "Filter") return node.name === "items" || node.name === "dictsort" ? node.operand : undefined;
+  const isItems = node.type === "Call" && node.callee.type === "Attribute" && node.callee.name === "items";
+  return isItems ? node.callee.object : undefined;
+}

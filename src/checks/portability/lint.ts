@@ -1,0 +1,87 @@
+import { attempt } from "../../chat/attempt.ts";
+import type { Body, Macro, Range } from "../../jinja/syntax/ast.ts";
+import { tokenize } from "../../jinja/syntax/lexer.ts";
+import { walk } from "../../jinja/syntax/walk.ts";
+import type { LoadedModel } from "../../model/loaded-model.ts";
+import type { TemplateCopy } from "../../model/model.ts";
+import { placeOf, type Finding } from "../finding.ts";
+import { inferKinds } from "./infer.ts";
+import type { Context, Hazard } from "./rule.ts";
+import { RULES } from "./rules/index.ts";
+import type { PortabilityTarget } from "./targets.ts";
+
+/** Of one problem in one template. By then the point is made. */
+const MAX_PLACES = 25;
+
+export interface Occurrence extends Hazard {
+  readonly rule: string;
+  readonly at: Range;
+}
+
+/** One finding for each problem on each line, however many of the engines have it. */
+export function lintPortability(model: LoadedModel, targets: readonly PortabilityTarget[]): Finding[] {
+  if (targets.length === 0) return [];
+  const { templates } = model.files;
+  const overrides = templates.filter(({ role }) => role === "override");
+  const served = overrides.length > 0 ? overrides : templates.filter(({ role }) => role !== "shadowed");
+  return served
+    .filter(({ pin }, index) => served.findIndex((other) => other.pin === pin) === index)
+    .flatMap((copy) => {
+      const compiled = attempt(() => model.compiled(copy).jinja);
+      return "value" in compiled ? findingsIn(copy, compiled.value, targets) : [];
+    });
+}
+
+interface Parsed {
+  readonly source: string;
+  readonly body: Body;
+}
+
+/** For all targets, in the order of the source. */
+export function hazardsIn({ source, body }: Parsed): Occurrence[] {
+  const kindsOf = inferKinds(body);
+  const mayBe: Context["mayBe"] = (expression, ...kinds) => kinds.some((kind) => kindsOf(expression).has(kind));
+  const macros = new Map<string, Macro>();
+  walk(body, (node) => void (node.type === "Macro" && macros.set(node.name, node)));
+
+  const found: Occurrence[] = [];
+  walk(body, (node, ancestors) => {
+    const context = { source, ancestors, kindsOf, mayBe, macros };
+    for (const { id, inNode } of RULES) {
+      for (const hazard of [inNode?.(node, context)].flat()) if (hazard) found.push({ rule: id, at: node, ...hazard });
+    }
+  });
+  const tokens = tokenize(source);
+  for (const [index, token] of tokens.entries()) {
+    for (const { id, inToken } of RULES) {
+      const hazard = inToken?.(token, { source, previous: tokens[index - 1] });
+      if (hazard) found.push({ rule: id, at: token, ...hazard });
+    }
+  }
+  return found.toSorted((a, b) => a.at.start - b.at.start);
+}
+
+function findingsIn(copy: TemplateCopy, template: Parsed, wanted: readonly PortabilityTarget[]): Finding[] {
+  const linesByProblem = new Map<string, Set<number>>();
+  return hazardsIn(template).flatMap(({ rule, targets, problem, rewrite, rare, at }): Finding[] => {
+    const engines = targets.filter((target) => wanted.includes(target));
+    const message = `on ${engines.join(", ").replace(/, (?!.*,)/, " and ")}, ${problem}`;
+    const lines = linesByProblem.get(message) ?? new Set();
+    const lineStart = template.source.lastIndexOf("\n", at.start);
+    if (engines.length === 0 || lines.has(lineStart) || lines.size === MAX_PLACES) return [];
+    linesByProblem.set(message, lines.add(lineStart));
+    const finding: Finding = {
+      check: "portability",
+      rule,
+      severity: rare ? "low" : "medium",
+      where: copy.label,
+      engine: engines.join(", "),
+      key: `${problem} ${template.source.slice(at.start, at.end)}`,
+      message,
+      cause: message,
+      repair: rewrite,
+      place: placeOf(copy, at),
+    };
+    return [rare ? { ...finding, note: true } : finding];
+  });
+}

@@ -1,0 +1,53 @@
+import type { Expression, Node, Range } from "../../jinja/syntax/ast.ts";
+import type { Token } from "../../jinja/syntax/lexer.ts";
+import type { Kind } from "./kinds.ts";
+import type { PortabilityTarget } from "./targets.ts";
+
+export const HUGGINGFACE = "huggingface-jinja";
+export const LLAMA = "llama.cpp";
+export const MINIJINJA = "minijinja";
+
+/** Something that goes wrong on other engines. */
+export interface Hazard {
+  readonly targets: readonly PortabilityTarget[];
+  /** Follows "on ENGINE, ". */
+  readonly problem: string;
+  readonly rewrite: string;
+  /** It takes unusual data to go wrong, so it is a note. */
+  readonly rare?: boolean;
+  /** Where it is narrower than the node. */
+  readonly at?: Range;
+}
+
+export interface Context {
+  readonly source: string;
+  /** Outermost first. */
+  readonly ancestors: readonly Node[];
+  readonly kindsOf: (expression: Expression) => ReadonlySet<Kind>;
+  /** Whether the expression is known to be one of these for some request. */
+  readonly mayBe: (expression: Expression, ...kinds: Kind[]) => boolean;
+  readonly macros: ReadonlyMap<string, Extract<Node, { type: "Macro" }>>;
+}
+
+type Found = Hazard | false | undefined;
+
+export interface Rule {
+  readonly id: string;
+  readonly inNode?: (node: Node, context: Context) => Found | readonly Found[];
+  /** For spellings that leave no trace in the syntax tree. */
+  readonly inToken?: (token: Token, context: { source: string; previous: Token | undefined }) => Found;
+}
+
+/** Names that engines lack, each with what to write instead. */
+export type Lacking = readonly (readonly [names: string, targets: readonly PortabilityTarget[], rewrite: string])[];
+
+export function lacking(table: Lacking, noun: string, name: string, at?: Range): Hazard | undefined {
+  const [, targets, rewrite] = table.find(([names]) => names.split(" ").includes(name)) ?? [];
+  return targets && rewrite
+    ? { targets, problem: `the ${noun} "${name}" is missing`, rewrite, ...(at && { at }) }
+    : undefined;
+}
+
+export function textOf(expression: Expression | undefined): string | undefined {
+  return expression?.type === "Constant" && typeof expression.value === "string" ? expression.value : undefined;
+}

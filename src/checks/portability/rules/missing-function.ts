@@ -1,0 +1,33 @@
+import { HUGGINGFACE, lacking, LLAMA, MINIJINJA, textOf, type Lacking, type Rule } from "../rule.ts";
+
+export const MISSING_FUNCTIONS: Lacking = [
+  ["dict", [HUGGINGFACE, LLAMA], "Write the dict out: `{'a': 1}`."],
+  ["joiner", [HUGGINGFACE, LLAMA], "Print the separator `{% if not loop.first %}`."],
+  ["cycler", [HUGGINGFACE, LLAMA, MINIJINJA], "Write `['a', 'b'][loop.index0 % 2]`."],
+  ["lipsum", [HUGGINGFACE, LLAMA, MINIJINJA], "Write the text out."],
+];
+
+export const missingFunction: Rule = {
+  id: "missing-function",
+  inNode(node, { macros }) {
+    if (node.type !== "Call" || node.callee.type !== "Name" || macros.has(node.callee.name)) return undefined;
+    const { name } = node.callee;
+    const [first] = node.args.positional;
+    const directives = name === "strftime_now" ? (textOf(first)?.match(/%[-_^0#]?./g) ?? []) : [];
+    const unknown = directives.find((directive) => !/^%[YmdbBHM%]$/.test(directive));
+    return [
+      lacking(MISSING_FUNCTIONS, "function", name, node.callee),
+      unknown !== undefined && {
+        targets: [HUGGINGFACE],
+        problem: `strftime_now prints "${unknown}" as it stands`,
+        rewrite: "Keep to %Y, %m, %d, %b, %B, %H and %M, or pass the date as a variable.",
+      },
+      name === "namespace" &&
+        first && {
+          targets: [LLAMA],
+          problem: "namespace takes no dict",
+          rewrite: "Name each field: `namespace(a=1)`.",
+        },
+    ];
+  },
+};

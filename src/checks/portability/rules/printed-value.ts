@@ -1,0 +1,35 @@
+import type { Expression } from "../../../jinja/syntax/ast.ts";
+import { DICTS, LISTS } from "../kinds.ts";
+import { HUGGINGFACE, LLAMA, type Context, type Hazard, type Rule } from "../rule.ts";
+
+const rewrite = "Print it with `| tojson`, or spell it out: `x if x is string else x | tojson`.";
+
+/** `how` completes "a list … is not written as Python writes it". */
+function hazardOf(value: Expression, how: "printed" | "joined with ~", { mayBe, kindsOf }: Context): Hazard | false {
+  const differs = (what: string, onLlama: boolean): Hazard => ({
+    targets: onLlama ? [HUGGINGFACE, LLAMA] : [HUGGINGFACE],
+    problem: `${what} that is ${how} does not come out as in Python`,
+    rewrite,
+    at: value,
+  });
+  if (mayBe(value, ...DICTS, ...LISTS)) return differs("a dict or list", how === "printed");
+  if (mayBe(value, "boolean")) return differs("a boolean", false);
+  // A variable that starts as none and is set later is seldom still none when it is printed.
+  return mayBe(value, "none") && kindsOf(value).size === 1 && differs("none", true);
+}
+
+export const printedValue: Rule = {
+  id: "printed-value",
+  inNode(node, context) {
+    if (node.type === "Output") return hazardOf(node.value, "printed", context);
+    if (node.type === "Concat") return node.parts.map((part) => hazardOf(part, "joined with ~", context));
+    if (node.type !== "Filter" || node.name !== "string") return undefined;
+    return (
+      context.mayBe(node.operand, ...DICTS, ...LISTS, "boolean", "none", "unknown") && {
+        targets: [HUGGINGFACE],
+        problem: 'the filter "string" fails on a dict or none, and writes a list or boolean as JSON',
+        rewrite,
+      }
+    );
+  },
+};

@@ -1,0 +1,59 @@
+import type { Token } from "../../../jinja/syntax/lexer.ts";
+import { HUGGINGFACE, LLAMA, MINIJINJA, type Hazard, type Rule } from "../rule.ts";
+
+const BOTH = [HUGGINGFACE, LLAMA] as const;
+const ALL = [...BOTH, MINIJINJA] as const;
+
+function escapeTargets(letter: string): Hazard["targets"] {
+  if ("ntrbf\\'\"".includes(letter)) return [];
+  if (letter === "v") return [MINIJINJA];
+  if (letter === "u" || letter === "x") return [LLAMA];
+  return /[aUN/\n]/.test(letter) ? ALL : BOTH;
+}
+
+function inString({ text }: Token): Hazard | false {
+  const escapes = Array.from(text.matchAll(/\\(.)/gsu), ([, letter = ""]) => letter);
+  const letter = escapes.find((each) => escapeTargets(each).length > 0);
+  return (
+    letter !== undefined && {
+      targets: ALL.filter((target) => escapes.some((each) => escapeTargets(each).includes(target))),
+      problem: `the escape \\${letter === "\n" ? " before a line break" : letter} is refused or misread`,
+      rewrite: "Write the character itself, or double the backslash if it is meant.",
+    }
+  );
+}
+
+function refused(what: string, rewrite: string, targets: Hazard["targets"] = BOTH): Hazard {
+  return { targets, problem: `${what} does not parse`, rewrite };
+}
+
+/** The lexer gives no token for a comment or a raw tag, so they are what lies between two tokens. */
+function rawTag(token: Token, previous: Token | undefined, source: string): Hazard | false {
+  const from = previous?.end ?? 0;
+  const between = source.slice(from, token.start).replaceAll(/\{#.*?#\}/gs, (comment) => " ".repeat(comment.length));
+  const tag = /\{%[-+]?\s*raw/.exec(between);
+  const at = tag && { start: from + tag.index, end: from + tag.index + tag[0].length };
+  return at !== null && { ...refused('the "raw" tag', "Print the text as a string: `{{ '{{' }}`."), at };
+}
+
+function inCode(token: Token, previous: Token | undefined, source: string): Hazard | false {
+  const { type, text } = token;
+  if (type === "string") return inString(token);
+  if (type === "integer" || type === "float") {
+    return /[^\d.]/.test(text) && refused("a number that is not plain digits", "Write it in plain digits.");
+  }
+  if (type === "name") {
+    if (text === "print" && previous?.text === "{%") return refused('the "print" tag', "Write `{{ x }}`.", ALL);
+    return /\W/.test(text) && refused("a name that is not ASCII", "Rename it.");
+  }
+  if (type !== "delimiter") return false;
+  if (previous?.type === "operator" && previous.text === ":")
+    return refused('a ":" at the end of a tag', "Drop it.", ALL);
+  const hasPlus = source.slice(token.start, token.end).includes("+");
+  return hasPlus && refused('"+" for keeping whitespace', "Print the whitespace as a string: `{{ '\\n' }}`.");
+}
+
+export const spelling: Rule = {
+  id: "spelling",
+  inToken: (token, { source, previous }) => rawTag(token, previous, source) || inCode(token, previous, source),
+};
