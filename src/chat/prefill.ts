@@ -1,10 +1,10 @@
 import { isJsonArray, isJsonObject, type JsonObject } from "../jinja/json.ts";
+import { skipSpaceBack, stripSpace } from "../jinja/text/whitespace.ts";
 import { RequestError } from "./errors.ts";
 import type { ChatRequest } from "./request.ts";
 
 // Templates can see the marker, so it has to be the very one that transformers uses.
 const MARKER = "CONTINUE_FINAL_MESSAGE_TAG";
-const PYTHON_SPACE = /[\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]/;
 
 /** A conversation whose last text is marked, so that the prompt can be cut where that text ends. */
 export interface Prefill {
@@ -42,21 +42,9 @@ export function markPrefill(request: ChatRequest, templateSource: string): Prefi
 /** How much of the marked conversation's render is the prompt. */
 export function prefillEnd(rendered: string, prefill: Prefill): number {
   const marker = rendered.lastIndexOf(MARKER);
-  if (marker === -1 || !rendered.includes(strip(prefill.text))) {
+  if (marker === -1 || !rendered.includes(stripSpace(prefill.text))) {
     throw new RequestError("the final message cannot be continued, because the template drops or rewrites its text");
   }
   // A template that trimmed the marker's space would have trimmed the text's own as well.
-  return rendered[marker + MARKER.length] === " " ? marker : endWithoutSpace(rendered, marker);
-}
-
-function endWithoutSpace(text: string, limit: number): number {
-  let end = limit;
-  while (end > 0 && PYTHON_SPACE.test(text.charAt(end - 1))) end--;
-  return end;
-}
-
-function strip(text: string): string {
-  let start = 0;
-  while (PYTHON_SPACE.test(text.charAt(start))) start++;
-  return text.slice(start, endWithoutSpace(text, text.length));
+  return rendered[marker + MARKER.length] === " " ? marker : skipSpaceBack(rendered, marker);
 }

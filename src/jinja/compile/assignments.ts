@@ -1,5 +1,6 @@
-import { fail } from "../errors.ts";
+import { fail, unsupported } from "../errors.ts";
 import type { NamespaceTarget, Target } from "../syntax/ast.ts";
+import { Dict } from "../values/dict.ts";
 import { Namespace } from "../values/namespace.ts";
 import { unpack } from "../values/sequences.ts";
 import type { Value } from "../values/value.ts";
@@ -9,21 +10,23 @@ import type { Evaluate, Execute, Frame } from "./frame.ts";
 
 export type Assign = (frame: Frame, value: Value) => void;
 
-function compileNamespace(target: NamespaceTarget, context: Context): Evaluate<Namespace> {
+function compileNamespace(target: NamespaceTarget, context: Context, unchecked: boolean): Evaluate<Namespace> {
   const read = compileName(target, context);
   return (frame) => {
     const owner = read(frame);
+    // Jinja's set block skips this check, and so can change a dict.
+    if (owner instanceof Dict && unchecked) unsupported("changing a dict with a set block", target);
     return owner instanceof Namespace ? owner : fail("type", "cannot assign attribute on non-namespace object", target);
   };
 }
 
-export function compileTarget(target: Target, context: Context): Assign {
+export function compileTarget(target: Target, context: Context, inSetBlock = false): Assign {
   if (target.type === "NameTarget") {
     const { slot } = context.scope.variable(target.name);
     return (frame, value) => void (frame.slots[slot] = value);
   }
   if (target.type === "NamespaceTarget") {
-    const owner = compileNamespace(target, context);
+    const owner = compileNamespace(target, context, inSetBlock);
     const { attribute } = target;
     return (frame, value) => owner(frame).attributes.set(attribute, value, attribute);
   }

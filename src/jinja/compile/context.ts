@@ -13,8 +13,11 @@ export interface Context {
   readonly inLoop: boolean;
   /** In a parameter's default, where a later parameter may have no value yet. */
   readonly inDefault: boolean;
+  /** In a `{{ }}` that is constant throughout, which Jinja prints while it compiles. */
+  readonly folded: boolean;
   /** The id of each node's first branch. */
   readonly firstBranches: ReadonlyMap<Node, number>;
+  readonly blockNames: Set<string>;
   readonly compileBody: (body: Body, context: Context) => Execute;
 }
 

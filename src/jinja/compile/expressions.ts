@@ -1,6 +1,6 @@
 import { COST, reserveItems, spend } from "../budget.ts";
 import { fail, unsupported } from "../errors.ts";
-import { attributeGetter, getItem, getSlice } from "../runtime/lookup.ts";
+import { attributeGetter, getItem } from "../runtime/lookup.ts";
 import { applySign, OPERATORS } from "../runtime/operators.ts";
 import type * as Ast from "../syntax/ast.ts";
 import { concat, stamp, Traced, type Str } from "../text/str.ts";
@@ -13,6 +13,7 @@ import { isTruthy, Undefined, type Value } from "../values/value.ts";
 import { branch } from "./branches.ts";
 import { compileCall, compileFilterOrTest, compileItems } from "./calls.ts";
 import type { Context } from "./context.ts";
+import { powerOperator, refusingInfinity, sliceOperator } from "./folding.ts";
 import type { Evaluate } from "./frame.ts";
 
 type Compile = (node: Ast.Expression) => Evaluate;
@@ -24,7 +25,8 @@ export function originAt({ start, end }: Ast.Range): Origin {
 }
 
 export function compileExpression(node: Ast.Expression, context: Context): Evaluate {
-  const evaluate = compileOperation(node, context);
+  const operation = compileOperation(node, context);
+  const evaluate = context.folded ? operation : refusingInfinity(node, operation);
   if (context.mode === "plain") return evaluate;
   const traced = withOrigin(node, evaluate);
   if (context.mode === "traced") return traced;
@@ -71,7 +73,7 @@ function compileOperation(node: Ast.Expression, context: Context): Evaluate {
     case "Item":
       return binary(node, compile(node.object), compile(node.key), getItem);
     case "Slice":
-      return compileSlice(node, compile);
+      return compileSlice(node, context, compile);
     case "Call":
       return compileCall(node, compile);
     case "Filter":
@@ -83,8 +85,10 @@ function compileOperation(node: Ast.Expression, context: Context): Evaluate {
       const operand = compile(node.operand);
       return (frame) => !isTruthy(operand(frame));
     }
-    case "Binary":
-      return binary(node, compile(node.left), compile(node.right), OPERATORS[node.operator]);
+    case "Binary": {
+      const operator = node.operator === "**" ? powerOperator(node) : OPERATORS[node.operator];
+      return binary(node, compile(node.left), compile(node.right), operator);
+    }
     case "Logical":
       return compileLogical(node, compile);
     case "Concat":
@@ -151,14 +155,15 @@ function compileDict(node: Ast.Dict, compile: Compile): Evaluate {
   };
 }
 
-function compileSlice(node: Ast.Slice, compile: Compile): Evaluate {
+function compileSlice(node: Ast.Slice, context: Context, compile: Compile): Evaluate {
+  const slice = sliceOperator(node, context.folded);
   const bound = (part: Ast.Expression | undefined): Evaluate => (part ? compile(part) : () => null);
   const [object, from, to, step] = [compile(node.object), bound(node.from), bound(node.to), bound(node.step)];
   return (frame) => {
     const [value, start, stop, stride] = [object(frame), from(frame), to(frame), step(frame)];
     frame.render.at = node;
     spend(COST.object);
-    return getSlice(value, start, stop, stride);
+    return slice(value, start, stop, stride);
   };
 }
 

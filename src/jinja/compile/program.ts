@@ -9,7 +9,8 @@ export type Program = (render: Render) => void;
 
 export function compileProgram(body: Body, mode: Mode, firstBranches: ReadonlyMap<Node, number>): Program {
   const scope = new Scope().analyse(body);
-  const context = { mode, scope, conditional: false, inLoop: false, inDefault: false, firstBranches, compileBody };
+  const place = { conditional: false, inLoop: false, inDefault: false, folded: false };
+  const context = { mode, scope, ...place, firstBranches, blockNames: new Set<string>(), compileBody };
   const run = compileBody(body, context);
   return (render) => {
     const frame = new Frame(render, undefined, scope.layout.size, render.output);

@@ -10,6 +10,7 @@ import { branch } from "./branches.ts";
 import { compileCall } from "./calls.ts";
 import { within, type Context } from "./context.ts";
 import { compileExpression, originAt } from "./expressions.ts";
+import { foldingOf } from "./folding.ts";
 import { Frame, Sink, type Evaluate, type Execute } from "./frame.ts";
 import { compileFor } from "./loops.ts";
 import { compileMacro } from "./macros.ts";
@@ -35,8 +36,10 @@ function compileStatement(node: Ast.Statement, context: Context): Execute {
       const str = context.mode === "plain" ? text : new Traced(text, originAt(node), { start, end });
       return (frame) => frame.sink.write(str);
     }
-    case "Output":
-      return printing(node, compileExpression(node.value, context), toStr, context);
+    case "Output": {
+      const value = compileExpression(node.value, { ...context, folded: foldingOf(node.value) === "always" });
+      return printing(node, value, toStr, context);
+    }
     case "If":
       return compileIf(node, { ...context, conditional: true });
     case "For":
@@ -44,7 +47,7 @@ function compileStatement(node: Ast.Statement, context: Context): Execute {
     case "Assign":
       return compileAssignment(node.target, compileExpression(node.value, context), context);
     case "AssignBlock":
-      return compileCapture(node, compileTarget(node.target, context), context);
+      return compileCapture(node, compileTarget(node.target, context, true), context);
     case "FilterBlock":
       return compileCapture(node, printer(node, expectStr, context), context);
     case "With":
@@ -145,6 +148,8 @@ function compileGeneration(node: Ast.Generation, context: Context): Execute {
 }
 
 function compileBlock(node: Ast.Block, context: Context): Execute {
+  if (context.blockNames.has(node.name)) fail("syntax", `the block "${node.name}" is defined twice`, node);
+  context.blockNames.add(node.name);
   const scope = context.scope.block(node.scoped).analyse(node.body);
   const body = compileBody(node.body, within(context, scope));
   return (outer) => {

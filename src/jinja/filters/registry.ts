@@ -4,13 +4,15 @@ import { refused, takes, type Native, type Natives } from "../values/functions.t
 import { expectStr, isTruthy, Undefined } from "../values/value.ts";
 import { NUMBER_FILTERS } from "./numbers.ts";
 import { ORDERING_FILTERS } from "./ordering.ts";
+import { pprint } from "./pprint.ts";
 import { selectionFilters } from "./selection.ts";
 import { SEQUENCE_FILTERS } from "./sequences.ts";
 import { nameTest, VALUE_TESTS } from "./tests.ts";
 import { TEXT_FILTERS } from "./text.ts";
 import { tojson } from "./tojson.ts";
+import { wordwrap } from "./wordwrap.ts";
 
-const REFUSED = ["pprint", "random", "striptags", "urlize", "wordwrap", "xmlattr"];
+const REFUSED = ["random", "striptags", "urlize", "xmlattr"];
 
 const withDefault = takes("default_value? boolean?", (value, fallback = "", whenFalsy = false) =>
   value instanceof Undefined || (isTruthy(whenFalsy) && !isTruthy(value)) ? fallback : value,
@@ -43,4 +45,6 @@ export const FILTERS = fill(filters, {
   d: withDefault,
   attr,
   tojson,
+  wordwrap,
+  pprint: takes("", pprint),
 });

@@ -4,7 +4,7 @@ import { fail } from "../errors.ts";
 import { concat, plain, slice, spell, type Str } from "../text/str.ts";
 import { Dict } from "../values/dict.ts";
 import { table, takes, type Natives } from "../values/functions.ts";
-import { asciiRepr, repr, toStr } from "../values/print.ts";
+import { CONVERSIONS } from "../values/print.ts";
 import type { List, Value } from "../values/value.ts";
 import { formatValue } from "./specification.ts";
 
@@ -13,7 +13,6 @@ interface Sandbox {
   readonly getItem: (owner: Value, key: Value) => Value;
 }
 
-const CONVERSIONS: Readonly<Record<string, (value: Value) => Str>> = { s: toStr, r: repr, a: asciiRepr };
 const STEP = /\.([^.[]+)|\[([^\]]+)\]/y;
 
 const malformed = (): never => fail("value", "the format string is malformed");

@@ -1,6 +1,6 @@
 // The digits of a number, without its sign, as both kinds of format write them.
 import { reserveText } from "../budget.ts";
-import { fail } from "../errors.ts";
+import { fail, unsupported } from "../errors.ts";
 import { exponentSuffix, floatRepr, scaledDigits } from "../values/floats.ts";
 import { wide } from "../values/numbers.ts";
 import type { Int } from "../values/value.ts";
@@ -19,6 +19,7 @@ export function radixPrefix(type: string): string {
 }
 
 export function characterOf(code: Int): string {
+  if (code >= 0xd800 && code <= 0xdfff) unsupported("a surrogate code point");
   return code >= 0 && code <= 0x10ffff ? String.fromCodePoint(Number(code)) : fail("value", "not a code point");
 }
 

@@ -7,7 +7,7 @@ import { concat, spell, slice, type Str } from "../text/str.ts";
 import { Dict } from "../values/dict.ts";
 import { isNegative } from "../values/floats.ts";
 import { toFloat, truncate, type Numeric } from "../values/numbers.ts";
-import { asciiRepr, repr, toStr } from "../values/print.ts";
+import { CONVERSIONS } from "../values/print.ts";
 import { IntRange, Tuple } from "../values/sequences.ts";
 import {
   defined,
@@ -23,7 +23,6 @@ import {
 import { characterOf, floatDigits, intDigits, radixPrefix } from "./digits.ts";
 
 const SPECIFIER = /([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?[hlL]?(.?)/suy;
-const CONVERSIONS: Readonly<Record<string, (value: Value) => Str>> = { s: toStr, r: repr, a: asciiRepr };
 
 interface Specifier {
   readonly flags: string;

@@ -1,5 +1,6 @@
 import { COST, spend } from "../budget.ts";
 import { fail, unsupported } from "../errors.ts";
+import { characterOf } from "../format/digits.ts";
 import { capitalize, caseFold, isLower, isTitle, isUpper, lower, swapCase, title, upper } from "../text/case.ts";
 import { characters, countCodePoints } from "../text/code-points.ts";
 import { center, pad, zeroFill } from "../text/pad.ts";
@@ -70,8 +71,7 @@ function translate(str: Str, mapping: Value): Str {
     const found = mapping.get(codeOf(character));
     if (found === undefined) return character;
     const code = intOf(found);
-    if (code === undefined) return optionalStr(bare(found)) ?? "";
-    return code >= 0 && code <= 0x10ffff ? String.fromCodePoint(Number(code)) : fail("value", "not a code point");
+    return code === undefined ? (optionalStr(bare(found)) ?? "") : characterOf(code);
   });
   return join(parts);
 }

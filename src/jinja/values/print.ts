@@ -50,7 +50,10 @@ export function repr(value: Value): Str {
   return str === undefined ? scalarRepr(value as Scalar) : stringRepr(str);
 }
 
-export function asciiRepr(value: Value): Str {
+/** By the letter that asks for each in a format. */
+export const CONVERSIONS: Readonly<Record<string, (value: Value) => Str>> = { s: toStr, r: repr, a: asciiRepr };
+
+function asciiRepr(value: Value): Str {
   return substitute(repr(value), /\P{ASCII}/gu, hexEscape);
 }
 
