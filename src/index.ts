@@ -14,14 +14,17 @@ export { guardHistory } from "./checks/history/guard.ts";
 export type { HistoryPolicy } from "./checks/history/system-policy.ts";
 export type { Profile } from "./checks/subject.ts";
 
+export type { Manifest } from "./fleet/manifest.ts";
 export { add, type AddOptions, type AddResult } from "./gate/add.ts";
 export { check, type CheckOptions } from "./gate/check.ts";
 export type { DiffReport } from "./gate/diff-report.ts";
 export { diff, type DiffOptions } from "./gate/diff/diff.ts";
 export { diffLive, type LiveOptions, type LiveServer } from "./gate/diff/live.ts";
 export type { LiveReport } from "./gate/live-report.ts";
+export { manifest, type ManifestOptions } from "./gate/manifest.ts";
 export { record, type RecordOptions, type RecordResult } from "./gate/record/record.ts";
 export { render, type Rendering, type RenderRequestsOptions } from "./gate/render.ts";
 export type { ModelReport, Report, ReportedFinding } from "./gate/report.ts";
 export { review, type ReviewOptions, type ReviewResult } from "./gate/review/review.ts";
 export { scan, type ScanOptions } from "./gate/scan.ts";
+export { verify, type VerifyOptions, type VerifyResult } from "./gate/verify.ts";

@@ -5,14 +5,26 @@ import { failureText } from "../gate/failure.ts";
 import { addCommand } from "./commands/add.ts";
 import { checkCommand } from "./commands/check.ts";
 import { diffCommand } from "./commands/diff.ts";
+import { manifestCommand } from "./commands/manifest.ts";
 import { recordCommand } from "./commands/record.ts";
 import { renderCommand } from "./commands/render.ts";
 import { reviewCommand } from "./commands/review.ts";
 import { scanCommand } from "./commands/scan.ts";
+import { verifyCommand } from "./commands/verify.ts";
 import { examples } from "./options.ts";
 import { complain, survivePipes } from "./terminal.ts";
 
-const COMMANDS = [addCommand, reviewCommand, checkCommand, recordCommand, scanCommand, renderCommand, diffCommand];
+const COMMANDS = [
+  addCommand,
+  reviewCommand,
+  checkCommand,
+  recordCommand,
+  scanCommand,
+  renderCommand,
+  diffCommand,
+  manifestCommand,
+  verifyCommand,
+];
 
 const { version, description } = createRequire(import.meta.url)("#package") as { version: string; description: string };
 

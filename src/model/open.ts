@@ -13,6 +13,8 @@ import type { TokenizerOptions } from "./tokenizer/lazy-tokenizer.ts";
 import { TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
 
 export const HUB_PREFIX = "hf:";
+/** Starts the name of a file that comes from the tokenizer folder, not from the source. */
+export const SUPPLIED_PREFIX = "tokenizer:";
 
 export interface LoadOptions {
   /** What relative paths are relative to. The default is the working directory. */
@@ -78,7 +80,7 @@ function existing(path: string, what: string): Stats {
 
 /** A bare template, which has no tokens of its own, takes the folder's special and stop tokens as well. */
 function withTokenizer(own: ModelFiles, supplier: ModelFiles): ModelFiles {
-  const hashes = Object.entries(supplier.fileHashes).map(([name, hash]) => [`tokenizer:${name}`, hash] as const);
+  const hashes = Object.entries(supplier.fileHashes).map(([name, hash]) => [SUPPLIED_PREFIX + name, hash] as const);
   return {
     ...(own.placeholderTokens ? { ...supplier, kind: own.kind, path: own.path, templates: own.templates } : own),
     tokenizer: supplier.tokenizer,

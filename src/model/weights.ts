@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
+import { createReadStream, existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { ChatgateError } from "../chat/errors.ts";
 import { shardsOf } from "./gguf/shards.ts";
 import { RepositoryCache } from "./hub/repository-cache.ts";
+import type { DownloadOptions } from "./hub/snapshot.ts";
 import { listFolder } from "./model-folder.ts";
 import type { ModelFiles } from "./model.ts";
 import { pointedHash, readStart, refusePointer, unreadable } from "./read.ts";
@@ -17,7 +17,7 @@ const WEIGHTS = /^([^/]+\.(safetensors|gguf|pth?|onnx)|[^/]*model[^/]*\.bin)$/;
  */
 export async function weightHashes(
   files: ModelFiles,
-  { compute }: { compute: boolean },
+  { compute, progress }: { compute: boolean } & Pick<DownloadOptions, "progress">,
 ): Promise<Record<string, string>> {
   if (files.hub) {
     const listing = await new RepositoryCache(files.hub.repository).listing(files.hub.commit);
@@ -32,22 +32,29 @@ export async function weightHashes(
   }
   const hashes: Record<string, string> = {};
   for (const path of weightFiles(files)) {
-    const hash = compute ? await hashOfFile(path) : await readStart(path).then(pointedHash, () => undefined);
+    const hash = compute ? await hashOfFile(path, progress) : await readStart(path).then(pointedHash, () => undefined);
     if (hash !== undefined) hashes[basename(path)] = hash;
   }
   return hashes;
 }
 
 function weightFiles({ kind, path }: ModelFiles): string[] {
-  if (kind === "gguf") return shardsOf(path);
+  if (kind === "gguf") return shardsOf(path).filter((shard) => existsSync(shard));
   return kind === "folder" ? listFolder(path).flatMap((name) => (WEIGHTS.test(name) ? join(path, name) : [])) : [];
 }
 
-async function hashOfFile(path: string): Promise<string> {
+async function hashOfFile(path: string, progress: DownloadOptions["progress"]): Promise<string> {
   refusePointer(path, await readStart(path));
   const hash = createHash("sha256");
-  await pipeline(createReadStream(path, { highWaterMark: 2 ** 22 }), hash).catch((error: unknown) => {
+  const total = statSync(path).size;
+  let done = 0;
+  try {
+    for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 22 }) as AsyncIterable<Buffer>) {
+      hash.update(chunk);
+      progress?.({ label: basename(path), done: (done += chunk.length), total });
+    }
+  } catch (error) {
     throw unreadable(path, error);
-  });
+  }
   return hash.digest("hex");
 }

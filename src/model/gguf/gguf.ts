@@ -7,9 +7,8 @@ import { labelled, templateCopy } from "../template-copy.ts";
 import { readHeader, TEMPLATE_KEY, type Metadata } from "./header.ts";
 import { shardsOf } from "./shards.ts";
 import { STOP_SPELLINGS } from "./stop-spellings.ts";
-import { disagreement, splitMarkers, type GgufVocabulary } from "./vocabulary.ts";
+import { disagreement, splitMarkers, TOKENIZER_PREFIX, vocabularyIn, type GgufVocabulary } from "./vocabulary.ts";
 
-const PREFIX = "tokenizer.ggml.";
 const TABLES = ["tokens", "token_type", "scores", "merges"];
 const STOP_KEYS = ["eos", "eot", "eom"];
 /** Each template variable, and the header's name for that token. */
@@ -21,16 +20,15 @@ export async function readGguf(named: string, tokenizerFolder: ModelFolder | und
   if (!existsSync(path))
     throw new ChatgateError(`${path} does not exist, and only the first shard of a split GGUF holds its templates.`);
   const metadata = await readHeader(path);
-  const table = <Item>(key: string): Item[] => [metadata[PREFIX + key] ?? []].flat() as Item[];
-  const vocabulary: GgufVocabulary = { tokens: table("tokens"), types: table("token_type"), merges: table("merges") };
-  const idOf = (name: string): number => Number(metadata[`${PREFIX}${name}_token_id`]);
+  const vocabulary = vocabularyIn(metadata);
+  const idOf = (name: string): number => Number(metadata[`${TOKENIZER_PREFIX}${name}_token_id`]);
 
   const templates = templatesIn(metadata, path);
   const variables = Object.entries(VARIABLES).map(([variable, name]) => [
     `${variable}_token`,
     vocabulary.tokens[idOf(name)],
   ]);
-  const addsBos = metadata[`${PREFIX}add_bos_token`];
+  const addsBos = metadata[`${TOKENIZER_PREFIX}add_bos_token`];
   return {
     kind: "gguf",
     path,
@@ -64,11 +62,11 @@ function templatesIn(metadata: Metadata, file: string): TemplateCopy[] {
 
 function headerHashes(metadata: Metadata): Record<string, string> {
   const keys = Object.keys(metadata)
-    .filter((key) => key.startsWith(PREFIX))
+    .filter((key) => key.startsWith(TOKENIZER_PREFIX))
     .toSorted();
   const hashOf = (tables: boolean): string => {
     const entries = keys
-      .filter((key) => TABLES.includes(key.slice(PREFIX.length)) === tables)
+      .filter((key) => TABLES.includes(key.slice(TOKENIZER_PREFIX.length)) === tables)
       .map((key) => [key, metadata[key]]);
     return sha256(JSON.stringify(entries, (_, value: unknown) => (typeof value === "bigint" ? Number(value) : value)));
   };

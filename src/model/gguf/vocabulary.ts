@@ -3,6 +3,7 @@ import type { ModelFolder } from "../model-folder.ts";
 import { defineTokenizer } from "../tokenizer/definition.ts";
 import { readSettings } from "../tokenizer/settings.ts";
 import { parseTables } from "../tokenizer/tokenizer-file.ts";
+import type { Metadata } from "./header.ts";
 
 /** The parts of a GGUF's header that say how text becomes ids. */
 export interface GgufVocabulary {
@@ -11,6 +12,14 @@ export interface GgufVocabulary {
   readonly merges: readonly string[];
 }
 
+interface Tables {
+  readonly tokens: readonly (string | undefined)[];
+  readonly merges: readonly string[];
+}
+
+export const TOKENIZER_PREFIX = "tokenizer.ggml.";
+
+const PADDING = /^\[PAD\d+\]$/;
 const NORMAL = 1;
 const UNUSED = 5;
 const MARKER = /^<\/?[^\s<>]*[|｜_][^\s<>]*\w[^\s<>]*>$/;
@@ -22,36 +31,51 @@ export function splitMarkers({ tokens, types }: GgufVocabulary, templates: reado
   );
 }
 
-/** How the ids of a tokenizer folder differ from the file's, if they do. */
-export function disagreement(gguf: GgufVocabulary, folder: ModelFolder): string | undefined {
+export function vocabularyIn(metadata: Metadata): GgufVocabulary {
+  const table = <Item>(key: string): Item[] => {
+    const items = metadata[TOKENIZER_PREFIX + key];
+    return Array.isArray(items) ? (items as Item[]) : [];
+  };
+  return { tokens: table("tokens"), types: table("token_type"), merges: table("merges") };
+}
+
+/** A converter pads the vocabulary to the size of the embedding. */
+export function withoutPadding({ tokens, merges }: GgufVocabulary): Tables {
+  return { tokens: tokens.slice(0, tokens.findLastIndex((token) => !PADDING.test(token)) + 1), merges };
+}
+
+/** A folder's tables as a converter writes them, unless we cannot reproduce its tokenizer. */
+export function folderVocabulary(folder: ModelFolder): Tables | undefined {
   const definition = defineTokenizer(folder, readSettings(folder));
   if ("reason" in definition) return undefined;
+  const { addedTokens, byteLevel } = definition.behaviour;
   const { vocab, merges } = parseTables(definition.file);
   const tokens = tokensById(vocab);
   const known = new Set(tokens);
-  tokens.push(
-    ...definition.behaviour.addedTokens.map(({ content }) => content).filter((content) => !known.has(content)),
-  );
+  const appended = addedTokens.map(({ content }) => content).filter((content) => !known.has(content));
+  // A SentencePiece GGUF has scores in place of merges.
+  const pairs = byteLevel && isJsonArray(merges) ? (merges as (string | string[])[]) : [];
+  return {
+    tokens: [...tokens, ...appended],
+    merges: pairs.map((pair) => (typeof pair === "string" ? pair : pair.join(" "))),
+  };
+}
 
+/** How the ids of a tokenizer folder differ from the file's, if they do. */
+export function disagreement(gguf: GgufVocabulary, folder: ModelFolder): string | undefined {
+  const { tokens, merges } = folderVocabulary(folder) ?? {};
+  if (!tokens || !merges) return undefined;
   const ids = Array.from({ length: Math.max(tokens.length, gguf.tokens.length) }, (_, id) => id);
-  // A converter pads the vocabulary to the size of the embedding.
-  const isPadding = (id: number): boolean =>
-    tokens[id] === undefined && (gguf.types[id] === UNUSED || /^\[PAD\d+\]$/.test(gguf.tokens[id] ?? ""));
-  const differing = ids.filter((id) => !isPadding(id) && !sameSpelling(tokens[id], gguf.tokens[id]));
+  const isPadding = (id: number): boolean => tokens[id] === undefined && gguf.types[id] === UNUSED;
+  const differing = ids.filter((id) => !isPadding(id) && spelling(tokens[id]) !== spelling(gguf.tokens[id]));
   const [first] = differing;
   if (first !== undefined) {
     return `id ${first} is ${quoted(gguf.tokens[first])} in the GGUF but ${quoted(tokens[first])} in the tokenizer folder (${differing.length} of ${ids.length} ids differ)`;
   }
-  // A SentencePiece GGUF has scores in place of merges.
-  if (gguf.merges.length === 0 || !definition.behaviour.byteLevel || !isJsonArray(merges)) return undefined;
-  const pairs = merges.map((merge) =>
-    [merge]
-      .flat()
-      .filter((part) => typeof part === "string")
-      .join(" "),
-  );
+  if (gguf.merges.length === 0 || merges.length === 0) return undefined;
   const agree =
-    pairs.length === gguf.merges.length && pairs.every((pair, rank) => sameSpelling(pair, gguf.merges[rank]));
+    merges.length === gguf.merges.length &&
+    merges.every((pair, rank) => spelling(pair) === spelling(gguf.merges[rank]));
   return agree ? undefined : "the GGUF and the tokenizer folder have the same tokens but different merges";
 }
 
@@ -62,10 +86,9 @@ function tokensById(vocab: Json | undefined): (string | undefined)[] {
   return tokens;
 }
 
-/** Converters write `▁` in an added token as a space, and the header's reader drops a leading BOM. */
-function sameSpelling(inFolder: string | undefined, inGguf: string | undefined): boolean {
-  if (inFolder === inGguf) return true;
-  return inFolder?.replace(/^\uFEFF/, "").replaceAll("▁", " ") === inGguf?.replaceAll("▁", " ");
+/** Converters write `▁` in an added token as a space and fill unused ids, and the header's reader drops a leading BOM. */
+export function spelling(token: string | undefined): string | undefined {
+  return token === undefined || PADDING.test(token) ? undefined : token.replace(/^\uFEFF+/, "").replaceAll("▁", " ");
 }
 
 function quoted(token: string | undefined): string {
