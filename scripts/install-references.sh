@@ -18,4 +18,9 @@ npm install --silent --ignore-scripts --prefix .references/tokenizers "${tokeniz
 [ -x .references/programs/bin/llama-server ] ||
   micromamba create --yes --quiet --prefix "$PWD/.references/programs" --channel conda-forge llama.cpp=9222 actionlint
 
+for major in 20 26; do
+  [ -x ".references/node-$major/bin/node" ] ||
+    micromamba create --yes --quiet --prefix "$PWD/.references/node-$major" --channel conda-forge "nodejs=$major"
+done
+
 command -v chromium >/dev/null || { apt-get update -qq && apt-get install -y -qq chromium; }

@@ -16,6 +16,8 @@ export const references = {
   tokenizers: join(root, ".references/tokenizers/node_modules"),
   llamaServer: join(root, ".references/programs/bin/llama-server"),
   actionlint: join(root, ".references/programs/bin/actionlint"),
+  oldestNode: join(root, ".references/node-20/bin"),
+  newestNode: join(root, ".references/node-26/bin"),
   chromium: process.env.CHROMIUM ?? onPath("chromium") ?? "chromium",
 };
 

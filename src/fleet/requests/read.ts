@@ -15,13 +15,15 @@ export type Entry = { readonly place: string } & ({ readonly written: JsonObject
 export async function* readEntries(file: string): AsyncGenerator<Entry> {
   const name = file === "-" ? "standard input" : shownPath(file);
   const isYaml = /\.ya?ml$/i.test(file);
-  let isLines: boolean | undefined = /\.(?:jsonl|ndjson)$/i.test(file) || undefined;
+  const namedAsLines = /\.(?:jsonl|ndjson)$/i.test(file);
+  let isLines: boolean | undefined;
   let whole = "";
   let count = 0;
 
   for await (const { number, text } of linesOf(file === "-" ? process.stdin : createReadStream(file), name)) {
     const blank = text.trim() === "";
-    if (!blank) isLines ??= !isYaml && isWholeJson(text);
+    // A lone bracket opens one pretty-printed value, whatever the file is called.
+    if (!blank) isLines ??= namedAsLines ? !/^\s*[[{]\s*$/.test(text) : !isYaml && isWholeJson(text);
     if (!isLines) whole += `${text}\n`;
     else if (!blank) {
       count++;

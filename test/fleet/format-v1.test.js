@@ -1,0 +1,32 @@
+// test/fixtures/format-v1 was written by the first release. Never write it again: every later release must open it.
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { workspace } from "../support/fleet.js";
+import { root } from "../support/references.js";
+
+const stored = () => workspace(join(root, "test/fixtures/format-v1")).copy();
+
+test("the fleet passes, with its reviews, cases and accepted answers", async () => {
+  const { status, models } = await stored().check();
+  expect(status).toBe(0);
+  expect(models[0].findings).toContainEqual(expect.objectContaining({ status: "reviewed", reason: "Our own default" }));
+  expect(models[0].findings).toContainEqual(expect.objectContaining({ engine: "app", status: "note" }));
+});
+
+test("its manifest verifies", async () => {
+  expect((await stored().run("verify", "terse.manifest.yaml", "models/terse")).status).toBe(0);
+});
+
+test("it still catches a change", async () => {
+  const space = stored();
+  space.edit("models/terse/chat_template.jinja", "assistant\\n", "assistant ");
+  expect((await space.check()).rules).toEqual(expect.arrayContaining(["template-changed", "token-mismatch"]));
+});
+
+test("a record keeps every golden and review", async () => {
+  const space = stored();
+  const { "terse/lock.json": lock, ...goldens } = space.snapshot("chatgate");
+  await space.succeed("record", "--reason", "Upgrade");
+  expect(space.snapshot("chatgate")).toMatchObject(goldens);
+  expect(JSON.parse(space.read("chatgate/terse/lock.json")).reviews).toEqual(JSON.parse(lock).reviews);
+});
