@@ -18,7 +18,8 @@ await build({
   format: "esm",
   mainFields: ["module", "main"],
   external: ["tokenizers", "@huggingface/*"],
-  // Bundled CommonJS packages still call require.
+  // Bundled CommonJS packages still use require and __filename.
+  define: { __filename: "import.meta.filename" },
   banner: {
     js: 'import { createRequire as bundleRequire } from "node:module";\nconst require = bundleRequire(import.meta.url);',
   },

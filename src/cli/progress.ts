@@ -13,11 +13,11 @@ let drawn = false;
 /** A bar on a terminal. In a log, a line now and then, so that a short run prints none. */
 export function showProgress({ label, done, total, unit }: ProgressEvent): void {
   const { stderr } = process;
-  const milestone = unit === "models" ? total >= MANY && done % Math.ceil(total / 10) === 0 : done === total;
+  const milestone = unit === "bytes" ? done === total : total >= MANY && done % Math.ceil(total / 10) === 0;
   if (!milestone && performance.now() - last < (stderr.isTTY ? REDRAW_MS : LOG_MS)) return;
   last = performance.now();
   const kilobytes = (bytes: number): string => Math.ceil(bytes / 1024).toLocaleString("en");
-  const amount = unit === "bytes" ? `${kilobytes(done)}/${kilobytes(total)} KiB` : `${done}/${total} models`;
+  const amount = unit === "bytes" ? `${kilobytes(done)}/${kilobytes(total)} KiB` : `${done}/${total} ${unit}`;
   const filled = Math.round(BAR * Math.min(1, done / Math.max(1, total)));
   const name = oneLine(label).replaceAll("##", "#\\#");
   const line = `[${"=".repeat(filled).padEnd(BAR)}] ${amount} ${name}`;

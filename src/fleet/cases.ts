@@ -34,9 +34,12 @@ const expectSchema = mapping({
 const CASE_KEYS = ["expect", "models", "tools", "documents", "add_generation_prompt", "continue_final_message"];
 const KNOWN_KEYS = [...CASE_KEYS, "chat_template_kwargs", "model"];
 
-export async function readUserCases(config: Config): Promise<UserCase[]> {
+/** While a fleet is `growing`, cases may name models that are yet to be added. */
+export async function readUserCases(config: Config, { growing = false } = {}): Promise<UserCase[]> {
   const root = join(config.folder, "cases");
-  const cases = existsSync(root) ? await readFolder(config, root, undefined) : [];
+  const names = growing ? undefined : config.models.map(({ name }) => name);
+  const sessions = config.models.flatMap((model) => model.sessions);
+  const cases = existsSync(root) ? await readFolder({ names, sessions }, root, undefined) : [];
   for (const { name: model } of config.models) {
     const files = new Map<string, string>();
     for (const { name, file } of casesFor(model, cases)) {
@@ -53,29 +56,33 @@ export function casesFor(model: string, cases: readonly UserCase[]): UserCase[] 
   return cases.filter(({ models }) => models?.includes(model) ?? true);
 }
 
-async function readFolder(config: Config, folder: string, model: string | undefined): Promise<UserCase[]> {
-  const names = config.models.map(({ name }) => name);
-  const sessions = config.models.flatMap((each) => each.sessions);
+async function readFolder(
+  fleet: { readonly names: string[] | undefined; readonly sessions: string[] },
+  folder: string,
+  model: string | undefined,
+): Promise<UserCase[]> {
+  const { names, sessions } = fleet;
   const cases: UserCase[][] = [];
   for (const entry of (await readdir(folder)).toSorted()) {
     const path = join(folder, entry);
     if (NOT_A_CASE.test(entry) || sessions.includes(path)) continue;
     // Anything passed over in silence would be a case that never runs.
     if ((await stat(path)).isDirectory()) {
-      if (model === undefined && !names.includes(entry)) {
+      if (model === undefined && names && !names.includes(entry)) {
         throw new ChatgateError(`${shownPath(path)}/ must be named after a model. ${suggestion(entry, names)}`);
       }
-      cases.push(await readFolder(config, path, model ?? entry));
+      cases.push(await readFolder(fleet, path, model ?? entry));
     } else if (CASE_FILE.test(entry)) cases.push(await readCaseFile(path, names, model));
     else throw new ChatgateError(`${shownPath(path)} is not a case file; end its name in .json, .jsonl or .yaml`);
   }
   return cases.flat();
 }
 
-async function readCaseFile(file: string, fleet: string[], model: string | undefined): Promise<UserCase[]> {
+async function readCaseFile(file: string, names: string[] | undefined, model: string | undefined): Promise<UserCase[]> {
+  const allowed = model === undefined ? names : [model];
   const schema = z.object({
     expect: z.union([z.literal("refusal"), expectSchema]).nullish(),
-    models: oneOrMore(z.enum(model === undefined ? fleet : [model]))
+    models: oneOrMore(allowed ? z.enum(allowed) : text)
       .refine((models) => models.length > 0, "must name a model")
       .optional(),
   });

@@ -72,7 +72,7 @@ export async function add(name: string, source: string, options: AddOptions = {}
   if (vendored) entry.source = fromConfig(vendored.path);
 
   const { config } = await extendedConfig(file, name, entry);
-  const fleet = { config, userCases: await readUserCases(config), progress: options.progress };
+  const fleet = { config, userCases: await readUserCases(config, { growing: true }), progress: options.progress };
   const member = { ...(await openMember(fleet, modelNamed(config, name), { update: true })), stored: undefined };
   const reason = options.reason?.trim() || "Added to the fleet";
   const { folder, report } = await withPool((pool) => planLock(member, { config, pool, reason })).finally(() =>

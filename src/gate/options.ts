@@ -4,7 +4,7 @@ export interface ProgressEvent {
   readonly label: string;
   readonly done: number;
   readonly total: number;
-  readonly unit: "bytes" | "models";
+  readonly unit: "bytes" | "models" | "cases";
 }
 
 export type Progress = (event: ProgressEvent) => void;
