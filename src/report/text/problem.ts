@@ -15,6 +15,7 @@ import {
 import { diffLines, indented, listed, type Style } from "./style.ts";
 
 const LONGEST_LINE = 600;
+const LONGEST_REQUEST = 240;
 const MEMBERS_SHOWN = 3;
 
 function mark(status: Status, style: Style): string {
@@ -27,8 +28,8 @@ function mark(status: Status, style: Style): string {
   return marks[status];
 }
 
-export function sentence(text: string, { verbose }: Style): string {
-  return oneLine(verbose ? text : clipped(text, LONGEST_LINE));
+export function sentence(text: string, { verbose }: Style, length = LONGEST_LINE): string {
+  return oneLine(verbose ? text : clipped(text, length));
 }
 
 export function briefProblem(problem: Problem, style: Style): string {
@@ -39,7 +40,8 @@ export function briefProblem(problem: Problem, style: Style): string {
 
 export function fullProblem(problem: Problem, style: Style, symbol = mark(statusOf(problem), style)): string[] {
   const lead = leadOf(problem);
-  const about = [ruleName(lead), lead.severity, `id ${lead.id}`, placeText(lead) ?? lead.where];
+  const where = membersOf(problem).length > 0 || lead.where === "default" ? [] : [lead.where];
+  const about = [ruleName(lead), lead.severity, `id ${lead.id}`, ...where, placeText(lead) ?? []].flat();
   const request = lead.witness?.request ?? lead.request;
   const advice = adviceOf(lead).filter(([, text]) => !problem.title.includes(text));
   return [
@@ -51,7 +53,9 @@ export function fullProblem(problem: Problem, style: Style, symbol = mark(status
       ...advice.map(([label, text]) => `${style.cyan(`${label}:`)} ${sentence(text, style)}`),
       // A witness is never shortened, because it is there to be replayed.
       ...(lead.witness ? [`${style.cyan("Witness:")} ${oneLine(stringifyJson(request))}`] : []),
-      ...(request && !lead.witness ? [`${style.cyan("Request:")} ${sentence(stringifyJson(request), style)}`] : []),
+      ...(request && !lead.witness
+        ? [`${style.cyan("Request:")} ${sentence(stringifyJson(request), style, LONGEST_REQUEST)}`]
+        : []),
     ]),
     "",
   ];

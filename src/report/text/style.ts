@@ -1,6 +1,6 @@
 import picocolors from "picocolors";
 import { visible } from "../../jinja/visible.ts";
-import { clipped } from "../wording.ts";
+import { clipped, withoutCommands } from "../wording.ts";
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
@@ -25,10 +25,7 @@ export function indented(lines: readonly string[], width = 2): string[] {
 /** Joins lines so that no CI runner takes one for a command. */
 export function page(lines: readonly string[]): string {
   const text = lines.join("\n").replaceAll(/\n{3,}/g, "\n\n");
-  return `${text
-    .replaceAll(/^([^\S\n]*)::/gm, "$1\\::")
-    .replaceAll(/##(vso)?\[/gi, "##$1\\[")
-    .trimEnd()}\n`;
+  return `${withoutCommands(text).trimEnd()}\n`;
 }
 
 const LONGEST_DIFF_LINE = 300;
