@@ -32,20 +32,24 @@ export async function checkContracts(subject: Subject, deployment: Deployment): 
     for (const sighting of distinct(sightings.flat())) {
       const finding = findingOf(sighting, served);
       const identity = JSON.stringify([finding.rule, finding.key, finding.where]);
-      if (!findings.has(identity)) findings.set(identity, finding);
+      const isRepeat =
+        !served && [...findings.values()].some(({ rule, key }) => rule === finding.rule && key === finding.key);
+      const earlier = findings.get(identity);
+      if (earlier ? earlier.note && !finding.note : !isRepeat) findings.set(identity, finding);
     }
   }
   return { findings: [...findings.values()], skipped: [...reasons].map((reason) => ({ check: "contract", reason })) };
 }
 
-/** First the model as it is served, then each template that plain requests do not reach. */
+/** First the model as it is served, then each other template that a request or a server could pick. */
 function passesOf(subject: Subject): Pass[] {
   const { model, variables, cases } = subject;
   const main = proberOf(subject);
   const usual = main.renderer.selected({ messages: [{}] });
-  const others = model.files.templates.filter(
-    (copy, index, all) => copy.pin !== usual?.pin && all.findIndex(({ pin }) => pin === copy.pin) === index,
-  );
+  const unused = usual?.role === "override" ? ["loaded", "shadowed", "processor"] : ["shadowed"];
+  const others = model.files.templates
+    .filter(({ role }) => !unused.includes(role))
+    .filter((copy, index, all) => copy.pin !== usual?.pin && all.findIndex(({ pin }) => pin === copy.pin) === index);
   const passOf = (copy: TemplateCopy): Pass => {
     const prober = new Prober(new Renderer(model.using(copy), variables), { tools: copy.name === "tool_use" });
     return { prober, cases: [], served: main.renderer.sources.has(copy) };

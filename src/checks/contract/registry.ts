@@ -22,6 +22,7 @@ import { pythonSpelling } from "./rules/python-spelling.ts";
 import { renderCrash } from "./rules/render-crash.ts";
 import { roleConfused } from "./rules/role-confused.ts";
 import { sessionPrefixBroken } from "./rules/session-prefix-broken.ts";
+import { stopTokenEarly } from "./rules/stop-token-early.ts";
 import { stopTokenUnlisted } from "./rules/stop-token-unlisted.ts";
 import { stopTokensMissing } from "./rules/stop-tokens-missing.ts";
 import { switchIgnored } from "./rules/switch-ignored.ts";
@@ -43,6 +44,7 @@ export const RULES: readonly Rule[] = [
   markerSplit,
   stopTokenUnlisted,
   stopTokensMissing,
+  stopTokenEarly,
   generationPrompt,
   prefill,
   turnUnclosed,

@@ -27,7 +27,7 @@ export const terminatorOf = ({ text }: Ending): string => markersOf(text).at(-1)
 
 /** Undefined where the list has ids and there is no tokenizer to read them with. */
 export async function stopsAt(
-  { text }: Ending,
+  { text }: Pick<Ending, "text">,
   { tokens }: StopList,
   tokenizer: Tokenizer | undefined,
 ): Promise<boolean | undefined> {

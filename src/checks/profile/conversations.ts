@@ -115,6 +115,16 @@ export const SCHEMA_PROBES = {
   noSchema: planning(undefined),
 } satisfies Record<string, ChatRequest>;
 
+const varied = (via: JsonObject, more: JsonObject = {}): ChatRequest =>
+  planning(object({ via: described("string", "Where to change", via) }, more));
+
+/** Keywords have no text of their own to trace, so each is varied in one of these. */
+export const KEYWORD_PROBES = {
+  usual: varied({}),
+  type: varied({ type: "integer" }),
+  required: varied({}, { required: [] }),
+};
+
 /** Simplest first: a fault is reported on the first that shows it. */
 export const PROBES = {
   plain: asking(QUESTION),

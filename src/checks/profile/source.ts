@@ -1,6 +1,11 @@
 import type { Body, Node, Range } from "../../jinja/syntax/ast.ts";
 import { walk } from "../../jinja/syntax/walk.ts";
 
+function wordOf(node: Node): string | undefined {
+  if (node.type === "Constant") return typeof node.value === "string" ? node.value : undefined;
+  return node.type === "Name" || node.type === "Attribute" ? node.name : undefined;
+}
+
 /** What the checks look up in a template's syntax tree. */
 export class SourceIndex {
   readonly text: string;
@@ -15,11 +20,10 @@ export class SourceIndex {
     this.text = source;
     walk(body, (node) => {
       this.nodes.push(node);
-      const string = node.type === "Constant" && typeof node.value === "string" ? node.value : undefined;
-      const word = node.type === "Name" || node.type === "Attribute" ? node.name : string;
+      const word = wordOf(node);
       if (word !== undefined && !this.mentions.has(word)) this.mentions.set(word, node);
       if (node.type === "Name") this.variables.add(node.name);
-      if (node.type === "Text" || string !== undefined) this.#literals.push(node);
+      if (node.type === "Text" || (node.type === "Constant" && word !== undefined)) this.#literals.push(node);
     });
   }
 
@@ -27,9 +31,26 @@ export class SourceIndex {
     return this.#literals.some((literal) => literal.start <= start && end <= literal.end);
   }
 
+  /** Picking items out of it, or comparing with it, says more than a first mention, which often only tests for it. */
+  #use(word: string): Range | undefined {
+    if (!this.mentions.has(word)) return undefined;
+    const is = (node: Node): boolean => wordOf(node.type === "Item" ? node.key : node) === word;
+    const use = this.nodes.find((node) => {
+      if (node.type === "Slice") return is(node.object);
+      if (node.type === "Item")
+        return node.key.type === "Constant" && typeof node.key.value === "number" && is(node.object);
+      if (node.type === "Compare")
+        return node.rest.some(
+          ({ operator, operand }) => operator === "==" && operand.type === "Constant" && is(operand),
+        );
+      return node.type === "For" && is(node.iterable);
+    });
+    return use?.type === "For" ? use.iterable : (use ?? this.mentions.get(word));
+  }
+
   /** The first of `words` that the template uses, or else its loop over the messages. */
   placeFor(...words: readonly string[]): Range {
-    const mention = words.map((word) => this.mentions.get(word)).find((range) => range !== undefined);
+    const mention = words.map((word) => this.#use(word)).find((range) => range !== undefined);
     if (mention) return mention;
     const loops = this.nodes.flatMap((node) => (node.type === "For" ? [node] : []));
     const overMessages = loops.filter(({ iterable }) =>

@@ -3,7 +3,7 @@ import type { Span } from "../../jinja/trace.ts";
 import type { Rendering } from "./rendering.ts";
 
 /** What only Python's `str` writes: its constants, its quotes, and objects that were never meant to be printed. */
-const PYTHON = /None|True|False|Undefined|'|<(?:built-in|generator|function|bound|Macro|Namespace)\b/g;
+const PYTHON = /None|True|False|Undefined|'|<(?:Macro|Namespace)\b/g;
 
 export interface PythonText {
   readonly offset: number;

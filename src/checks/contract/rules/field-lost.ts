@@ -1,5 +1,7 @@
 import { fieldName } from "../../../chat/fields.ts";
 import type { Field } from "../../profile/fields.ts";
+import { KEYWORD_PROBES } from "../../profile/conversations.ts";
+import { lostKeywords } from "../../profile/keywords.ts";
 import { lostMedia } from "../../profile/media.ts";
 import { switched } from "../../profile/reasoning-controls.ts";
 import type { Rendering } from "../../profile/rendering.ts";
@@ -10,6 +12,17 @@ export const fieldLost: Rule = {
   id: "field-lost",
   severity: "high",
   repair: "Print it, or refuse the request with raise_exception so that the caller finds out.",
+  inTemplate({ prober }) {
+    const rendering = prober.render(KEYWORD_PROBES.usual);
+    if (!rendering) return [];
+    return lostKeywords(prober).map((keyword) => ({
+      message: `the prompt is the same whatever a tool's schema gives as "${keyword}"`,
+      key: keyword,
+      site: mentionOf(rendering, "properties", "tools"),
+      request: rendering.request,
+      severity: "medium",
+    }));
+  },
   inPrompt(rendering, context) {
     const lost = rendering.fields.filter(
       (field) => rendering.fate(field) === "lost" && !isExcused(field, rendering, context),

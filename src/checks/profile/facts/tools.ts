@@ -1,5 +1,6 @@
 import type { ChatRequest } from "../../../chat/request.ts";
-import { PROBES, SCHEMA_PROBES } from "../conversations.ts";
+import { lostKeywords } from "../keywords.ts";
+import { KEYWORD_PROBES, PROBES, SCHEMA_PROBES } from "../conversations.ts";
 import { inDialect } from "../dialect.ts";
 import type { ProfileValue } from "../keys.ts";
 import type { Probe, Prober } from "../prober.ts";
@@ -22,7 +23,8 @@ function schemas(prober: Prober): Fact<ProfileValue<"tool_schemas">> {
   const rejected = all.find(({ value }) => value === "rejected");
   const partial = all.find(({ value }) => value === "dropped");
   if (rejected) return fact(rejected, "rejected");
-  return partial ? fact(partial, "partial") : fact(simple, "whole");
+  if (partial) return fact(partial, "partial");
+  return lostKeywords(prober).length > 0 ? fact(prober.probe(KEYWORD_PROBES.usual), "partial") : fact(simple, "whole");
 }
 
 function argumentForms(prober: Prober): Fact<ProfileValue<"tool_arguments">> {
