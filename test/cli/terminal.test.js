@@ -6,7 +6,7 @@ test.each(["add", "review", "check", "record", "scan", "render", "diff", "manife
   "%s --help has an example",
   async (command) => {
     const { status, stdout } = await chatgate([command, "--help"]);
-    expect([status, stdout]).toEqual([0, expect.stringMatching(new RegExp(`Examples?:\n {2}chatgate ${command} `))]);
+    expect([status, stdout]).toEqual([0, expect.stringMatching(new RegExp(`Examples?:\n {2}chatgate ${command}\\s`))]);
   },
 );
 

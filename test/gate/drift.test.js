@@ -83,10 +83,10 @@ describe("goldens", () => {
   test("each of two edits is blamed for its own cases", async () => {
     const space = green.copy();
     space.edit(TEMPLATE, "<|turn|>tools\\n", "<|turn|>tools:\\n");
-    space.edit(TEMPLATE, "{%- if add_generation_prompt", "{% if add_generation_prompt");
+    space.edit(TEMPLATE, "{{- '<|turn|>assistant", "{{ '<|turn|>assistant");
     const { blocking } = await space.check();
     const lineOf = (name) => blocking.find(({ where }) => where === name).line;
-    expect([lineOf("tool_call"), lineOf("plain")]).toEqual([15, 34]);
+    expect([lineOf("tool_call"), lineOf("plain")]).toEqual([15, 35]);
   });
 
   test("a template that prints the date passes in any time zone", async () => {
