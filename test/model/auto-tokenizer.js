@@ -9,7 +9,7 @@ export function autoTokenizer(jobs) {
   const output = execFileSync(references.baselinePython, [join(import.meta.dirname, "auto-tokenizer.py")], {
     input: JSON.stringify(jobs),
     env: { ...process.env, TRANSFORMERS_VERBOSITY: "critical", HF_HUB_OFFLINE: "1" },
-    stdio: ["pipe", "pipe", "ignore"],
+    stdio: "pipe",
     maxBuffer: 2 ** 28,
   });
   return JSON.parse(output);

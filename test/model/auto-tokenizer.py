@@ -16,16 +16,17 @@ def chat(tokenizer, request):
 def describe(folder, texts=(), requests=()):
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder)
+        with_specials = tokenizer("a")["input_ids"]
+        ids = [tokenizer(text, add_special_tokens=False)["input_ids"] for text in texts]
     except Exception as error:
         return {"error": repr(error)}
     templates = tokenizer.chat_template
-    with_specials = tokenizer("a")["input_ids"]
     return {
         "specialTokens": tokenizer.special_tokens_map,
         "templates": {"default": templates} if isinstance(templates, str) else templates or {},
         "added": {token.content: index for index, token in tokenizer.added_tokens_decoder.items()},
         "prefixIds": with_specials[: with_specials.index(tokenizer("a", add_special_tokens=False)["input_ids"][0])],
-        "ids": [tokenizer(text, add_special_tokens=False)["input_ids"] for text in texts],
+        "ids": ids,
         "chats": [chat(tokenizer, request) for request in requests],
     }
 

@@ -7,7 +7,18 @@ import { BYTE_LEVEL, byteLevelJson, sentencePieceJson, tinyFolder } from "./tiny
 const RUNS = Number(process.env.FUZZ_RUNS ?? 300);
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
 
-const SPELLINGS = ["<s>", "</s>", "<unk>", "<|endoftext|>", "<|im_start|>", "<|im_end|>", "<pad>", "[X]", "Hello", "  "];
+const SPELLINGS = [
+  "<s>",
+  "</s>",
+  "<unk>",
+  "<|endoftext|>",
+  "<|im_start|>",
+  "<|im_end|>",
+  "<pad>",
+  "[X]",
+  "Hello",
+  "  ",
+];
 const TEXTS = [
   SPELLINGS.join(""),
   SPELLINGS.join(" a "),
@@ -49,9 +60,20 @@ function specialTokens(object) {
 }
 
 const className = fc.constantFrom(
-  ...["Llama", "CodeLlama", "Gemma", "Qwen2", "Qwen3_5", "GPT2", "CodeGen", "GPTNeoX", "Cohere", "Bloom", "PreTrained", "Unheard"].flatMap(
-    (name) => [`${name}Tokenizer`, `${name}TokenizerFast`],
-  ),
+  ...[
+    "Llama",
+    "CodeLlama",
+    "Gemma",
+    "Qwen2",
+    "Qwen3_5",
+    "GPT2",
+    "CodeGen",
+    "GPTNeoX",
+    "Cohere",
+    "Bloom",
+    "PreTrained",
+    "Unheard",
+  ].flatMap((name) => [`${name}Tokenizer`, `${name}TokenizerFast`]),
   "TokenizersBackend",
 );
 const modelType = fc.constantFrom("llama", "qwen2", "qwen3", "gemma3_text", "mistral", "phi3", "gpt_neox", "unheard");
@@ -91,7 +113,9 @@ const folders = fc.record({
 
 describe.skipIf(lacks("baselinePython"))("generated folders", () => {
   it("give the tokens, ids and masks that AutoTokenizer gives", async () => {
-    const samples = fc.sample(folders, { numRuns: RUNS, seed: SEED, unbiased: true }).map((files) => JSON.parse(JSON.stringify(files)));
+    const samples = fc
+      .sample(folders, { numRuns: RUNS, seed: SEED, unbiased: true })
+      .map((files) => JSON.parse(JSON.stringify(files)));
     const jobs = samples.map((files) => ({ folder: tinyFolder(files), texts: TEXTS, requests: REQUESTS }));
     const expected = autoTokenizer(jobs);
     const loadable = [...jobs.keys()].filter((index) => !expected[index].error);
@@ -99,7 +123,7 @@ describe.skipIf(lacks("baselinePython"))("generated folders", () => {
     for (const index of loadable) {
       const { model: _, ...file } = samples[index]["tokenizer.json"];
       const layout = JSON.stringify({ ...samples[index], "tokenizer.json": file });
-      expect(await ourTokenizer(jobs[index]), layout).toEqual(expected[index]);
+      expect.soft(await ourTokenizer(jobs[index]).catch(String), layout).toEqual(expected[index]);
     }
   });
 });

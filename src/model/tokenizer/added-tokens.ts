@@ -24,13 +24,16 @@ export function addedTokens(
   const specials = [...settings.named.values(), ...settings.unnamed];
   const named = new Set([...settings.named.values()].map(({ content }) => content));
   const add = (token: TokenRule): unknown =>
-    tokens.set(token.content, { ...token, special: token.special || named.has(token.content) });
+    tokens.set(token.content, {
+      ...token,
+      special: token.special || named.has(token.content) || !!tokens.get(token.content)?.special,
+    });
 
-  const declared = [...declaredTokens(folder, settings, inFile)]
-    .toSorted(([a], [b]) => a - b)
-    .map(([, token]) => token);
-  declared.forEach(add);
-  for (const token of specials) if (!tokens.has(token.content)) add(token);
+  const declared = declaredTokens(folder, settings, inFile);
+  for (const [, token] of [...declared].toSorted(([a], [b]) => a - b)) add(token);
+  // Of two that are spelt alike, the first gives the id and the last gives the flags.
+  const undeclared = specials.filter(({ content }) => !tokens.has(content));
+  new Map(undeclared.map((token) => [JSON.stringify(token), token])).forEach(add);
 
   if (rebuild?.readdsSpecials === "afresh")
     for (const { content } of specials) add(tokenRule({ content, special: true }));
@@ -38,7 +41,7 @@ export function addedTokens(
     const standard = STANDARD_TOKENS.map((name) => settings.named.get(name));
     for (const token of specials) {
       const stated = standard.includes(token)
-        ? declared.findLast(({ content }) => content === token.content)
+        ? [...declared.values()].findLast(({ content }) => content === token.content)
         : undefined;
       add({ ...(stated ?? token), special: true });
     }
@@ -57,9 +60,8 @@ function declaredTokens(
     const entries = Object.entries(isJsonObject(decoder) ? decoder : {});
     return new Map(entries.map(([id, token]) => [Number(id), tokenRule(isJsonObject(token) ? token : {})]));
   }
-  const specials = [...STANDARD_TOKENS.map((name) => settings.named.get(name)), ...settings.unnamed];
   const listed = Object.entries(folder.json("added_tokens.json")).map(([content, id]) => {
-    const special = specials.some((token) => token?.content === content);
+    const special = settings.knownEarly.includes(content);
     return [Number(id), tokenRule({ content, special })] as const;
   });
   return new Map([...listed, ...inFile]);

@@ -69,7 +69,7 @@ export function defineTokenizer(folder: ModelFolder, settings: Settings): Defini
 }
 
 function vocabularyFile(folder: ModelFolder, rebuild: Rebuild | undefined): TokenizerFile | undefined {
-  if (folder.has("tokenizer.json")) return readTokenizerFile(folder, "tokenizer.json");
+  if (folder.has("tokenizer.json")) return readTokenizerFile(folder);
   const foreign = folder.names.filter((name) => FOREIGN_VOCABULARY.test(name));
   for (const name of foreign) refusePointer(folder.file(name), folder.bytes(name));
   const paired = rebuild?.byteLevel && foreign.length === 0 && folder.has("vocab.json") && folder.has("merges.txt");

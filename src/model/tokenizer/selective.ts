@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Range } from "../../jinja/syntax/ast.ts";
 import type { Definition } from "./definition.ts";
 import { encodeNative, loadNative, type Match, type NativeTokenizer } from "./native.ts";
 
@@ -18,7 +19,8 @@ export class SelectiveTokenizer {
     const renamed = definition.behaviour.addedTokens.map((token) => {
       const id = ordinary.tokenToId(token.content) ?? -1;
       // Spaces stay, so that offsets are trimmed as before. A token of nothing else needs no alias.
-      const core = token.content.trim();
+      const neverKept = definition.behaviour.splitsSpecialTokens && token.special;
+      const core = neverKept ? token.content : token.content.trim();
       const alias = core && `<${secret}:${id}>`;
       this.#aliases.set(id, { core, alias });
       return { id, rule: { ...token, content: token.content.replace(core, alias) } };
@@ -33,6 +35,16 @@ export class SelectiveTokenizer {
 
   /** `kept` are the matches of added tokens that stay, from the ordinary encoding of `text`. */
   async encode(text: string, kept: readonly Match[]): Promise<Match[]> {
+    const matches = await this.#encodeAliased(text, kept);
+    // A token that matched only beside one that is now text would come out as its alias, spelt out.
+    const ends = new Set(matches.map(({ id, start, end }) => `${id}:${trimmedEnd(text, { start, end })}`));
+    const holding = kept.filter(
+      (match) => !this.#aliases.get(match.id)?.core || ends.has(`${match.id}:${trimmedEnd(text, match)}`),
+    );
+    return holding.length === kept.length ? matches : this.encode(text, holding);
+  }
+
+  async #encodeAliased(text: string, kept: readonly Match[]): Promise<Match[]> {
     let aliased = "";
     /** For each offset in `aliased`, the one in `text`. */
     const origins: number[] = [];
@@ -48,7 +60,7 @@ export class SelectiveTokenizer {
       copyUpTo(end - covered.trimStart().length);
       aliased += alias;
       while (origins.length < aliased.length) origins.push(copied);
-      copied = start + covered.trimEnd().length;
+      copied = trimmedEnd(text, { start, end });
     }
     copyUpTo(text.length);
 
@@ -58,4 +70,8 @@ export class SelectiveTokenizer {
       end: origins[end] ?? text.length,
     }));
   }
+}
+
+function trimmedEnd(text: string, { start, end }: Range): number {
+  return start + text.slice(start, end).trimEnd().length;
 }

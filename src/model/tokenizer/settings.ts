@@ -2,12 +2,15 @@ import { ChatgateError } from "../../chat/errors.ts";
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
 import type { ModelFolder } from "../model-folder.ts";
 import { chooseClass, defaultTokens } from "./classes.ts";
+import { readTokenizerFile } from "./tokenizer-file.ts";
 
 export const TOKENIZER_CONFIG = "tokenizer_config.json";
 export const TOKENS_MAP = "special_tokens_map.json";
 
 /** In the order in which those missing from the vocabulary get their ids. */
 export const STANDARD_TOKENS = ["bos", "eos", "unk", "sep", "pad", "cls", "mask"].map((name) => `${name}_token`);
+
+const CLASSES_WITH_NULL_PAD = ["GPT2Tokenizer", "CodeGenTokenizer"];
 
 /** An added token, as tokenizer.json spells one. */
 export interface TokenRule {
@@ -27,6 +30,8 @@ export interface Settings {
   /** The special tokens that are template variables. */
   readonly named: ReadonlyMap<string, TokenRule>;
   readonly unnamed: readonly TokenRule[];
+  /** The spellings that already count as special when added_tokens.json is read. */
+  readonly knownEarly: readonly string[];
 }
 
 export function readsTokensMap(folder: ModelFolder): boolean {
@@ -43,8 +48,9 @@ export function readSettings(folder: ModelFolder): Settings {
     map["extra_special_tokens"],
   ];
 
+  const standard = standardEntries({ ...paddingToken(folder, className), ...values });
   const named = new Map<string, TokenRule>();
-  for (const [name, value] of [...standardEntries(values), ...ownEntries(config, map, values, extras)]) {
+  for (const [name, value] of [...standard, ...ownEntries(config, map, values, extras)]) {
     const token = specialToken(value);
     if (token) named.set(name, token);
     else
@@ -52,11 +58,27 @@ export function readSettings(folder: ModelFolder): Settings {
         `"${name}" in ${folder.file(TOKENIZER_CONFIG)} must be a string or an object with "__type": "AddedToken".`,
       );
   }
-  const lists = extras.some((extra) => extra !== undefined && !isJsonObject(extra))
-    ? extras
-    : [map["additional_special_tokens"]];
-  const unnamed = lists.filter(isJsonArray).flatMap((list) => list.flatMap((value) => specialToken(value) ?? []));
-  return { className, values, named, unnamed };
+  const isList = (extra: Json | undefined): boolean => extra !== undefined && !isJsonObject(extra);
+  const listed = !isJsonObject(map["extra_special_tokens"]) && extras.some(isList) ? tokensIn(extras) : undefined;
+  const early = STANDARD_TOKENS.filter((name) => name in map || typeof config[name] === "string");
+  return {
+    className,
+    values,
+    named,
+    unnamed: listed ?? tokensIn([map["additional_special_tokens"]]),
+    knownEarly: [...early.flatMap((name) => named.get(name) ?? []), ...(listed ?? [])].map(({ content }) => content),
+  };
+}
+
+function tokensIn(lists: readonly (Json | undefined)[]): TokenRule[] {
+  return lists.filter(isJsonArray).flatMap((list) => list.flatMap((value) => specialToken(value) ?? []));
+}
+
+/** A tokenizer.json that pads supplies `pad_token` where nothing else mentions one. */
+function paddingToken(folder: ModelFolder, className: string): JsonObject {
+  if (!folder.has("tokenizer.json") || CLASSES_WITH_NULL_PAD.includes(className)) return {};
+  const { padding } = readTokenizerFile(folder).pipeline;
+  return isJsonObject(padding) ? { pad_token: padding["pad_token"] } : {};
 }
 
 type Entry = [name: string, value: Json | undefined];

@@ -17,7 +17,15 @@ export interface TokenizerFile {
 
 const PIPELINE_KEYS = ["added_tokens", "normalizer", "pre_tokenizer", "post_processor", "decoder", "padding"];
 
-export function readTokenizerFile(folder: ModelFolder, name: string): TokenizerFile {
+const read = new WeakMap<ModelFolder, TokenizerFile>();
+
+export function readTokenizerFile(folder: ModelFolder): TokenizerFile {
+  const file = read.get(folder) ?? parseTokenizerFile(folder, "tokenizer.json");
+  read.set(folder, file);
+  return file;
+}
+
+function parseTokenizerFile(folder: ModelFolder, name: string): TokenizerFile {
   const bytes = folder.bytes(name);
   assertText(folder.file(name), bytes);
   const parts = splitAsSaved(bytes);
