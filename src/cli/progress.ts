@@ -14,7 +14,8 @@ let drawn = false;
 export function showProgress({ label, done, total, unit }: ProgressEvent): void {
   const { stderr } = process;
   const milestone = unit === "bytes" ? done === total : total >= MANY && done % Math.ceil(total / 10) === 0;
-  if (!milestone && performance.now() - last < (stderr.isTTY ? REDRAW_MS : LOG_MS)) return;
+  const due = done < total && performance.now() - last > (stderr.isTTY ? REDRAW_MS : LOG_MS);
+  if (!milestone && !due) return;
   last = performance.now();
   const kilobytes = (bytes: number): string => Math.ceil(bytes / 1024).toLocaleString("en");
   const amount = unit === "bytes" ? `${kilobytes(done)}/${kilobytes(total)} KiB` : `${done}/${total} ${unit}`;
