@@ -19,12 +19,24 @@ const firstQuote = (message) => JSON.parse(/: ("(?:[^"\\]|\\.)*")$/.exec(message
 const showsQuote = (finding, { text }) => text.includes(firstQuote(finding.message));
 const afterQuestion = (text) => text.slice(text.lastIndexOf("next train leave"));
 
+function differsAsSaid({ message }, { text }) {
+  const [, at, ...sides] =
+    /character (\d+): expected (".*"|the end of the prompt), got ("(?:[^"\\]|\\.)*"|the end of the prompt)/.exec(
+      message,
+    );
+  const [expected, got] = sides.map((side) => (side.startsWith('"') ? JSON.parse(side).replace(/…$/, "") : ""));
+  const rest = Array.from(text).slice(Number(at)).join("");
+  return expected !== got && rest.startsWith(got);
+}
+
 /** What transformers' own output must show if a finding is true. Nothing here uses our renderer or its traces. */
 const EVIDENCE = {
   "render-crash": (_, { error }) => error !== undefined && error !== "TemplateError",
   "generation-prompt": (finding, { text }) =>
     text.includes(JSON.parse(/("(?:[^"\\]|\\.)*")$/.exec(finding.message)[1]).replace(/…$/, "")),
   prefill: ({ key }, { text, error }) => (key === "trimmed" ? text.endsWith("leaves at") : error === "ValueError"),
+  "forms-differ": differsAsSaid,
+  "prefix-broken": differsAsSaid,
   "turn-unclosed": showsQuote,
   "python-spelling": (finding, output) =>
     showsQuote(finding, output) && /None|True|False|'/.test(firstQuote(finding.message)),
@@ -79,6 +91,6 @@ describe.skipIf(lacks("corpus"))("the stock templates", () => {
     expect(
       shown.filter((_, index) => verdicts[index] === false).map(({ template, message }) => `${template}: ${message}`),
     ).toEqual([]);
-    expect(verdicts.filter(Boolean).length).toBeGreaterThan(550);
+    expect(verdicts.filter(Boolean).length).toBeGreaterThan(650);
   });
 });

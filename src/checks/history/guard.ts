@@ -22,7 +22,7 @@ export function guardHistory<Request extends RequestInput>(
   const entries = applyPolicy(given, policy);
 
   for (const { what, key, values, index } of needsOf(request, entries)) {
-    const fact = profile[key];
+    const fact = (profile as Profile | undefined)?.[key];
     if (fact === undefined) {
       throw new ChatgateError(`the profile has no "${key}"; pass the "profile" of the model's lock.json or report`);
     }
