@@ -1,7 +1,17 @@
 // Follows a template from top to bottom, and notes the kinds of value that each expression may have there.
-import type { Body, Expression, For, Node, Statement, Target } from "../../jinja/syntax/ast.ts";
+import type { Assign, Body, Expression, For, Node, Statement, Target } from "../../jinja/syntax/ast.ts";
 import { children } from "../../jinja/syntax/walk.ts";
-import { itemKinds, only, REQUEST_VARIABLES, resultKinds, union, UNKNOWN, without, type Kinds } from "./kinds.ts";
+import {
+  isOnly,
+  itemKinds,
+  only,
+  REQUEST_VARIABLES,
+  resultKinds,
+  union,
+  UNKNOWN,
+  without,
+  type Kinds,
+} from "./kinds.ts";
 import { joined, narrowed, pathOf, type Scope } from "./narrow.ts";
 
 /** Scopes are copied at each branch, so a template with more names than this is followed only for the first ones. */
@@ -44,6 +54,18 @@ export function inferKinds(body: Body): (expression: Expression) => Kinds {
     run(node.otherwise ?? [], outer);
   }
 
+  function assigned({ target, value }: Assign, before: Scope): Scope {
+    const scope = bind(new Map(before), target, valueOf(value));
+    const isNamespace = value.type === "Call" && pathOf(value.callee) === "namespace";
+    if (!isNamespace || target.type !== "NameTarget") return scope;
+    // A field that starts as a counter or as text stays one; any other is a placeholder.
+    for (const field of value.args.keywords) {
+      const kinds = valueOf(field.value);
+      if (isOnly(kinds, "number") || isOnly(kinds, "string")) know(scope, `${target.name}.${field.name}`, kinds);
+    }
+    return scope;
+  }
+
   /** Gives the scope after the statement, and leaves the one before it as it was. */
   function step(node: Statement, scope: Scope): Scope {
     if (node.type === "If") {
@@ -64,7 +86,7 @@ export function inferKinds(body: Body): (expression: Expression) => Kinds {
       for (const child of expressionsOf(node)) read(child, scope);
       if ("body" in node) run(node.body, inner);
     }
-    if (node.type === "Assign") return bind(new Map(scope), node.target, valueOf(node.value));
+    if (node.type === "Assign") return assigned(node, scope);
     return node.type === "AssignBlock" ? bind(new Map(scope), node.target, only("string")) : scope;
   }
 
@@ -85,8 +107,7 @@ function know(scope: Scope, name: string, kinds: Kinds): void {
 
 function bind(scope: Scope, target: Target, kinds: Kinds): Scope {
   if (target.type === "NameTarget") know(scope, target.name, kinds);
-  else if (target.type === "NamespaceTarget") scope.delete(`${target.name}.${target.attribute}`);
-  else for (const item of target.items) bind(scope, item, UNKNOWN);
+  else if (target.type === "TupleTarget") for (const item of target.items) bind(scope, item, UNKNOWN);
   return scope;
 }
 

@@ -61,6 +61,7 @@ const KEEPING_FILTERS = new Set(["list", "reject", "rejectattr", "reverse", "sel
 
 export const union = (...all: Kinds[]): Kinds => new Set(all.flatMap((kinds) => [...kinds]));
 export const only = (kind: Kind): Kinds => new Set([kind]);
+export const isOnly = (kinds: Kinds, kind: Kind): boolean => kinds.size === 1 && kinds.has(kind);
 export const without = (kinds: Kinds, ...gone: readonly Kind[]): Kinds =>
   new Set([...kinds].filter((kind) => !gone.includes(kind)));
 
@@ -68,7 +69,7 @@ export const without = (kinds: Kinds, ...gone: readonly Kind[]): Kinds =>
 export function itemKinds(container: Kinds): Kinds {
   if (container.has("arguments")) return ANY_JSON;
   if (container.has("records")) return only("dict");
-  return container.size === 1 && container.has("string") ? container : UNKNOWN;
+  return isOnly(container, "string") ? container : UNKNOWN;
 }
 
 export function resultKinds(node: Expression, of: (part: Expression) => Kinds): Kinds {
@@ -104,7 +105,8 @@ export function resultKinds(node: Expression, of: (part: Expression) => Kinds): 
     case "Conditional":
       return node.whenFalse ? union(of(node.whenTrue), of(node.whenFalse)) : of(node.whenTrue);
     case "Filter":
-      return filterKinds(node.name, of(node.operand));
+      if (node.name !== "default") return filterKinds(node.name, of(node.operand));
+      return union(without(of(node.operand), "none"), ...node.args.positional.slice(0, 1).map(of));
     case "Call":
       return ("name" in node.callee && CALLS.get(node.callee.name)) || UNKNOWN;
     case "Name":

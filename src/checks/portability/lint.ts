@@ -6,6 +6,7 @@ import type { LoadedModel } from "../../model/loaded-model.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import { placeOf, type Finding } from "../finding.ts";
 import { inferKinds } from "./infer.ts";
+import { isOnly } from "./kinds.ts";
 import type { Context, Hazard } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
 import type { PortabilityTarget } from "./targets.ts";
@@ -41,14 +42,18 @@ interface Parsed {
 export function hazardsIn({ source, body }: Parsed): Occurrence[] {
   const kindsOf = inferKinds(body);
   const mayBe: Context["mayBe"] = (expression, ...kinds) => kinds.some((kind) => kindsOf(expression).has(kind));
+  const mustBe: Context["mustBe"] = (expression, kind) => isOnly(kindsOf(expression), kind);
   const macros = new Map<string, Macro>();
   walk(body, (node) => void (node.type === "Macro" && macros.set(node.name, node)));
 
   const found: Occurrence[] = [];
   walk(body, (node, ancestors) => {
-    const context = { source, ancestors, kindsOf, mayBe, macros };
+    const context = { source, ancestors, mayBe, mustBe, macros };
     for (const { id, inNode } of RULES) {
-      for (const hazard of [inNode?.(node, context)].flat()) if (hazard) found.push({ rule: id, at: node, ...hazard });
+      const result = inNode?.(node, context);
+      if (!result) continue;
+      for (const hazard of "problem" in result ? [result] : result)
+        if (hazard) found.push({ rule: id, at: node, ...hazard });
     }
   });
   const tokens = tokenize(source);

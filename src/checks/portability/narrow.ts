@@ -32,7 +32,11 @@ export function joined(scopes: readonly Scope[]): Scope {
   const entries = [...paths].flatMap((path) => {
     const known = scopes.flatMap((scope) => scope.get(path) ?? []);
     // A field that one way never tested goes back to what its name says.
-    return known.length < scopes.length && path.includes(".") ? [] : [[path, union(...known)] as const];
+    if (known.length < scopes.length && path.includes(".")) return [];
+    // That a test was once asked of an unknown value is no sign that it ever passes.
+    const kinds = [...union(...known)];
+    const sure = kinds.includes("unknown") ? kinds.filter((kind) => kind === "unknown" || kind === "stale") : kinds;
+    return [[path, new Set(sure)] as const];
   });
   return new Map(entries);
 }

@@ -23,7 +23,7 @@ export interface Context {
   readonly source: string;
   /** Outermost first. */
   readonly ancestors: readonly Node[];
-  readonly kindsOf: (expression: Expression) => ReadonlySet<Kind>;
+  readonly mustBe: (expression: Expression, kind: Kind) => boolean;
   /** Whether the expression is known to be one of these for some request. */
   readonly mayBe: (expression: Expression, ...kinds: Kind[]) => boolean;
   readonly macros: ReadonlyMap<string, Extract<Node, { type: "Macro" }>>;
@@ -46,6 +46,11 @@ export function lacking(table: Lacking, noun: string, name: string, at?: Range):
   return targets && rewrite
     ? { targets, problem: `the ${noun} "${name}" is missing`, rewrite, ...(at && { at }) }
     : undefined;
+}
+
+/** A field such as `content` is a string unless it is a list, and a template that treats it as one knows that. */
+export function isText(expression: Expression, { mustBe }: Context): boolean {
+  return mustBe(expression, "string") && !("object" in expression);
 }
 
 export function textOf(expression: Expression | undefined): string | undefined {

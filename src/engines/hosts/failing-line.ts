@@ -48,7 +48,7 @@ function watchInterpreter(
   const offsets = offsetsOfNodes(template.parsed);
   // oxlint-disable-next-line typescript/unbound-method -- it is called with its own `this` below
   const { evaluate } = Interpreter.prototype;
-  Interpreter.prototype.evaluate = function (node, environment) {
+  Interpreter.prototype.evaluate = function (node: unknown, environment: unknown) {
     const outer = position.offset;
     position.offset = offsets.get(node) ?? outer;
     const value = evaluate.call(this, node, environment);

@@ -1,31 +1,33 @@
-import { DICTS } from "../kinds.ts";
-import { HUGGINGFACE, LLAMA, type Rule } from "../rule.ts";
+import { DICTS, LISTS } from "../kinds.ts";
+import { HUGGINGFACE, isText, LLAMA, type Hazard, type Rule } from "../rule.ts";
 
 const LIST_FILTERS = new Set(["first", "last", "list", "reverse", "join"]);
+const TEXT_FILTERS = new Set(["trim", "upper", "lower"]);
 
 export const filterOperand: Rule = {
   id: "filter-operand",
-  inNode(node, { kindsOf, mayBe }) {
+  inNode(node, context) {
     if (node.type !== "Filter") return undefined;
+    const { mayBe, mustBe } = context;
     const { name, operand, nameRange: at } = node;
+    const failsOn = (what: string, targets: Hazard["targets"], rewrite: string): Hazard => ({
+      targets,
+      problem: `the filter "${name}" fails on ${what}`,
+      rewrite,
+      at,
+    });
     if (name === "default" && node.args.positional.length === 1 && mayBe(operand, "none")) {
       const problem = 'the filter "default" replaces none too';
       return { targets: [LLAMA], problem, rewrite: "Write `x if x is defined else y`.", rare: true, at };
     }
-    if (!LIST_FILTERS.has(name)) return undefined;
-    if (mayBe(operand, ...DICTS)) {
-      const problem = `the filter "${name}" fails on a dict`;
-      return { targets: [HUGGINGFACE, LLAMA], problem, rewrite: `Write \`x.keys() | ${name}\`.`, at };
+    if (name === "tojson") return operand.type === "Tuple" && failsOn("a tuple", [HUGGINGFACE], "Write a list.");
+    if (TEXT_FILTERS.has(name)) {
+      const isOther = mayBe(operand, ...DICTS, ...LISTS, "number") || mustBe(operand, "none");
+      return isOther && failsOn("anything but a string", [HUGGINGFACE], "Ask `is string` first.");
     }
-    // A field such as `content` is a string unless it is a list, and a template that treats it as one knows that.
-    const isText = kindsOf(operand).size === 1 && mayBe(operand, "string") && !("object" in operand);
-    return (
-      isText && {
-        targets: name === "join" ? [LLAMA] : [HUGGINGFACE, LLAMA],
-        problem: `the filter "${name}" fails on a string`,
-        rewrite: "Slice it: `text[:1]`, `text[-1:]`, `text[::-1]`.",
-        at,
-      }
-    );
+    if (!LIST_FILTERS.has(name)) return undefined;
+    if (mayBe(operand, ...DICTS)) return failsOn("a dict", [HUGGINGFACE, LLAMA], `Write \`x.keys() | ${name}\`.`);
+    const slice = "Slice it: `text[:1]`, `text[-1:]`, `text[::-1]`.";
+    return isText(operand, context) && failsOn("a string", name === "join" ? [LLAMA] : [HUGGINGFACE, LLAMA], slice);
   },
 };

@@ -1,5 +1,5 @@
 import type { Body, Node } from "../../../jinja/syntax/ast.ts";
-import { HUGGINGFACE, LLAMA, type Hazard, type Rule } from "../rule.ts";
+import { HUGGINGFACE, isText, LLAMA, type Hazard, type Rule } from "../rule.ts";
 
 function bodiesOf(node: Node): Body[] {
   if (node.type === "If") return [...node.arms.map(({ body }) => body), node.otherwise ?? []];
@@ -27,7 +27,8 @@ function lostOutput(node: Node, ancestors: readonly Node[]): Hazard | false {
 
 export const loopBehaviour: Rule = {
   id: "loop-behaviour",
-  inNode(node, { ancestors, kindsOf, mayBe }) {
+  inNode(node, context) {
+    const { ancestors, mayBe } = context;
     if (node.type === "Break" || node.type === "Continue") return lostOutput(node, ancestors);
     if (node.type === "Name" && mayBe(node, "stale")) {
       return {
@@ -40,11 +41,10 @@ export const loopBehaviour: Rule = {
     if (node.type !== "For") return undefined;
     const { iterable } = node;
     return (
-      iterable.type === "Constant" &&
-      kindsOf(iterable).has("string") && {
+      isText(iterable, context) && {
         targets: [HUGGINGFACE, LLAMA],
         problem: "a loop over a string fails",
-        rewrite: "Loop over a list of its characters.",
+        rewrite: "Loop over `range(text | length)`, and index the text.",
         at: iterable,
       }
     );

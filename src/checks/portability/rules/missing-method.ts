@@ -15,7 +15,7 @@ export const MISSING_METHODS: Lacking = [
   ["count", BOTH, "Write `text.split(marker) | length - 1`, or count in a loop."],
   ["splitlines", BOTH, "Write `text.split('\\n')`."],
   ["removeprefix removesuffix", ALL, "Test with `startswith` or `endswith`, and slice."],
-  ["copy", BOTH, "Drop it: a template cannot change a list or a dict."],
+  ["copy", ALL, "Drop it: a template cannot change a list or a dict."],
   ["casefold", ALL, "Write `| lower`."],
   ["isspace", BOTH, "Write `text | trim == ''`."],
   ["islower isupper", BOTH, "Write `is lower` or `is upper`."],
@@ -28,11 +28,9 @@ export const MISSING_METHODS: Lacking = [
 
 export const missingMethod: Rule = {
   id: "missing-method",
-  inNode(node, { mayBe }) {
+  inNode(node) {
     if (node.type !== "Call" || node.callee.type !== "Attribute") return undefined;
-    const { name, object, end } = node.callee;
-    const missing = lacking(MISSING_METHODS, "method", name, { start: end - name.length, end });
-    // MiniJinja lacks it only on strings.
-    return missing && name === "index" && mayBe(object, "list", "records") ? { ...missing, targets: BOTH } : missing;
+    const { name, end } = node.callee;
+    return lacking(MISSING_METHODS, "method", name, { start: end - name.length, end });
   },
 };

@@ -9,6 +9,14 @@ function arithmetic({ operator: sign, left, right }: Binary, { mayBe }: Context)
     const problem = '"%" does not format a string';
     return { targets: [HUGGINGFACE, LLAMA, MINIJINJA], problem, rewrite: "Join the pieces with `~`." };
   }
+  if (sign === "+" && [left, right].some((side) => side.type === "Filter" && side.name === "safe")) {
+    const problem = 'text that is added to a "safe" string is not HTML-escaped, as it is in Python';
+    return {
+      targets: [HUGGINGFACE, LLAMA, MINIJINJA],
+      problem,
+      rewrite: "Drop `| safe`: chat templates escape nothing.",
+    };
+  }
   if (sign !== "*") return false;
   const rewrite = "Repeat it in a loop: `{% for _ in range(n) %}`.";
   if ([left, right].some((side) => mayBe(side, ...LISTS))) {
@@ -48,7 +56,7 @@ export const operator: Rule = {
   inNode(node, context) {
     if (node.type === "Binary") return arithmetic(node, context);
     if (node.type === "Compare") return comparison(node);
-    const isNumber = (part: Expression): boolean => context.kindsOf(part).size === 1 && context.mayBe(part, "number");
+    const isNumber = (part: Expression): boolean => context.mustBe(part, "number");
     if (node.type === "Concat" && node.parts.slice(0, 2).every(isNumber)) {
       return {
         targets: [LLAMA],

@@ -4,8 +4,7 @@ import { HUGGINGFACE, LLAMA, type Context, type Hazard, type Rule } from "../rul
 
 const rewrite = "Print it with `| tojson`, or spell it out: `x if x is string else x | tojson`.";
 
-/** `how` completes "a list … is not written as Python writes it". */
-function hazardOf(value: Expression, how: "printed" | "joined with ~", { mayBe, kindsOf }: Context): Hazard | false {
+function hazardOf(value: Expression, how: "printed" | "joined with ~", { mayBe, mustBe }: Context): Hazard | false {
   const differs = (what: string, onLlama: boolean): Hazard => ({
     targets: onLlama ? [HUGGINGFACE, LLAMA] : [HUGGINGFACE],
     problem: `${what} that is ${how} does not come out as in Python`,
@@ -15,7 +14,7 @@ function hazardOf(value: Expression, how: "printed" | "joined with ~", { mayBe, 
   if (mayBe(value, ...DICTS, ...LISTS)) return differs("a dict or list", how === "printed");
   if (mayBe(value, "boolean")) return differs("a boolean", false);
   // A variable that starts as none and is set later is seldom still none when it is printed.
-  return mayBe(value, "none") && kindsOf(value).size === 1 && differs("none", true);
+  return mustBe(value, "none") && differs("none", true);
 }
 
 export const printedValue: Rule = {

@@ -30,9 +30,9 @@ function byAttribute({ name, args: { positional } }: Filter): (Hazard | false)[]
   ];
 }
 
-function byItem({ name, operand, args: { positional } }: Filter, { kindsOf }: Context): Hazard | false {
+function byItem({ name, operand, args: { positional } }: Filter, { mustBe }: Context): Hazard | false {
   // llama.cpp reads the test's name as an attribute. No dict has one called "none", so that comes out right.
-  const keepsAll = name === "reject" && textOf(positional[0]) === "none" && kindsOf(operand).has("records");
+  const keepsAll = name === "reject" && textOf(positional[0]) === "none" && mustBe(operand, "records");
   const problem = `the filter "${name}" fails or chooses wrongly unless its test has an argument`;
   return positional.length < 2 && !keepsAll && { targets: [LLAMA], problem, rewrite };
 }

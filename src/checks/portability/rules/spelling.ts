@@ -8,7 +8,7 @@ function escapeTargets(letter: string): Hazard["targets"] {
   if ("ntrbf\\'\"".includes(letter)) return [];
   if (letter === "v") return [MINIJINJA];
   if (letter === "u" || letter === "x") return [LLAMA];
-  return /[aUN/\n]/.test(letter) ? ALL : BOTH;
+  return /[aUN/\n]|[^ -~]/u.test(letter) ? ALL : BOTH;
 }
 
 function inString({ text }: Token): Hazard | false {

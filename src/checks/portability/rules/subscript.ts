@@ -5,19 +5,18 @@ const isNone = (bound: Expression | undefined): boolean => bound?.type === "Cons
 
 export const subscript: Rule = {
   id: "subscript",
-  inNode(node, { source, ancestors, kindsOf, mayBe }) {
+  inNode(node, { source, ancestors, mustBe }) {
     if (node.type === "Slice" && [node.from, node.to].some(isNone)) {
       return { targets: [HUGGINGFACE, LLAMA], problem: "a slice cannot end at none", rewrite: "Leave the bound out." };
     }
     if (node.type === "Item") {
-      const isText = kindsOf(node.object).size === 1 && mayBe(node.object, "string");
       return [
         source[node.end - 1] !== "]" && {
           targets: [LLAMA],
           problem: 'an index after "." fails',
           rewrite: "Write `x[0]`.",
         },
-        isText &&
+        mustBe(node.object, "string") &&
           node.key.type === "Unary" && {
             targets: [LLAMA],
             problem: "a negative index into a string gives nothing",
@@ -34,8 +33,8 @@ export const subscript: Rule = {
     return [
       node.name === "items" &&
         !(parent?.type === "Test" && parent.name.endsWith("defined")) && {
-          targets: [HUGGINGFACE, LLAMA, MINIJINJA],
-          problem: '".items" is the key of that name or fails, where Python gives the dict\'s method',
+          targets: [HUGGINGFACE, MINIJINJA],
+          problem: '".items" is the key of that name, where Python gives the dict\'s method',
           rewrite: "Write `x['items']`.",
         },
       node.name === "length" &&

@@ -36,10 +36,10 @@ function inStatement(node: Node, source: string): Hazard | false {
   }
 }
 
-function inExpression(node: Node, { kindsOf }: Context): Hazard | false {
+function inExpression(node: Node, { mustBe }: Context): Hazard | false {
   if (node.type === "Tuple") return node.items.length < 2 && unknown("a tuple of one item or none", "Write a list.");
   if (node.type === "Dict") {
-    const hasOtherKey = node.entries.some(({ key }) => key.type === "Constant" && !kindsOf(key).has("string"));
+    const hasOtherKey = node.entries.some(({ key }) => key.type === "Constant" && !mustBe(key, "string"));
     return hasOtherKey && unknown("a dict key that is not a string", "Quote the key.", [HUGGINGFACE]);
   }
   const spreads = "args" in node && (node.args.spread ?? node.args.spreadKeywords) !== undefined;
