@@ -26,7 +26,7 @@ export function guardHistory<Request extends RequestInput>(
     if (fact === undefined) {
       throw new ChatgateError(`the profile has no "${key}"; pass the "profile" of the model's lock.json or report`);
     }
-    if (!values.includes(fact)) {
+    if (!fact.split(", ").some((value) => values.includes(value))) {
       throw new HistoryError("not-carried", index, `the model would lose or refuse ${what} (${key}: ${fact})`);
     }
   }

@@ -22,18 +22,32 @@ function need<Key extends ProfileKey>(what: string, key: Key, ...values: (Profil
 export function* needsOf(request: ChatRequest, entries: readonly Entry[]): Generator<Need> {
   const opening = entries.findIndex((entry) => !isInstruction(entry));
   const hasTools = Boolean(request.tools?.length);
+  const lastReply = entries.findLastIndex(
+    ({ message }) => message["role"] === "assistant" && callsOf(message).length === 0,
+  );
   for (const [position, entry] of entries.entries()) {
     const late = opening !== -1 && position > opening;
     const needs = isInstruction(entry)
       ? instructionNeeds(entry, { position, late, hasTools })
-      : turnNeeds(entry, late ? entries[position - 1] : undefined);
+      : turnNeeds(entry, late ? entries[position - 1] : undefined, position < lastReply);
     for (const each of [...needs, ...contentNeeds(entry)]) yield { ...each, index: entry.index };
   }
   const answer = entries.findIndex(({ message }) => message["role"] === "tool");
   const next = entries.slice(answer).find(({ message }) => message["role"] !== "tool");
   if (answer !== -1 && next) yield { ...need("a message after a tool result", "tool_loop", "kept"), index: next.index };
   if (hasTools) yield need("the tool definitions", "tool_definitions", "kept");
+  else yield need("a request without tools", "without_tools", "kept");
+  yield* prefillNeeds(request.continue_final_message).map((each) => ({ ...each, index: request.messages.length - 1 }));
   if (request.documents?.length) yield need("the documents", "documents", "kept");
+}
+
+function prefillNeeds(field: ChatRequest["continue_final_message"]): Need[] {
+  if (!field) return [];
+  if (field === true || field === "content") return [need("a prefill", "prefill", "kept", "trimmed")];
+  return [
+    need(`a prefill of ${field}`, "reasoning_field", field),
+    need("a prefill of reasoning", "reasoning_prefill", "open"),
+  ];
 }
 
 function* instructionNeeds(
@@ -49,13 +63,14 @@ function* instructionNeeds(
   else if (at.position > 0) yield need("a second message of instructions", "several_systems", ...placed);
 }
 
-function* turnNeeds({ message }: Entry, previous: Entry | undefined): Generator<Need> {
+function* turnNeeds({ message }: Entry, previous: Entry | undefined, answered: boolean): Generator<Need> {
   const { role } = message;
   if (role === "assistant" && !previous)
     yield need("an assistant message before any user's", "assistant_first", "kept");
   if (role === "user" && previous?.message["role"] === "user") {
     yield need("a second user message in a row", "consecutive_users", "kept");
   }
+  if (role === "assistant") yield need("an assistant message", "multi_turn", "kept");
   // Some models were trained on results that are JSON-encoded once more.
   if (role === "tool") yield need("a tool result", "tool_results", "kept", "altered");
 
@@ -66,7 +81,8 @@ function* turnNeeds({ message }: Entry, previous: Entry | undefined): Generator<
   if (calls.length === 0) return;
   yield need("a tool call", "tool_calls", "kept");
   if (calls.length > 1) yield need("a second call in one message", "parallel_calls", "kept");
-  if (!isBlank(message)) yield need("text beside a call", "text_with_calls", "kept");
+  if (!isBlank(message))
+    yield need("text beside a call", answered ? "earlier_text_with_calls" : "text_with_calls", "kept");
   if (message["content"] == null)
     yield need("a call with no content", "null_content", "same", "different", "not-applicable");
   for (const call of calls) {

@@ -161,6 +161,7 @@ export const PROBES = {
   answered: withTools(asking(QUESTION, CALL, RESULT, REPLY, FOLLOW_UP)),
   systemResult: withTools(asking(SYSTEM, QUESTION, CALL, RESULT)),
   spokenCall: roundTrip(SPOKEN_CALL),
+  earlierSpokenCall: withTools(asking(QUESTION, SPOKEN_CALL, RESULT, REPLY, FOLLOW_UP)),
   parallelCalls: withTools(asking(QUESTION, calling(finding({ station: "Lund" }), SECOND_CALL), RESULT, SECOND_RESULT)),
   toolLoop: withTools(asking(QUESTION, CALL, RESULT, calling(SECOND_CALL), SECOND_RESULT, REPLY, FOLLOW_UP)),
   longId: roundTrip(calling(finding({ station: "Lund" }, LONG_ID)), found("Platform four", LONG_ID)),

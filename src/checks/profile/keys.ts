@@ -17,6 +17,7 @@ const KEYS = {
   consecutive_users: { meaning: "Two user messages in a row", values: SURVIVAL },
   assistant_first: { meaning: "An assistant message before any user message", values: SURVIVAL },
 
+  without_tools: { meaning: "A request that offers no tools", values: SURVIVAL },
   tool_definitions: {
     meaning: "The tools' names and descriptions, at each step of a tool loop",
     values: ["kept", "some-steps", "dropped", "rejected"],
@@ -28,6 +29,7 @@ const KEYS = {
   tool_calls: { meaning: "An assistant's tool call", values: SURVIVAL },
   parallel_calls: { meaning: "Two calls in one message", values: SURVIVAL },
   text_with_calls: { meaning: "Text and a call in one message", values: SURVIVAL },
+  earlier_text_with_calls: { meaning: "The same, once a reply has followed", values: SURVIVAL },
   tool_arguments: {
     meaning: "The forms in which a call's arguments arrive unchanged",
     values: ["both", "object", "string", "neither"],

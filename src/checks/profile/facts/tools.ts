@@ -42,11 +42,13 @@ export function toolFacts(prober: Prober) {
   const longId = prober.probe(PROBES.longId);
   const ids = longId.rendering ? "any" : "restricted";
   return {
+    without_tools: survival(prober.send(inDialect(PROBES.plain, { ...prober.dialect, tools: false }))),
     tool_definitions: definitions(prober),
     tool_schemas: schemas(prober),
     tool_calls: survival(result.rendering ? result : prober.probe(PROBES.call), inMessage(1)),
     parallel_calls: survival(prober.probe(PROBES.parallelCalls), inMessage(1)),
     text_with_calls: survival(prober.probe(PROBES.spokenCall), inMessage(1)),
+    earlier_text_with_calls: survival(prober.probe(PROBES.earlierSpokenCall), inMessage(1)),
     tool_arguments: argumentForms(prober),
     call_ids: fact(longId, result.rendering ? ids : "not-applicable"),
     tool_results: fidelity(prober.probe(PROBES.awkwardResult), inMessage(2)),
