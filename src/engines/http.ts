@@ -5,7 +5,10 @@ import { isJsonObject, type Json, type JsonObject } from "../jinja/json.ts";
 import { ENGINE_LIMITS, shortened } from "./limits.ts";
 import type { ServerSettings } from "./settings.ts";
 
-export type EndpointSettings = Pick<ServerSettings, "name" | "url" | "keyVariable" | "timeoutSeconds">;
+export interface EndpointSettings extends Pick<ServerSettings, "name" | "url" | "keyVariable" | "timeoutSeconds"> {
+  /** Where the user names `keyVariable`, for messages. */
+  readonly keySetting?: string;
+}
 
 /** `error` is the server's refusal of this one request. */
 export type Reply = { readonly body: JsonObject } | { readonly error: string; readonly status: number };
@@ -26,13 +29,15 @@ export class Endpoint {
   readonly #base: string;
   readonly #keyVariable: string | undefined;
   readonly #key: string | undefined;
+  readonly #keySetting: string;
   readonly #seconds: number;
 
-  constructor({ name, url, keyVariable, timeoutSeconds }: EndpointSettings) {
+  constructor({ name, url, keyVariable, timeoutSeconds, keySetting = '"key_env"' }: EndpointSettings) {
     this.#name = name;
-    this.#base = baseOf(name, url);
+    this.#base = baseOf(name, url, keySetting);
+    this.#keySetting = keySetting;
     this.#keyVariable = keyVariable;
-    this.#key = keyVariable === undefined ? undefined : readKey(name, keyVariable);
+    this.#key = keyVariable === undefined ? undefined : readKey(name, keyVariable, keySetting);
     this.#seconds = timeoutSeconds ?? ENGINE_LIMITS.serverSeconds;
   }
 
@@ -60,7 +65,7 @@ export class Endpoint {
     if (status === 401 || status === 403) {
       throw this.failure(
         this.#keyVariable === undefined
-          ? `wants an API key (${status}); put it in an environment variable and name that in "key_env"`
+          ? `wants an API key (${status}); put it in an environment variable and name that in ${this.#keySetting}`
           : `refused the key in ${this.#keyVariable} (${status})`,
       );
     }
@@ -117,21 +122,23 @@ export class Endpoint {
 }
 
 /** Clients are given `http://host/v1`, so that form means the same server. */
-function baseOf(name: string, address: string): string {
+function baseOf(name: string, address: string, keySetting: string): string {
   const url = URL.parse(address);
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
     throw new ChatgateError(`the url of ${name} must start with http:// or https://`);
   }
   if (url.username || url.password || url.search) {
-    throw new ChatgateError(`the url of ${name} must hold no password or query; name the key's variable in "key_env"`);
+    throw new ChatgateError(
+      `the url of ${name} must hold no password or query; name the key's variable in ${keySetting}`,
+    );
   }
   return url.origin + url.pathname.replace(/(\/v1)?\/*$/, "");
 }
 
-function readKey(name: string, variable: string): string {
+function readKey(name: string, variable: string, keySetting: string): string {
   // Whatever is not shaped like a variable's name may be the key itself, pasted in the wrong place.
   if (!/^[A-Z_a-z]\w*$/.test(variable)) {
-    throw new ChatgateError(`"key_env" of ${name} must be the name of an environment variable, not the key`);
+    throw new ChatgateError(`${keySetting} of ${name} must be the name of an environment variable, not the key`);
   }
   const key = process.env[variable]?.trim();
   if (!key) throw new ChatgateError(`${name} needs its API key in ${variable}, which is not set`);

@@ -40,7 +40,8 @@ export async function diffLive(
   );
   const endpoints = mapChange(
     servers,
-    (server, side) => new Endpoint({ ...server, name: `the ${side} server`, timeoutSeconds }),
+    (server, side) =>
+      new Endpoint({ ...server, name: `the ${side} server`, keySetting: `--${side}-key-env`, timeoutSeconds }),
   );
   const all = [...BUILT_IN_CASES, ...sharedCases(await optionalFleet(options))];
   const models = await awaitChange(

@@ -52,7 +52,7 @@ export async function comparePairing(sides: Pairing, known: readonly Case[]): Pr
   const covering: Case[] = [];
   for (const side of [sides.new, sides.old]) {
     const cases = casesOn(side, [...known, ...covering]);
-    covering.push(...(await coveringCases({ model: side.model, cases, variables: side.variables })));
+    covering.push(...coveringCases({ model: side.model, cases, variables: side.variables }));
   }
   const conversations = distinctCases([...known, ...covering, ...aimedCases(pairs.flatMap(({ edits }) => edits))]);
   const { differences, rendered } = await comparePrompts(sides, conversations);
