@@ -49,7 +49,7 @@ describe.each(["kill", "full-disk"])("%s", (FAILURE) => {
       const state = await verdicts(space);
       expect([before, after], `step ${step}`).toContainEqual(state);
       if (FAILURE !== "kill" || JSON.stringify(state) === JSON.stringify(after)) continue;
-      rmSync(space.path("chatgate.yaml.lock"), { recursive: true });
+      rmSync(space.path("chatgate.yaml.lock"), { recursive: true, force: true });
       await space.succeed(...args);
       expect(await verdicts(space), `again after step ${step}`).toEqual(after);
     }

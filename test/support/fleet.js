@@ -43,7 +43,7 @@ export function workspace(folder = scratchFolder()) {
       const names = readdirSync(path(under), { recursive: true }).filter((name) =>
         statSync(path(join(under, name))).isFile(),
       );
-      return Object.fromEntries(names.toSorted().map((name) => [name, read(join(under, name))]));
+      return Object.fromEntries(names.map((name) => [name, read(join(under, name))]));
     },
     copy(to = scratchFolder()) {
       cpSync(folder, to, { recursive: true });

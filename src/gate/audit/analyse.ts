@@ -14,8 +14,8 @@ import { positionAt } from "../../jinja/position.ts";
 import type { Analysis, AnalysisOptions } from "./analysis.ts";
 
 export async function analyse(subject: Subject, options: AnalysisOptions): Promise<Analysis> {
-  const [security, probed, forgery, invariants] = await Promise.all([
-    auditSecurity(subject),
+  const security = auditSecurity(subject);
+  const [probed, forgery, invariants] = await Promise.all([
     probeProfile(subject),
     checkForgery(subject, { expectPrevented: options.expectsNoForgery ?? false }),
     checkInvariants(subject),

@@ -54,13 +54,13 @@ export function reportedFinding(finding: Judged, templates: readonly TemplateCop
   const { id, check, rule, severity, status, where, message, place } = finding;
   const { repair, request, witness, diff, cause, engine, reason, known } = finding;
   const copy = templates.find(({ label }) => label === place?.template);
-  const optional = {
+  const located = {
     ...place,
     file: place && shownPath(place.file),
     embedded: copy?.embedded || undefined,
     frame: place && copy && frameOf(copy, place),
-    ...{ repair, request, witness, diff, cause, engine, reason, known },
   };
+  const optional = { ...located, repair, request, witness, diff, cause, engine, reason, known };
   const present = Object.entries(optional).filter(([, value]) => value !== undefined);
   return { id, check, rule, severity, status, where, message, ...Object.fromEntries(present) };
 }

@@ -36,7 +36,7 @@ export interface Plan {
 
 /** Works out a model's new lock, and writes nothing. */
 export async function planLock(opened: Member, { config, pool, reason, engine, cover }: PlanOptions): Promise<Plan> {
-  const member = cover && !isTemplateless(opened) ? await covered(opened) : opened;
+  const member = cover && !isTemplateless(opened) ? covered(opened) : opened;
   const { subject, settings, stored } = member;
   const idEngine = idEngineOf(member);
   const accepting = settings.engines.find(({ name }) => name === engine);
@@ -65,10 +65,10 @@ export async function planLock(opened: Member, { config, pool, reason, engine, c
   };
 }
 
-async function covered(member: Member): Promise<Member> {
+function covered(member: Member): Member {
   const { cases } = member.subject;
   const taken = new Set(cases.map(({ name }) => folded(name)));
-  const added = (await coveringCases(member.subject)).map((generated) => {
+  const added = coveringCases(member.subject).map((generated) => {
     let { name } = generated;
     for (let count = 2; taken.has(folded(name)); count++) name = `${generated.name}_${count}`;
     taken.add(folded(name));
