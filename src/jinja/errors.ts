@@ -61,9 +61,10 @@ export function unsupported(feature: string, range?: Range): never {
 
 const LIMIT_UNITS: Record<keyof typeof TEMPLATE_LIMITS, string> = {
   size: "characters of template source",
+  tokens: "tokens of template source",
   nesting: "levels of nesting",
   chain: "operations in one chain",
-  calls: "nested macro calls",
+  calls: "levels of nested macro calls",
   valueDepth: "levels of nesting in a value",
   steps: "steps in one render",
   output: "characters of output or in one string",

@@ -2,12 +2,14 @@
 export const TEMPLATE_LIMITS = {
   /** Characters of source. */
   size: 1_000_000,
+  /** Names, literals, operators and delimiters of the source. */
+  tokens: 150_000,
   /** Brackets and tags inside each other. Python's own parser gives up a little above this. */
   nesting: 60,
   /** Operators, filters and look-ups applied one to the result of another. */
   chain: 150,
-  /** Macro calls and recursive loops in progress. */
-  calls: 150,
+  /** Macro calls and recursive loops in progress, each counted by how deeply its body nests and as at least 10. */
+  calls: 1800,
   /** Lists and dicts inside each other, when they are printed or compared. */
   valueDepth: 300,
   steps: 20_000_000,

@@ -12,7 +12,7 @@ import { within, type Context } from "./context.ts";
 import { compileExpression, compileName } from "./expressions.ts";
 import { Frame, type Evaluate, type Execute, type Jump } from "./frame.ts";
 import { runCall } from "./macros.ts";
-import { sizeOf } from "./size.ts";
+import { callLevels, sizeOf } from "./size.ts";
 
 type Items = (frame: Frame, iterable: Value) => Iterable<Value>;
 type RunLoop = (frame: Frame, iterable: Value, depth: number, recurse?: (items: Value) => Value) => Jump | void;
@@ -26,8 +26,9 @@ export function compileFor(node: For, context: Context): Execute {
   }
   const scope = context.scope.callable();
   const run = compileLoop(node, within(context, scope));
+  const levels = callLevels(node);
   const descend = (outer: Frame, items: Value, depth: number): Str =>
-    runCall(outer, scope, (frame) => run(frame, items, depth, (inner) => descend(outer, inner, depth + 1)));
+    runCall(outer, scope, levels, (frame) => run(frame, items, depth, (inner) => descend(outer, inner, depth + 1)));
   return (frame) => frame.sink.write(descend(frame, iterable(frame), 0));
 }
 

@@ -9,16 +9,16 @@ import { within, type Context } from "./context.ts";
 import { compileExpression } from "./expressions.ts";
 import { Frame, Sink, type Evaluate, type Execute } from "./frame.ts";
 import { asksFor, type Scope } from "./scope.ts";
-import { sizeOf } from "./size.ts";
+import { callLevels, sizeOf } from "./size.ts";
 
-/** Runs in a new frame, and gives what was written. */
-export function runCall(outer: Frame, scope: Scope, run: Execute): Str {
+/** Runs in a new frame, and gives what was written. `levels` stands for the stack that `run` may use. */
+export function runCall(outer: Frame, scope: Scope, levels: number, run: Execute): Str {
   const { render } = outer;
   const { at } = render;
-  if (++render.calls > TEMPLATE_LIMITS.calls) pastLimit("calls");
+  if ((render.calls += levels) > TEMPLATE_LIMITS.calls) pastLimit("calls");
   const frame = new Frame(render, outer, scope.layout.size, new Sink());
   run(frame);
-  render.calls--;
+  render.calls -= levels;
   render.at = at;
   return frame.sink.text;
 }
@@ -50,10 +50,11 @@ export function compileMacro(node: Definition, context: Context): Evaluate<Macro
   });
   const body = context.compileBody(node.body, inner);
   const weight = sizeOf(fallbacks) + slots.length;
+  const levels = callLevels(node);
 
   return (outer) =>
     new Macro(signature, (values) =>
-      runCall(outer, scope, (frame) => {
+      runCall(outer, scope, levels, (frame) => {
         spend(weight);
         slots.forEach((slot, index) => (frame.slots[slot] = values[index]));
         scope.enter(frame);

@@ -1,5 +1,18 @@
 import type { Node } from "../syntax/ast.ts";
+import { children } from "../syntax/walk.ts";
 import { partsInScope } from "./scope.ts";
+
+/** Python runs out of stack at about 190 calls, however small the macro, and we must not get further. */
+const LEAST_LEVELS = 10;
+
+/** What a call of this macro or loop counts towards the limit on nested calls. */
+export function callLevels(node: Node): number {
+  return Math.max(LEAST_LEVELS, depthOf(node));
+}
+
+function depthOf(node: Node): number {
+  return 1 + children(node).reduce((deepest, child) => Math.max(deepest, depthOf(child)), 0);
+}
 
 /** The steps that running these nodes costs at most, apart from the bodies in them, which pay for themselves. */
 export function sizeOf(nodes: readonly Node[]): number {

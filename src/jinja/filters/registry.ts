@@ -46,5 +46,5 @@ export const FILTERS = fill(filters, {
   attr,
   tojson,
   wordwrap,
-  pprint: takes("", pprint),
+  pprint: takes("", (value) => pprint(value)),
 });

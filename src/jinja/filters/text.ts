@@ -60,8 +60,12 @@ function truncate(
 function percentEncode(value: Value, inQuery: boolean): Str {
   return substitute(toStr(value), inQuery ? /[^\w.~-]/gu : /[^\w.~/-]/gu, (character) => {
     if (!character.isWellFormed()) fail("value", "a lone surrogate cannot be encoded");
+    spend(COST.object);
     if (inQuery && character === " ") return "+";
-    return Buffer.from(character).toString("hex").toUpperCase().replaceAll(/../g, "%$&");
+    // `encodeURIComponent` spares a few characters that Python does not.
+    return "!'()*".includes(character)
+      ? `%${character.charCodeAt(0).toString(16).toUpperCase()}`
+      : encodeURIComponent(character);
   });
 }
 

@@ -1,7 +1,7 @@
 import { COST, spend } from "../budget.ts";
 import { fail } from "../errors.ts";
 import { countCodePoints, sliceCodePoints } from "../text/code-points.ts";
-import { findLast, split } from "../text/split.ts";
+import { findFirst, findLast, split } from "../text/split.ts";
 import { plain, scan, type Str } from "../text/str.ts";
 import { takes, type Native } from "../values/functions.ts";
 import { Tuple } from "../values/sequences.ts";
@@ -43,7 +43,6 @@ function affixTest(has: (text: string, affix: string) => boolean): Native<Str> {
   );
 }
 
-const findFirst = (text: string, needle: string): number => text.indexOf(needle);
 const notFound = (): never => fail("value", "substring not found");
 
 export const SEARCH_METHODS: Record<string, Native<Str>> = {

@@ -4,7 +4,7 @@ import { characterOf } from "../format/digits.ts";
 import { capitalize, caseFold, isLower, isTitle, isUpper, lower, swapCase, title, upper } from "../text/case.ts";
 import { characters, countCodePoints } from "../text/code-points.ts";
 import { center, pad, zeroFill } from "../text/pad.ts";
-import { findLast, replace, separatorText, split, splitFromEnd, splitLines, strip } from "../text/split.ts";
+import { findFirst, findLast, replace, separatorText, split, splitFromEnd, splitLines, strip } from "../text/split.ts";
 import { splitWords, splitWordsFromEnd } from "../text/split.ts";
 import { concat, join, plain, repeat, scan, slice, spell, type Str } from "../text/str.ts";
 import { skipSpace } from "../text/whitespace.ts";
@@ -34,7 +34,7 @@ const padder = (align: (str: Str, width: number, fill: Str) => Str) =>
 const partitioner = (fromEnd: boolean) =>
   takes<Str>("sep /", (str, separator) => {
     const [text, needle] = [scan(str), separatorText(expectStr(separator))];
-    const at = fromEnd ? findLast(text, needle) : text.indexOf(needle);
+    const at = (fromEnd ? findLast : findFirst)(text, needle);
     if (at === -1) return new Tuple(fromEnd ? ["", "", str] : [str, "", ""]);
     return new Tuple([slice(str, 0, at), slice(str, at, at + needle.length), slice(str, at + needle.length)]);
   });

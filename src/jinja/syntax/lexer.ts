@@ -1,4 +1,5 @@
-import { fail, unsupported } from "../errors.ts";
+import { fail, pastLimit, unsupported } from "../errors.ts";
+import { TEMPLATE_LIMITS } from "../limits.ts";
 import { quote } from "../visible.ts";
 import { skipSpace, skipSpaceBack, SPACE } from "../text/whitespace.ts";
 import type { Range } from "./ast.ts";
@@ -63,6 +64,7 @@ class Lexer {
 
   #find(pattern: RegExp, type: Token["type"] = "delimiter"): Token | undefined {
     pattern.lastIndex = this.#offset;
+    if (this.#tokens.length > TEMPLATE_LIMITS.tokens) pastLimit("tokens", this.#tokens.at(-1));
     const match = pattern.exec(this.#source);
     return match ? { type, text: match[0], start: match.index, end: pattern.lastIndex } : undefined;
   }

@@ -12,12 +12,25 @@ function addPart(parts: Str[], part: Str): void {
   if (parts.push(part) > TEMPLATE_LIMITS.items) pastLimit("items");
 }
 
+/** A search for a longer needle can take the product of both lengths, so we look for its start and pay for each try. */
+const PROBE = 32;
+
+export function findFirst(text: string, needle: string, start = 0): number {
+  if (needle.length <= PROBE) return text.indexOf(needle, start);
+  const probe = needle.slice(0, PROBE);
+  for (let at = text.indexOf(probe, start); at !== -1; at = text.indexOf(probe, at + 1)) {
+    spend(needle.length * COST.character);
+    if (text.slice(at, at + needle.length) === needle) return at;
+  }
+  return -1;
+}
+
 /** `lastIndexOf`, which tries the whole needle at every offset and so has to be paid for by the product. */
 export function findLast(text: string, needle: string, end = text.length): number {
   if (end < needle.length) return -1;
-  const found = text.lastIndexOf(needle.slice(0, 32), end - needle.length);
-  spend((end - found) * Math.min(needle.length, 32) * COST.character * COST.character);
-  if (needle.length <= 32 || found === -1) return found;
+  const found = text.lastIndexOf(needle.slice(0, PROBE), end - needle.length);
+  spend((end - found) * Math.min(needle.length, PROBE) * COST.character * COST.character);
+  if (needle.length <= PROBE || found === -1) return found;
   for (let offset = found; offset >= 0; offset--) {
     spend(text[offset] === needle[0] ? needle.length * COST.character : 1);
     if (text.startsWith(needle, offset)) return offset;
@@ -57,7 +70,7 @@ export function split(str: Str, separator: Str, limit = -1): Str[] {
   const needle = separatorText(separator);
   const parts: Str[] = [];
   let start = 0;
-  for (let at = text.indexOf(needle); at !== -1 && parts.length !== limit; at = text.indexOf(needle, start)) {
+  for (let at = findFirst(text, needle); at !== -1 && parts.length !== limit; at = findFirst(text, needle, start)) {
     addPart(parts, slice(str, start, at));
     start = at + needle.length;
   }

@@ -98,7 +98,7 @@ export function slice(str: Str, start: number, end = plain(str).length): Str {
 /** Applies a change that works character by character, such as escaping or a change of case. */
 export function rewrite(str: Str, change: (text: string) => string): Str {
   const changed = change(scan(str));
-  if (changed.length > TEMPLATE_LIMITS.output) pastLimit("output");
+  reserveText(changed.length);
   if (typeof str === "string") return changed;
   if (changed === str.text) return str;
   // The text always comes from changing the whole. Changing each run only shows where that run ends.

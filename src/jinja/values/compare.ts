@@ -2,6 +2,7 @@ import { ascend, descend, spend } from "../budget.ts";
 import { fail } from "../errors.ts";
 import { Float } from "../json.ts";
 import { compareCodePoints } from "../text/code-points.ts";
+import { findFirst } from "../text/split.ts";
 import { scan } from "../text/str.ts";
 import { Dict, DictView, isSetLike } from "./dict.ts";
 import { Method } from "./functions.ts";
@@ -94,7 +95,7 @@ export function contains(container: Value, item: Value): boolean {
   const str = strOf(container);
   if (str !== undefined) {
     const needle = strOf(item) ?? fail("type", `'in <string>' requires string as left operand, not ${typeName(item)}`);
-    return scan(str).includes(scan(needle));
+    return findFirst(scan(str), scan(needle)) !== -1;
   }
   spend(1);
   if (container instanceof Dict) return container.get(item) !== undefined;
