@@ -1,7 +1,8 @@
-// How `check` and `scan` hand one report to the terminal and to files.
+// How `check`, `scan` and `diff` hand one report to the terminal and to files.
 import { appendFile } from "node:fs/promises";
 import { InvalidArgumentError, type Command } from "commander";
-import { exitCodeOf, type Report } from "../gate/report.ts";
+import { exitCodeOf } from "../gate/report.ts";
+import type { AnyReport } from "../report/any-report.ts";
 import type { TextOptions } from "../report/text/style.ts";
 import { formatOption, noCacheOption, verboseOption } from "./options.ts";
 import { writeOutput } from "./output-file.ts";
@@ -52,14 +53,18 @@ export function needsEvidence(flags: ReportFlags): boolean {
   return outputsOf(flags).some(([format]) => format === "html");
 }
 
-async function formatted(format: Format, report: Report, options: TextOptions = {}): Promise<string> {
-  return format === "text" ? (await FORMATS.text())(report, options) : (await FORMATS[format]())(report);
+async function formatted(format: Format, report: AnyReport, options: TextOptions = {}): Promise<string> {
+  if (format !== "text") return (await FORMATS[format]())(report);
+  if (report.command === "diff") return (await import("../report/text/diff.ts")).formatDiffText(report, options);
+  if (report.command === "live") return (await import("../report/text/live.ts")).formatLiveText(report, options);
+  return (await FORMATS.text())(report, options);
 }
 
-export async function emitReport(report: Report, flags: ReportFlags): Promise<void> {
-  process.exitCode = exitCodeOf(report);
+export async function emitReport(report: AnyReport, flags: ReportFlags): Promise<void> {
+  process.exitCode = "models" in report ? exitCodeOf(report) : Number(!report.ok);
   await print(await formatted(flags.format, report, textOptions(flags)));
-  for (const { name, error } of report.models) if (error !== undefined) complain(`${name}: ${error}`);
+  for (const { name, error } of "models" in report ? report.models : [])
+    if (error !== undefined) complain(`${name}: ${error}`);
   for (const [format, file] of outputsOf(flags)) await writeOutput(file, await formatted(format, report, flags));
   const summary = process.env["GITHUB_STEP_SUMMARY"];
   if (summary && flags.format === "github") await appendFile(summary, await formatted("markdown", report));

@@ -1,5 +1,5 @@
 import { stringifyJson } from "../chat/json.ts";
-import type { Report } from "../gate/report.ts";
+import type { AnyReport } from "./any-report.ts";
 
 /** What a terminal or a CI runner would act on. JSON's own escapes hide it without changing the value. */
 const ACTIVE = /[\u007f-\u009f\p{Cf}\p{Zl}\p{Zp}]|#(?=#(?:vso)?\[)/giu;
@@ -12,6 +12,7 @@ export function jsonText(value: unknown, indent = 0): string {
   return `${stringifyJson(value, indent).replaceAll(ACTIVE, escaped)}\n`;
 }
 
-export function formatJson(report: Report): string {
+export function formatJson(report: AnyReport): string {
+  if (report.command === "diff" || report.command === "live") return jsonText({ ...report, evidence: undefined }, 2);
   return jsonText({ ...report, models: report.models.map(({ evidence: _evidence, ...model }) => model) }, 2);
 }
