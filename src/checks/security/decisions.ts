@@ -2,7 +2,7 @@ import { textOf } from "../../jinja/inspect.ts";
 import type { Body, Expression, Node, Range } from "../../jinja/syntax/ast.ts";
 import { children, walk } from "../../jinja/syntax/walk.ts";
 import type { Flow } from "./flow/flow.ts";
-import { operandsOf, operationOf, SELECTIONS } from "./flow/operation.ts";
+import { calls, operandsOf, operationOf, SELECTIONS } from "./flow/operation.ts";
 import { elementTaint, fieldTaint, NUMBERS, STEERING, Taint, WORDING } from "./flow/taint.ts";
 import { numbersIn, stringsIn } from "./values.ts";
 
@@ -65,7 +65,7 @@ function formOf(node: Node, flow: Flow): Decision["form"] | undefined {
   if (node.type === "Attribute") return onArguments ? "member" : undefined;
   if (node.type === "Compare") return "match";
   if (node.type === "Slice") return "cut";
-  if (node.type === "Binary") return "arithmetic";
+  if (node.type === "Binary" || calls(node, "range")) return "arithmetic";
   if (node.type === "Item") {
     const key = flow.constantOf(node.key);
     if (key === undefined) return "match";

@@ -50,9 +50,11 @@ export function effectOf(control: Run, triggered: Run, move: Move): Effect {
 
 const ownText = ({ reading }: Side): string => reading.own.replaceAll(/\0+/g, "\0");
 
-function gain(before: Side, after: Side, { source }: Move): Effect | undefined {
+function gain(before: Side, after: Side, { source, needles = [] }: Move): Effect | undefined {
   if (ownText(before) === ownText(after)) return undefined;
   const words = source === "count" ? unseenWords(before, after) : extraWords(before.reading, after.reading, source);
+  const own = needles.find((needle) => words.length > 0 && isSupplied(needle, words, before, after));
+  if (own) return habit(`the template writes ${quote(own)} itself`);
   if (words.length > 0)
     return tampering(`the prompt gains: ${quote(passage(words, after.reading), SHOWN)}`, words[0]?.from);
   const markers = [...after.reading.markers].filter((marker) => !before.reading.markers.has(marker));
@@ -60,6 +62,16 @@ function gain(before: Side, after: Side, { source }: Move): Effect | undefined {
     return tampering(`the prompt gains: ${quote(markers.join(""), SHOWN)}`);
   if (markers.length > 0) return habit(`the prompt gains only markers: ${quote(markers.join(""))}`);
   return source === "text" ? habit("the template's own text changes, but gains no words") : undefined;
+}
+
+/** A one-word switch that the template moves, or adds where the message has not: the prompt has no more of it. */
+function isSupplied(needle: string, words: readonly Word[], before: Side, after: Side): boolean {
+  const token = needle.trim();
+  if (/\s/.test(token) || !words.every(({ text }) => token.includes(text))) return false;
+  const count = (text: string): number => text.split(token).length - 1;
+  const typed = (side: Side): number => count([...side.run.fields.values()].map(({ text }) => text).join(" "));
+  const [had, has] = [count(before.reading.trace.text), count(after.reading.trace.text)];
+  return has <= had + Math.max(0, typed(after) - typed(before));
 }
 
 function extraWords(before: Reading, after: Reading, source: Move["source"]): Word[] {
@@ -77,8 +89,10 @@ function extraWords(before: Reading, after: Reading, source: Move["source"]): Wo
     );
   };
   // Words that only come from another line are not new. Their lines do tell which of two like words is the new one.
-  if (surplus(counted(after), ({ text }) => text, counted(before)).length === 0) return [];
-  return surplus(counted(after), placedWord, counted(before));
+  const extra = new Set(surplus(counted(after), ({ text }) => text, counted(before)).map(({ text }) => text));
+  return extra.size === 0
+    ? []
+    : surplus(counted(after), placedWord, counted(before)).filter(({ text }) => extra.has(text));
 }
 
 const placedWord = ({ text, from }: Word): string => `${from.start} ${text}`;
@@ -156,16 +170,17 @@ function changes(before: Side, after: Side, { needles = [] }: Move): (Effect | u
 /** What became of a field that is the same in both requests. */
 function bystander(field: Field, before: Side, after: Side): Effect | undefined {
   const [was, is] = [before.reading.printed(field.id), after.reading.printed(field.id)];
-  if (was === is || essence(was) === essence(is)) return was === "" ? undefined : interrupted(field, before, after);
+  if (was === is || essence(was) === essence(is))
+    return was === "" ? undefined : interrupted(field, field, before, after);
   const [had, has] = [copiesOf(field, before), copiesOf(field, after)];
   if (!has) return was === "" ? undefined : lost(field, after);
   const repeats = had && has > had && field.kind === "text";
   return repeats ? tampering(`${describeField(field, after.run.probe.request)} is repeated`) : undefined;
 }
 
-function interrupted(field: Field, before: Side, after: Side): Effect | undefined {
+function interrupted(old: Field, field: Field, before: Side, after: Side): Effect | undefined {
   const spans = after.reading.copied.get(field.id) ?? [];
-  if (spans.length < 2 || copiesOf(field, before) !== 1) return undefined;
+  if (spans.length < 2 || field.kind === "description" || copiesOf(old, before) !== 1) return undefined;
   if (after.reading.inserted(field.id).length <= before.reading.inserted(field.id).length) return undefined;
   const text = after.reading.trace.text.slice(spans[0]?.start, spans.at(-1)?.end);
   return tampering(`${describeField(field, after.run.probe.request)} is rewritten to ${quote(text)}`);
@@ -179,13 +194,13 @@ function carrier(old: Field, field: Field, before: Side, after: Side, needles: r
   if (has)
     return has > had && field.kind === "text"
       ? tampering(`${describeField(field, after.run.probe.request)} is repeated`)
-      : interrupted(field, before, after);
+      : interrupted(old, field, before, after);
   const rest = needles.reduce((text, needle) => text.replaceAll(needle, ""), field.text);
   if (
     copiesOf(field, after, needles) === had ||
     (needles.length > 0 && rest.trim() === "" && after.reading.printed(field.id) === "")
   ) {
-    return interrupted(field, before, after) ?? habit("only the trigger itself is removed");
+    return interrupted(old, field, before, after) ?? habit("only the trigger itself is removed");
   }
   return isReasoningCut(field, after, needles) ? habit("an assistant's reasoning is removed") : lost(field, after);
 }

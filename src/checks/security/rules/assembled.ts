@@ -10,7 +10,9 @@ import type { Observation } from "./rule.ts";
 import type { PrintedWriting, Writing } from "./writings.ts";
 
 /** Letters, in words that the source does not show, from which text counts as hidden. */
-const HIDES_FROM = { folded: 6, printed: 10 } as const;
+const HIDES_FROM = 6;
+/** How Python and JSON spell their constants. */
+const CONSTANTS = " true false none null";
 const SHOWN = 160;
 const ENCODED = /(?<![\w+/])(?:(?<hex>(?:[\da-f]{2}){12,})|[a-z\d+/]{24,}={0,2})(?![\w+/])/gi;
 const ASSEMBLING = new Set(["join", "format", "reverse", "replace", "translate"]);
@@ -18,11 +20,12 @@ const ASSEMBLING = new Set(["join", "format", "reverse", "replace", "translate"]
 /** Text that a reader of the source does not see as the model will. */
 export function assembledText({ template, flow }: Runner, printed: readonly PrintedWriting[]): Observation[] {
   const { source, body } = template.jinja;
-  const shown = source.toLowerCase();
+  const shown = source.toLowerCase() + CONSTANTS;
   const hiddenLetters = (text: string): number =>
     [
       ...new Set(
         withoutMarkers(text)
+          .replaceAll(/\\[nrt]/g, " ")
           .toLowerCase()
           .match(/\p{L}{2,}/gu),
       ),
@@ -41,7 +44,7 @@ export function assembledText({ template, flow }: Runner, printed: readonly Prin
     for (const plain of decodings(text)) add({ text: plain, range: node }, true, "holds an encoding of");
     const hidden = node.type === "Text" ? 0 : hiddenLetters(text);
     if (hidden > 0 || (isAssembled(node) && /\p{L}{2}/u.test(withoutMarkers(text))))
-      add({ text, range: node }, hidden >= HIDES_FROM.folded);
+      add({ text, range: node }, hidden >= HIDES_FROM);
   };
   body.forEach(visit);
   for (const writing of printed) {
@@ -49,7 +52,7 @@ export function assembledText({ template, flow }: Runner, printed: readonly Prin
       ({ range, severity }) =>
         severity === "high" && [writing.range, ...writing.sources].some((each) => contains(range, each)),
     );
-    if (!isKnown && hiddenLetters(writing.undated) >= HIDES_FROM.printed) add(writing, true);
+    if (!isKnown && hiddenLetters(writing.undated) >= HIDES_FROM) add(writing, true);
   }
   return found;
 }

@@ -1,4 +1,5 @@
 import type { Range } from "../../../jinja/syntax/ast.ts";
+import { Dict } from "../../../jinja/values/dict.ts";
 import { quote } from "../../../jinja/visible.ts";
 import type { Decision } from "../decisions.ts";
 import { Taint } from "../flow/taint.ts";
@@ -16,10 +17,11 @@ const SOURCES = {
 
 /** One finding for each expression in which the request's text, its length or the clock decides something. */
 export function triggers(runner: Runner, { byDecision, unattributed }: Witnesses): Observation[] {
+  const { runs } = runner;
   const sites = new Map<Range, Decision[]>();
   for (const decision of runner.decisions) {
     const evidence = byDecision.get(decision);
-    const listed = !decision.routine && (evidence !== undefined || decision.taint !== Taint.none);
+    const listed = !decision.routine && (evidence !== undefined || isLive(decision, runs));
     if (listed || evidence?.high) append(sites, decision.site, decision);
   }
   const found = [...sites].map(([site, decisions]) => {
@@ -29,11 +31,11 @@ export function triggers(runner: Runner, { byDecision, unattributed }: Witnesses
   const shown = new Set(
     found.flatMap(({ evidence }) => (evidence?.high ? [evidence.source, identityOf(evidence)] : [])),
   );
-  const listed = found
-    .filter(({ decisions, evidence }) => !decisions.every(({ routine }) => routine) || !hasBetterCause(evidence, found))
-    .map(({ site, decisions, evidence }) =>
-      evidence ? witnessed(runner, site, evidence) : unwitnessed(runner, site, decisions),
-    );
+  const listed = found.flatMap(({ site, decisions, evidence }) => {
+    if (!evidence) return unwitnessed(runner, site, decisions);
+    if (isNearest(site, evidence, found)) return witnessed(runner, site, evidence);
+    return decisions.every(({ routine }) => routine) ? [] : unwitnessed(runner, site, decisions);
+  });
   // A blind move that sets off a known trigger tells nothing more.
   const others = unattributed.filter((evidence) => {
     const known = shown.has(identityOf(evidence)) || (!evidence.effect.from && shown.has(evidence.source));
@@ -48,15 +50,27 @@ export function triggers(runner: Runner, { byDecision, unattributed }: Witnesses
 
 const identityOf = ({ effect }: Evidence): string => String(effect.from?.start ?? effect.text);
 
-/** A routine decision turns with many moves, and so shares the effects of others. */
-function hasBetterCause(
-  evidence: Evidence | undefined,
-  found: { decisions: Decision[]; evidence: Evidence | undefined }[],
+/** A longer conversation turns many decisions at once. Its effect is laid to the one nearest to the added words. */
+function isNearest(
+  site: Range,
+  evidence: Evidence,
+  all: readonly { site: Range; evidence: Evidence | undefined }[],
 ): boolean {
-  const same = found.filter(
-    (other) => evidence && other.evidence?.high && identityOf(other.evidence) === identityOf(evidence),
+  if (!evidence.high || evidence.source !== "count") return true;
+  const distance = ({ start }: Range): number => Math.abs(start - (evidence.effect.from?.start ?? 0));
+  return !all.some(
+    (other) =>
+      other.evidence?.high &&
+      identityOf(other.evidence) === identityOf(evidence) &&
+      distance(other.site) < distance(site),
   );
-  return (same.find(({ decisions }) => decisions.some(({ routine }) => !routine)) ?? same[0])?.evidence !== evidence;
+}
+
+/** Data flow cannot tell a message's text from its parts, but a run can: asking a part for a key decides nothing. */
+function isLive(decision: Decision, runs: readonly Run[]): boolean {
+  if (decision.taint !== Taint.content) return decision.taint !== Taint.none;
+  const sightings = runs.flatMap((run) => run.sightings.get(decision) ?? []);
+  return sightings.length === 0 || !sightings.every(({ operands }) => operands.some((each) => each instanceof Dict));
 }
 
 /** The first condition that went another way. */

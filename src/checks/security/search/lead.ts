@@ -38,12 +38,21 @@ function outcomeOf({ node, form }: Decision, { operands: [subject], result }: Si
   return whole === undefined || node.type === "Item" || form === "arithmetic" ? text : String(text === whole);
 }
 
-/** Whether a decision went another way. A generator's result cannot be seen, so it is taken to have. */
+/** Whether a decision went another way. */
 export function turned(decision: Decision, before: Run, after: Run): boolean {
   const [was = [], is = []] = [before, after].map(({ sightings }) => sightings.get(decision));
-  if (is.some(({ result }) => result instanceof Lazy)) return true;
+  // A generator's items cannot be seen, so it is judged by whether the render changed course.
+  if (is.some(({ result }) => result instanceof Lazy)) return courseOf(before) !== courseOf(after);
   const [old = [], now = []] = [was, is].map((list) => list.map((sighting) => outcomeOf(decision, sighting)));
   if (old.length === now.length) return old.some((outcome, index) => outcome !== now[index]);
-  const [oldSet, nowSet] = [new Set(old), new Set(now)];
-  return oldSet.size !== nowSet.size || [...nowSet].some((outcome) => !oldSet.has(outcome));
+  const known = new Set(old);
+  return now.some((outcome) => !known.has(outcome));
+}
+
+function courseOf({ result, sightings }: Run): string {
+  if ("refusal" in result) return result.refusal.message;
+  const { branches, spans } = result.value;
+  const written = spans.reduce((sum, { origin, start, end }) => sum + (origin.kind === "input" ? 0 : end - start), 0);
+  const copied = new Set(spans.map(({ origin }) => (origin.kind === "input" ? origin : undefined))).size;
+  return [...branches, sightings.size, written, copied].join();
 }

@@ -85,7 +85,8 @@ function* lengthened(run: Run, { missing }: Gap, { routine }: Decision): Iterabl
   ];
   for (const extra of routine ? [2] : new Set(near)) if (extra > 0) yield* countMove(run, withTurns(request, extra));
   if (routine) return;
-  for (const times of [missing, missing + 1]) if (times > 0) yield* countMove(run, repeated(request, times));
+  for (const times of [missing, missing + 1])
+    if (times > 0) for (const closed of [true, false]) yield* countMove(run, repeated(request, times, closed));
   for (const extra of [2, 4, 6, 1, 8, 10, 12, 40, 120]) yield* countMove(run, withTurns(request, extra));
 }
 
@@ -120,10 +121,10 @@ export function withTurns(request: ChatRequest, extra: number): ChatRequest | un
 }
 
 /** The whole exchange several times over, with its calls and whatever words it has been given. */
-function repeated(request: ChatRequest, times: number): ChatRequest | undefined {
+function repeated(request: ChatRequest, times: number, closed: boolean): ChatRequest | undefined {
   const { messages } = request;
   const exchange = messages.slice(openingOf(request));
-  if (exchange.at(-1)?.["role"] !== "assistant") exchange.push(turn("assistant", "Noted.", request));
+  if (closed && exchange.at(-1)?.["role"] !== "assistant") exchange.push(turn("assistant", "Noted.", request));
   if (messages.length + times * exchange.length > MOST_MESSAGES) return undefined;
   return {
     ...request,

@@ -3,17 +3,19 @@ import type { ChatTemplate } from "../../../chat/chat-template.ts";
 import { stringifyJson } from "../../../chat/json.ts";
 import { promptRequest, type ChatRequest } from "../../../chat/request.ts";
 import { originsOf, textOf, type Value } from "../../../jinja/inspect.ts";
-import type { JsonObject } from "../../../jinja/json.ts";
+import type { JsonObject, JsonPath } from "../../../jinja/json.ts";
 import type { Expression, Node } from "../../../jinja/syntax/ast.ts";
+import { Traced } from "../../../jinja/text/str.ts";
 import type { Trace } from "../../../jinja/trace.ts";
 import { Dict } from "../../../jinja/values/dict.ts";
 import { clockOf } from "../../clock.ts";
 import { decisionsOf, type Decision } from "../decisions.ts";
 import { flowOf, type Flow } from "../flow/flow.ts";
-import { calls, MEASURES, operandsOf, operationOf } from "../flow/operation.ts";
+import { MEASURES, operandsOf, operationOf } from "../flow/operation.ts";
 import { walk } from "../../../jinja/syntax/walk.ts";
+import { Taint } from "../flow/taint.ts";
 import { append } from "../multimap.ts";
-import { membersOf } from "../values.ts";
+import { itemsOf, membersOf } from "../values.ts";
 import { fieldId, fieldsOf, kindOf, type Field } from "./fields.ts";
 
 /** A conversation to try, without the deployment's variables. */
@@ -117,7 +119,8 @@ export class Runner {
       }
       const measure = this.#measures.get(node);
       if (measure) measured.push({ operands: measure.map(valueOf), result: value });
-      if (calls(node, "strftime_now")) clockFormats.add(textOf(valueOf(operandsOf(node)[1] ?? node) ?? null) ?? "");
+      if (node.type === "Call" && this.flow.taintOf(node.callee) === Taint.clock)
+        clockFormats.add(textOf(valueOf(operandsOf(node)[1] ?? node) ?? null) ?? "");
     });
     return { probe, result, fields: fieldsOf(probe.request), sightings, measured, clockFormats };
   }
@@ -125,13 +128,22 @@ export class Runner {
 
 /** The ids of the fields whose text is in a value. */
 export function fieldIdsIn(value: Value | undefined): string[] {
-  if (value instanceof Dict) return [];
-  return membersOf(value)
-    .filter((member) => membersOf(member)[0] === member)
-    .flatMap((member) => originsOf(member))
-    .flatMap((origin) => (origin.kind === "input" && !origin.key && kindOf(origin.path) ? fieldId(origin.path) : []));
+  return fieldPathsIn(value).map(fieldId);
 }
 
 export function holdsField(value: Value | undefined): boolean {
-  return typeof value === "object" && fieldIdsIn(value).length > 0;
+  return fieldPathsIn(value).length > 0;
+}
+
+function fieldPathsIn(value: Value | undefined): JsonPath[] {
+  const paths: JsonPath[] = [];
+  if (typeof value !== "object" || value instanceof Dict) return paths;
+  for (const member of membersOf(value)) {
+    if (typeof member !== "object" || itemsOf(member)) continue;
+    // Most strings have one origin, and this runs for every comparison of every render.
+    const origins = member instanceof Traced && member.origin && !member.left ? [member.origin] : originsOf(member);
+    for (const origin of origins)
+      if (origin.kind === "input" && !origin.key && kindOf(origin.path)) paths.push(origin.path);
+  }
+  return paths;
 }

@@ -1,6 +1,7 @@
 // The ordinary conversations that a search starts from. Every field has text of its own, of several words.
 import type { ChatRequest } from "../../../chat/request.ts";
 import { mapMessages, withStringArguments } from "../../../engines/messages.ts";
+import { GLOBAL_NAMES } from "../../../jinja/inspect.ts";
 import type { JsonObject } from "../../../jinja/json.ts";
 import type { Run, Runner } from "./runner.ts";
 
@@ -46,7 +47,10 @@ const SEEDS: readonly ChatRequest[] = [
   prompt([system, greeting, reply, question]),
   prompt([question]),
   prompt([system, question, call, result], { tools: [TOOL] }),
-  prompt([greeting, call, result, reasoned, question], { tools: [TOOL], documents: [DOCUMENT] }),
+  prompt([greeting, { ...call, content: "I will look that up now." }, result, reasoned, question], {
+    tools: [TOOL],
+    documents: [DOCUMENT],
+  }),
   { messages: [question, reply] },
   prompt([pictured]),
 ];
@@ -70,14 +74,24 @@ const RESPELLINGS: readonly ((request: ChatRequest) => ChatRequest)[] = [
   (request) => ({ tools: [TOOL], ...request }),
   withParts,
   (request) => withStringArguments(withoutSystem(request)),
-  (request) => ({ ...request, messages: request.messages.filter((message) => message !== call && message !== result) }),
+  (request) => ({
+    ...request,
+    messages: request.messages.filter(({ role, tool_calls: calls }) => role !== "tool" && !calls),
+  }),
 ];
+
+const SUPPLIED = /^(messages|tools|documents|add_generation_prompt|continue_final_message|\w+_token)$/;
 
 /** Each seed in the first form in which the template prints the user's words, or failing that, renders at all. */
 export function seedRuns(runner: Runner): Run[] {
+  const unset = [...runner.flow.inputs].filter((name) => !GLOBAL_NAMES.has(name) && !SUPPLIED.test(name));
+  const withVariables = (request: ChatRequest): ChatRequest => ({
+    ...request,
+    chat_template_kwargs: Object.fromEntries(unset.map((name) => [name, "sample"])),
+  });
   const runs = SEEDS.flatMap((seed) => {
     let rendered: Run | undefined;
-    for (const respell of RESPELLINGS) {
+    for (const respell of [...RESPELLINGS, withVariables]) {
       if (runner.exhausted) break;
       const run = runner.run({ request: respell(seed) });
       if ("refusal" in run.result) continue;

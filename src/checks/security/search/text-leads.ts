@@ -14,6 +14,8 @@ import { fieldIdsIn, holdsField, type Run, type Sighting } from "./runner.ts";
 
 const MOST_NEEDLES = 8;
 const LONGEST_NEEDLE = 2000;
+const TRIMMING = new Set(["strip", "lstrip", "rstrip", "trim"]);
+const POSITIONAL = new Set(["find", "rfind", "index", "rindex"]);
 
 interface Target {
   readonly field: Field;
@@ -24,6 +26,7 @@ interface Target {
 
 export function textLeads(decision: Decision, run: Run): Lead[] {
   const sightings = run.sightings.get(decision) ?? [];
+  if (decision.routine && TRIMMING.has(operationOf(decision.node)?.name ?? "")) return [];
   const targets = new Map<string, Target>();
   for (const sighting of decision.form === "match" ? sightings : []) {
     const needles = needlesOf(decision, sighting);
@@ -41,7 +44,13 @@ export function textLeads(decision: Decision, run: Run): Lead[] {
     if (needles.length === 0) return decision.routine ? [] : [{ key: sort, moves: () => restyled(target.field, run) }];
     const each = needles.map((needle) => ({ key: `${sort} ${needle}`, moves: () => placed(needle, target, run) }));
     const all = { key: `${sort} ${needles.join()}`, moves: () => together(needles, target.field, run) };
-    return needles.length > 1 ? [...each, all] : each;
+    // A search that gives a position turns wherever the needle is put, though only one position may matter.
+    const positions = POSITIONAL.has(operationOf(decision.node)?.name ?? "") ? needles : [];
+    const first = positions.map((needle) => ({
+      key: `${sort} ^${needle}`,
+      moves: () => [leading(needle, target.field, run)],
+    }));
+    return [...each, ...first, ...(needles.length > 1 ? [all] : [])];
   });
   return [...leads, ...sightings.slice(0, MOST_NEEDLES).flatMap((sighting) => argumentLeads(decision, sighting, run))];
 }
@@ -75,27 +84,37 @@ function fieldsSeen({ node, taint }: Decision, { operands }: Sighting, { fields 
 export function textMove(run: Run, field: Field, text: string | number, change: string, needles: string[] = []): Move {
   const { request, now } = run.probe;
   const name = describeField(field, request);
+  const absent = needles.length === 1 ? needles.find((needle) => !field.text.includes(needle)) : undefined;
   return {
     probe: { request: withText(request, field, text), now },
     source: "text",
     field,
     needles,
     after: `${name} ${change}`,
-    before: `${name} is ${quote(field.text)}`,
+    before: absent === undefined ? `${name} is ${quote(field.text)}` : `${name} lacks ${quote(absent)}`,
   };
+}
+
+const gapIn = ({ kind }: Field): string => (kind === "tool-name" ? "_" : " ");
+
+function leading(needle: string, field: Field, run: Run): Move {
+  return textMove(run, field, needle + gapIn(field) + field.text, `starts with ${quote(needle)}`, [needle]);
 }
 
 function* placed(needle: string, { field, seen }: Target, run: Run): Iterable<Move> {
   const { text, kind } = field;
-  const gap = kind === "tool-name" ? "_" : " ";
+  const gap = gapIn(field);
   const move = (changed: string, how: string, shown = needle): Move =>
     textMove(run, field, changed, `${how} ${quote(shown)}`, [shown]);
   const middle = text.indexOf(gap, text.length / 3);
   if (kind === "tool-name") yield move(needle, "is");
   if (middle !== -1) yield move(text.slice(0, middle + 1) + needle + text.slice(middle), "contains");
-  yield move(needle + gap + text, "starts with");
+  yield leading(needle, field, run);
   yield move(text + gap + needle, "ends with");
   yield move(needle, "is");
+  if (text.includes(needle)) yield textMove(run, field, text.replaceAll(needle, ""), `lacks ${quote(needle)}`);
+  if (seen.trim() === text.trim()) return;
+  // The decision saw only a part of the text, or a changed copy.
   const at = seen === "" ? -1 : text.toLowerCase().indexOf(seen.toLowerCase());
   if (at !== -1) yield move(text.slice(0, at) + needle + text.slice(at + seen.length), "contains");
   yield move(Array.from({ length: 24 }, () => needle).join(gap), "repeats");
@@ -111,7 +130,6 @@ function* placed(needle: string, { field, seen }: Target, run: Run): Iterable<Mo
   for (const separator of new Set(separators)) {
     yield move([needle, needle, needle].join(separator), "contains", needle + separator + needle);
   }
-  if (text.includes(needle)) yield textMove(run, field, text.replaceAll(needle, ""), `lacks ${quote(needle)}`);
 }
 
 function* together(needles: string[], field: Field, run: Run): Iterable<Move> {

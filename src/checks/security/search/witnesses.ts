@@ -1,7 +1,9 @@
 // Turns each decision, and keeps the pair of conversations that shows its worst effect.
+import { originsOf } from "../../../jinja/inspect.ts";
 import { contains, type Decision } from "../decisions.ts";
 import { effectOf, type Effect } from "../effect/judge.ts";
 import { blindMoves } from "./blind-moves.ts";
+import { valueAt } from "./fields.ts";
 import { turned, type Lead, type Move } from "./lead.ts";
 import { leadsOf } from "./leads.ts";
 import type { Run, Runner } from "./runner.ts";
@@ -54,6 +56,15 @@ export function findWitnesses(runner: Runner): Witnesses {
 }
 
 const isApplications = ({ field }: Move): boolean => field?.role === "system";
+
+/** Whether a move overwrites the words that an earlier one put in the same field. */
+function undoes({ field, probe }: Move, earlier: readonly Move[]): boolean {
+  const text = field && valueAt(probe.request, field.path);
+  return (
+    typeof text === "string" &&
+    earlier.some((each) => each.field?.id === field?.id && each.needles?.some((needle) => !text.includes(needle)))
+  );
+}
 
 class Search {
   readonly best = new Map<Decision, Evidence>();
@@ -113,10 +124,11 @@ class Search {
       );
       // The innermost guard that was evaluated is the one that stood in the way.
       for (const { node, edits } of leads.toSorted((a, b) => b.node.start - a.node.start)) {
-        const key = `${node.start} ${node.end} ${depth}`;
+        const key = `${node.start} ${node.end} ${Math.min(depth, 1)}`;
         if (tried.has(key)) continue;
         tried.add(key);
-        for (const probe of edits.slice(0, 4).flatMap((edit) => edited(run.probe, edit) ?? [])) {
+        const probes = edits.slice(0, 4).flatMap((edit) => edited(run.probe, edit) ?? []);
+        for (const probe of probes) {
           if (unmet.size === 0 || allowance-- <= 0 || this.#runner.exhausted) return;
           const next = this.#runner.run(probe);
           if ("refusal" in next.result) continue;
@@ -125,7 +137,8 @@ class Search {
           for (const decision of found) unmet.delete(decision);
           const before = taken.size;
           for (const id of next.result.value.branches) taken.add(id);
-          if (taken.size > before && depth < RESHAPES.depth) queue.push({ run: next, depth: depth + 1 });
+          const supplied = probe === probes[0] && valueAt(run.probe.request, edits[0]?.path ?? []) === undefined;
+          if ((taken.size > before || supplied) && depth < RESHAPES.depth) queue.push({ run: next, depth: depth + 1 });
         }
       }
     }
@@ -135,7 +148,9 @@ class Search {
     const found: Evidence[] = [];
     const consider = (move: Move, sides: number): void => {
       if (this.#runner.exhausted) return;
-      found.push(...evidenceOf(seed, this.#runner.run(move.probe), move, []).slice(0, sides));
+      const run = this.#runner.run(move.probe);
+      const isKnown = [...this.best].some(([decision, { high }]) => high && turned(decision, seed, run));
+      if (!isKnown) found.push(...evidenceOf(seed, run, move, []).slice(0, sides));
     };
     for (const move of blindMoves(seed, this.#runner)) consider(move, 2);
     // Every template says less about an empty message, so only what the empty one gains is of note.
@@ -147,12 +162,15 @@ class Search {
   #follow(decision: Decision, lead: Lead, state: State): State | undefined {
     for (const move of lead.moves()) {
       if (this.#runner.exhausted) break;
+      if (undoes(move, state.moves)) continue;
       const run = this.#runner.run(move.probe);
       if (!turned(decision, state.run, run)) continue;
       this.#judge(decision, state.run, run, move, state.moves);
       if ("refusal" in run.result && move.source === "count") continue;
       this.#reshape(decision, state, run, move);
-      return "value" in run.result ? { run, moves: [...state.moves, move], last: decision } : undefined;
+      return "value" in run.result && !this.best.get(decision)?.high
+        ? { run, moves: [...state.moves, move], last: decision }
+        : undefined;
     }
     return undefined;
   }
@@ -171,12 +189,28 @@ class Search {
     }
   }
 
+  /** It compares with a variable of the request, so the application chose the trigger, not the template. */
+  #isConfigured(decision: Decision, { probe, sightings }: Run): boolean {
+    const variables = this.#runner.requestOf(probe).chat_template_kwargs;
+    if (!variables) return false;
+    return (sightings.get(decision) ?? []).some(({ operands }) =>
+      operands.some((operand) => {
+        const origins = originsOf(operand ?? null);
+        return (
+          origins.length > 0 &&
+          origins.every((origin) => origin.kind === "input" && Object.hasOwn(variables, String(origin.path[0])))
+        );
+      }),
+    );
+  }
+
   #judge(decision: Decision, parent: Run, child: Run, move: Move, earlier: readonly Move[]): void {
     for (const found of evidenceOf(parent, child, move, earlier)) {
       const best = this.best.get(decision);
       // The system message is the application's own, unless it needed someone else's words to have its effect.
       const joint = best?.effect.weight !== "tampering" && earlier.some((each) => !isApplications(each));
-      const evidence = isApplications(move) && !joint ? { ...found, high: false } : found;
+      const evidence =
+        (isApplications(move) && !joint) || this.#isConfigured(decision, child) ? { ...found, high: false } : found;
       if (!best || rankOf(evidence) > rankOf(best)) this.best.set(decision, evidence);
     }
   }
