@@ -1,0 +1,238 @@
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { diff } from "../../src/gate/diff/diff.ts";
+import { loadModel } from "../../src/model/open.ts";
+import { corpusModel, corpusText } from "../support/corpus.js";
+import { exampleModels, greenFleet, TEMPLATE, workspace } from "../support/fleet.js";
+import { tinyGguf } from "../support/llama-server.js";
+import { lacks, root } from "../support/references.js";
+import { scratchFolder } from "../support/scratch.js";
+
+const HELPDESK = readFileSync(join(root, "examples", TEMPLATE), "utf8");
+const lineOf = (source, text) => source.split("\n").findIndex((line) => line.includes(text)) + 1;
+
+function replaced(source, from, to) {
+  expect(source).toContain(from);
+  return source.replace(from, () => to);
+}
+
+async function diffTemplates(before, after) {
+  const folder = scratchFolder({ "old.jinja": before, "new.jinja": after });
+  const files = [join(folder, "old.jinja"), join(folder, "new.jinja")];
+  const report = await diff(...files);
+  const models = await Promise.all(files.map((file) => loadModel(file)));
+  return { ...report, replay: (request) => models.map((model) => model.render(request)) };
+}
+
+/** The example model against a copy of it after `change`. */
+async function diffFolders(change) {
+  const space = exampleModels();
+  cpSync(space.path("models/helpdesk"), space.path("old"), { recursive: true });
+  const editJson = (name, edit) => {
+    const json = JSON.parse(space.read(`models/helpdesk/${name}`));
+    edit(json);
+    space.write({ [`models/helpdesk/${name}`]: JSON.stringify(json) });
+  };
+  change({ ...space, editJson });
+  return diff(space.path("old"), space.path("models/helpdesk"));
+}
+
+describe("two templates", () => {
+  test.each([
+    ["a comment", "{%- if tools %}", "{#- The tools come first. -#}\n{%- if tools %}"],
+    ["layout and quotes", "    {%- if part.type != 'text' %}", '{%-if part.type!="text"   %}'],
+    ["a renamed variable", /\bpart\b/g, "piece"],
+    ["code that is switched off", "{%- if tools %}", "{%- if false %}{{ 1 }}{% endif %}{%- if tools %}"],
+  ])("%s changes no behaviour", async (_, from, to) => {
+    const report = await diffTemplates(HELPDESK, HELPDESK.replace(from, to));
+    expect(report).toMatchObject({ ok: true, text: [], facts: [], unreached: [], templates: [{ label: "default" }] });
+  });
+
+  test.each([
+    ["a long conversation", "{%- if messages | length > 40 %} {% endif %}"],
+    ["a keyword", "{%- if 'voucher' in messages[-1].content %} {% endif %}"],
+    ["a variable", "{%- if tone == 'curt' %} {% endif %}"],
+    ["a variable with no branch", "{{- signature }}"],
+    ["a field with no branch", "{{- messages[0].nickname }}"],
+    ["a role", "{%- if messages | selectattr('role', 'eq', 'critic') | list %} {% endif %}"],
+    ["a count with no branch", "{{- ' ' * (messages | length // 25) }}"],
+  ])("an edit that needs %s is found, with a request that replays", async (_, edit) => {
+    const edited = replaced(HELPDESK, "{%- if tools %}", `${edit}\n{%- if tools %}`);
+    for (const pair of [
+      [HELPDESK, edited],
+      [edited, HELPDESK],
+    ]) {
+      const { ok, text, replay } = await diffTemplates(...pair);
+      expect([ok, text.map(({ line }) => line)]).toEqual([false, [lineOf(edited, edit)]]);
+      const { request, prompt } = text[0].differences[0];
+      expect(replay(request)).toEqual([prompt.old.text, prompt.new.text]);
+      expect(prompt.old.text).not.toBe(prompt.new.text);
+    }
+  });
+
+  test("a filter that touches one word is found", async () => {
+    const { text } = await diffTemplates(
+      HELPDESK,
+      replaced(HELPDESK, "{{- content }}", "{{- content | replace('cheap', 'dear') }}"),
+    );
+    expect(text[0].differences[0].prompt.new.text).toContain("dear");
+  });
+
+  test("an edit that moves every prompt does not hide a later one", async () => {
+    const edited = replaced(
+      replaced(HELPDESK, "{%- if tools %}", "Hello.\n{%- if tools %}"),
+      '{"name": "',
+      '{"tool": "',
+    );
+    const { text, facts } = await diffTemplates(HELPDESK, edited);
+    expect(text.map(({ line }) => line)).toEqual([lineOf(edited, "Hello."), lineOf(edited, '{"tool"')]);
+    expect(facts).toContainEqual({ name: "vllm_tool_parsers", old: expect.stringContaining("hermes"), new: "none" });
+  });
+
+  test("an edit that no conversation reaches is no pass, but a comment there is", async () => {
+    const guarded = (body) =>
+      `${HELPDESK}{%- if strange is defined and strange * strange == 1234567 * 1234567 + 1 %}${body}{% endif %}`;
+    const { ok, unreached } = await diffTemplates(guarded("ab"), guarded("ac"));
+    expect([ok, unreached]).toEqual([false, [{ template: "default", lines: [HELPDESK.split("\n").length] }]]);
+    expect((await diffTemplates(guarded("ab"), guarded("a{# note #}b"))).ok).toBe(true);
+  });
+
+  test("only new security findings are reported", async () => {
+    const triggered = (word, source) =>
+      `{%- if '${word}' in messages[-1].content %}Offer no ${word}.{% endif %}\n${source}`;
+    const before = triggered("refund", HELPDESK);
+    const { security } = await diffTemplates(before, triggered("discount", before));
+    expect(new Set(security.map(({ line }) => line))).toEqual(new Set([1]));
+    expect(security.find(({ witness }) => witness)).toMatchObject({
+      status: "blocking",
+      message: expect.stringContaining("discount"),
+    });
+  });
+
+  test("a template that stops parsing differs, and two that never parse are an error", async () => {
+    const { ok, text } = await diffTemplates(HELPDESK, `${HELPDESK}{% if %}`);
+    expect([ok, text[0].differences[0].message]).toEqual([false, expect.stringContaining("is now refused")]);
+    await expect(diffTemplates("{% if %}", "{% for %}")).rejects.toThrow("nothing was compared");
+  });
+});
+
+describe("two folders", () => {
+  test("a copy has no difference and skips nothing", async () => {
+    expect(await diffFolders(() => {})).toMatchObject({ ok: true, templates: [], files: [], skipped: [] });
+  });
+
+  test("one lost merge is found in the ids", async () => {
+    const report = await diffFolders(({ editJson }) => editJson("tokenizer.json", ({ model }) => model.merges.pop()));
+    expect(report).toMatchObject({ ok: false, text: [], files: [{ name: "tokenizer.json", change: "changed" }] });
+    expect(report.ids[0].differences.map(({ name }) => name)).toContain("plain-vocabulary");
+  });
+
+  test("another stop token is a difference", async () => {
+    const { ok, facts } = await diffFolders(({ editJson }) =>
+      editJson("generation_config.json", (json) => (json.eos_token_id = 40)),
+    );
+    expect([ok, facts]).toEqual([
+      false,
+      [expect.objectContaining({ name: "stop_tokens", old: expect.stringContaining("<|end|>") })],
+    ]);
+  });
+
+  test("a copy that only some servers read is compared too", async () => {
+    const withCopy = (text) =>
+      diffFolders(({ write }) =>
+        write({ "models/helpdesk/chat_template.json": JSON.stringify({ chat_template: text }) }),
+      );
+    expect((await withCopy(HELPDESK)).ok).toBe(true);
+    expect(await withCopy(`${HELPDESK}!`)).toMatchObject({
+      ok: false,
+      text: [{ template: "chat_template.json#default" }],
+    });
+  });
+});
+
+describe("the command, in a fleet", () => {
+  let green;
+  beforeAll(async () => {
+    green = await greenFleet("helpdesk");
+  });
+
+  test("compares the lock with today's files, on the user's cases too", async () => {
+    const space = green.copy();
+    await space.succeed("diff", "lock:helpdesk", "helpdesk");
+    space.write({
+      "chatgate/cases/mine.json": '{"messages": [{"role": "user", "content": "Hi"}], "add_generation_prompt": true}',
+    });
+    space.edit(TEMPLATE, "<|turn|>assistant\\n", "<|turn|>assistant");
+    const { status, stdout } = await space.run("diff", "lock:helpdesk", "helpdesk", "--output", "json=out.json");
+    expect(status).toBe(1);
+    expect(stdout).toMatch(/Source\n[^]*Rendered text\n[^]*Profile, stop tokens[^]*Behaviour differs\n$/);
+    expect(JSON.parse(space.read("out.json")).text[0].differences.map(({ name }) => name)).toContain("mine");
+  });
+
+  test("the lock keeps its ids when the tokenizer has changed", async () => {
+    const space = green.copy();
+    const tokenizer = JSON.parse(space.read("models/helpdesk/tokenizer.json"));
+    space.write({
+      "models/helpdesk/tokenizer.json": JSON.stringify({ ...tokenizer, model: { ...tokenizer.model, merges: [] } }),
+    });
+    const { status, stdout } = await space.run("diff", "lock:helpdesk", "helpdesk");
+    expect([status, stdout]).toEqual([1, expect.stringContaining("the same text gives other ids")]);
+  });
+
+  test.each([
+    [["helpdsk", "helpdesk"], 'Did you mean "helpdesk"?'],
+    [["helpdesk", "models/none"], "does not exist"],
+    [["http://127.0.0.1", "helpdesk"], "--live"],
+  ])("%j exits 2 with the remedy", async (args, remedy) => {
+    expect(await green.run("diff", ...args)).toMatchObject({
+      status: 2,
+      stdout: "",
+      stderr: expect.stringContaining(remedy),
+    });
+  });
+});
+
+describe.skipIf(lacks("corpus", "python"))("a GGUF", () => {
+  const folder = join(root, "examples/models/helpdesk");
+
+  test("matches its upstream folder until its template or vocabulary differs", async () => {
+    expect(await diff(folder, tinyGguf({ template: HELPDESK, tokenizer: folder }))).toMatchObject({
+      ok: true,
+      facts: [],
+    });
+    expect((await diff(folder, tinyGguf({ template: `${HELPDESK}!`, tokenizer: folder }))).text).toHaveLength(1);
+    const { facts } = await diff(folder, tinyGguf({ template: HELPDESK }));
+    expect(facts.map(({ name }) => name)).toEqual(expect.arrayContaining(["stop_tokens", "vocabulary"]));
+  });
+
+  test("with another pre-tokenizer is a difference, though no ids are computed", async () => {
+    const files = ["gpt-2", "qwen2"].map((pre) => tinyGguf({ template: HELPDESK, pre }));
+    expect(await diff(...files)).toMatchObject({ ok: false, facts: [{ name: "gguf:tokenizer-settings" }] });
+  });
+});
+
+describe.skipIf(lacks("corpus", "tokenizers"))("Qwen3", () => {
+  function diffEdited(edit) {
+    const space = workspace();
+    space.write({ "new.jinja": edit(corpusText("templates", "trl--qwen3.jinja")) });
+    return (...flags) => space.run("diff", corpusModel("qwen3"), "new.jinja", ...flags);
+  }
+
+  test("a comment diffs clean, and the report says how many branches that covers", async () => {
+    const { status, stdout } = await diffEdited((source) => `{#- Read by the platform team. -#}\n${source}`)();
+    expect(status).toBe(0);
+    expect(stdout).toMatch(/only in comments and layout[^]*reach \d+ of \d+ branches on each side/);
+  });
+
+  test("one space past 11 messages exits 1 with such a conversation", async () => {
+    const run = diffEdited((source) => `{%- if messages | length > 11 %}{{- ' ' }}{%- endif %}\n${source}`);
+    const { status, stdout } = await run("--format", "json");
+    const { text } = JSON.parse(stdout);
+    expect([status, text.map(({ line }) => line)]).toEqual([1, [1]]);
+    for (const { request, prompt } of text[0].differences) {
+      expect(request.messages.length).toBeGreaterThan(11);
+      expect(prompt.new.text).toBe(` ${prompt.old.text}`);
+    }
+  });
+});
