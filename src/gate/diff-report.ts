@@ -1,4 +1,5 @@
 import type { ChatRequest } from "../chat/request.ts";
+import type { Case } from "../checks/subject.ts";
 import type { ExplainedPiece, ReportedFinding, TemplateEvidence } from "./report.ts";
 
 export interface Change<Value> {
@@ -9,6 +10,7 @@ export interface Change<Value> {
 export interface PromptDifference {
   /** The case's name. */
   readonly name: string;
+  readonly kind: Case["kind"];
   readonly request: ChatRequest;
   readonly now?: string;
   /** Where they first differ, as a sentence. */
@@ -27,7 +29,7 @@ export interface DifferenceGroup {
   readonly embedded?: boolean;
   /** In the new template. */
   readonly line?: number;
-  /** The shortest conversation first. */
+  /** Built-in and user cases before generated ones, and among those the shortest first. */
   readonly differences: readonly PromptDifference[];
 }
 

@@ -19,6 +19,7 @@ import {
   counted,
   isOpen,
   leadOf,
+  memberName,
   membersOf,
   placeText,
   ruleName,
@@ -107,9 +108,7 @@ function problemEntry(problem: Problem): string {
   const lead = leadOf(problem);
   const place = placeText(lead);
   const facts = [code(ruleName(lead)), lead.severity, code(lead.where), `id ${code(lead.id)}`, place && code(place)];
-  const members = membersOf(problem).map(
-    ({ where, engine, message }) => `${code(where)}${engine ? ` on ${code(engine)}` : ""}: ${prose(message)}`,
-  );
+  const members = membersOf(problem).map((each) => `${code(memberName(each))}: ${prose(each.message)}`);
   const request = lead.witness?.request ?? lead.request;
   return [
     `${titleLine(problem)}\\\n${facts.filter(Boolean).join(" · ")}`,
@@ -144,15 +143,15 @@ function diffMarkdown(report: DiffReport): string {
 }
 
 function groupEntry({ cause, differences }: DifferenceGroup): string {
-  const [shortest] = differences;
-  const clock = shortest?.now === undefined ? [] : [`_Clock:_ ${code(shortest.now)}`];
+  const [first] = differences;
+  const clock = first?.now === undefined ? [] : [`_Clock:_ ${code(first.now)}`];
   return [
     `**${counted(differences.length, "conversation")}:** ${prose(cause)}`,
     ...list(
       differences.map(({ name, message }) => `${code(name)}: ${prose(message)}`),
       FINDINGS_SHOWN,
     ),
-    ...folded("Shortest request", shortest ? [...clock, codeBlock(stringifyJson(shortest.request, 2), "json")] : []),
+    ...folded("First request", first ? [...clock, codeBlock(stringifyJson(first.request, 2), "json")] : []),
   ].join("\n\n");
 }
 

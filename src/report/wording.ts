@@ -53,9 +53,10 @@ export function headline({ models }: Report): string {
   const [failed, unchecked] = [having("fail"), having("error")];
   const skipped = models.flatMap((model) => model.skipped).length;
   const all = counted(models.length, "model");
+  const some = (count: number): string => (models.length === 1 ? all : `${count} of ${all}`);
   const parts = [
-    unchecked > 0 && `${unchecked} of ${all} could not be checked`,
-    failed > 0 && `${failed} of ${all} ${failed === 1 ? "fails" : "fail"}`,
+    unchecked > 0 && `${some(unchecked)} could not be checked`,
+    failed > 0 && `${some(failed)} ${failed === 1 ? "fails" : "fail"}`,
     unchecked + failed === 0 && `${all} ${models.length === 1 ? "passes" : "pass"}`,
     skipped > 0 && `${counted(skipped, "check")} skipped`,
   ];
@@ -99,17 +100,23 @@ export function leadOf({ findings }: Problem): ReportedFinding {
 
 /** The findings that a problem's title does not already spell out. */
 export function membersOf({ title, findings }: Problem): readonly ReportedFinding[] {
-  return findings.length === 1 && findings[0].message === title ? [] : findings;
+  const first = findings.find(({ message }) => message === title);
+  return findings.filter((finding) => finding !== first);
 }
 
-export function memberText({ where, engine, message }: ReportedFinding): string {
-  return `${where}${engine === undefined ? "" : ` on ${engine}`}: ${message}`;
+/** The case, and the engine unless the message names it. */
+export function memberName({ where, engine, message }: ReportedFinding): string {
+  return engine === undefined || message.includes(engine) ? where : `${where} on ${engine}`;
+}
+
+export function memberText(finding: ReportedFinding): string {
+  return `${memberName(finding)}: ${finding.message}`;
 }
 
 /** What follows a finding's message, as labels and sentences. */
-export function adviceOf({ witness, repair, reason }: ReportedFinding): [label: string, text: string][] {
+export function adviceOf({ message, witness, repair, reason }: ReportedFinding): [label: string, text: string][] {
   const advice: [string, string | undefined][] = [
-    ["Effect", witness?.effect],
+    ["Effect", witness && !message.includes(witness.effect) ? witness.effect : undefined],
     ["Clock", witness?.now],
     ["Repair", repair],
     ["Accepted because", reason],

@@ -133,6 +133,9 @@ describe.skipIf(lacks("corpus", "python", "llamaServer"))("the canary on real ll
 
   test("one that prints control tokens fails", async () => {
     const { status, stdout } = await run("leaks");
-    expect([status, stdout]).toEqual([1, expect.stringContaining('control tokens in the text: none → "<|im_start|>"')]);
+    expect([status, stdout]).toEqual([
+      1,
+      expect.stringContaining('control tokens in the text: none → "<|im_end|>", "<|im_start|>"'),
+    ]);
   });
 });

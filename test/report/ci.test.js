@@ -87,7 +87,7 @@ describe("each recipe passes a green fleet and fails a changed one", () => {
     const { run, env } = steps.find((step) => step.env);
     expect(defaults.run.shell).toBe("bash");
     expect(statuses(run, env)).toEqual([0, 1]);
-    expect(spaces[1].read(steps.at(-1).with.path)).toContain("1 of 1 model fails");
+    expect(spaces[1].read(steps.at(-1).with.path)).toContain("1 model fails");
   });
 
   test("the Action", () => {
@@ -105,7 +105,7 @@ describe("each recipe passes a green fleet and fails a changed one", () => {
     );
     expect(readSarif(changed.read("out put/a.sarif")).invocations[0].exitCode).toBe(1);
     expect(readXml(changed.read("a.xml"))[0].failures).not.toBe("0");
-    expect(changed.read("summary.md")).toContain("chatgate check: 1 of 1 model fails");
+    expect(changed.read("summary.md")).toContain("chatgate check: 1 model fails");
     expect(changed.read("outputs")).toBe("exit-code=1\n");
   });
 

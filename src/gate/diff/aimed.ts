@@ -12,7 +12,7 @@ const MOST_TRIED = 30;
 const LONGEST_STRING = 200;
 const MOST_MESSAGES = 500;
 const MOST_CHARACTERS = 50_000;
-const BASES = ["multi_turn", "tool_then_user"];
+const BASES = ["plain", "multi_turn", "tool_then_user"];
 
 export function aimedCases(edits: readonly EditedToken[]): Case[] {
   const spelled = (wanted: EditedToken["type"]): string[] => [

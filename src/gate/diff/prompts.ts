@@ -42,12 +42,12 @@ export async function comparePrompts(sides: Change<Side>, conversations: readonl
   const blame = blamer(sides);
   const differences: CausedDifference[] = [];
   let rendered = 0;
-  for (const { name, request, now } of conversations) {
+  for (const { name, kind, request, now } of conversations) {
     const conversation = { now, request: promptRequest(request, sides.new.variables) };
     const answers = mapChange(all, (each) => each.get(name) ?? {});
     if ((answers.old.text ?? answers.new.text) !== undefined) rendered++;
     const prompt = mapChange(answers, ({ text, error }) => (text === undefined ? { error: error ?? "" } : { text }));
-    const shown = { name, request: conversation.request, ...(now !== undefined && { now }), prompt };
+    const shown = { name, kind, request: conversation.request, ...(now !== undefined && { now }), prompt };
 
     const [inText] = await differencesOf(
       sides.new.model,
@@ -106,11 +106,12 @@ function blamer(sides: Change<Side>): (conversation: Pick<Case, "request" | "now
   };
 }
 
-/** In the order of the new source, and within a group the shortest conversation first. */
+/** In the order of the new source. */
 export function grouped(all: readonly CausedDifference[], kind: CausedDifference["kind"]): DifferenceGroup[] {
+  const rank = ({ difference }: CausedDifference): number => Number(difference.kind === "generated");
   const size = ({ difference }: CausedDifference): number => stringifyJson(difference.request).length;
   const groups = new Map<string, Cause & { differences: PromptDifference[] }>();
-  for (const { kind: own, difference, ...cause } of all.toSorted((a, b) => size(a) - size(b))) {
+  for (const { kind: own, difference, ...cause } of all.toSorted((a, b) => rank(a) - rank(b) || size(a) - size(b))) {
     if (own !== kind) continue;
     const group = groups.get(cause.cause) ?? { ...cause, differences: [] };
     groups.set(cause.cause, group);

@@ -5,17 +5,17 @@ import { problemsOf } from "../problems.ts";
 import { counted } from "../wording.ts";
 import { changedItems, markedTexts, patchView, textBlock } from "./compare.ts";
 import { deferred, markup, type Content, type Markup } from "./markup.ts";
-import { badge, bullets, fold, section, sideBySide, table } from "./parts.ts";
+import { badge, bullets, fold, section, sentence, sideBySide, table } from "./parts.ts";
 import { problemView } from "./problem.ts";
 import { requestView } from "./request.ts";
 import { SourceView, viewOf } from "./source.ts";
-import { TOKEN_LEGEND, tokenView } from "./tokens.ts";
+import { tokenLegend, tokenView } from "./tokens.ts";
 
 export function diffView(report: DiffReport): Content {
   const { sources, templates, files, facts, security, evidence } = report;
   const views = (evidence?.templates ?? []).map((template) => new SourceView(template));
   const groups = (all: readonly DifferenceGroup[]): Content[] =>
-    all.map((group, index) => [index === 0 && TOKEN_LEGEND, groupView(group, views, evidence)]);
+    all.map((group, index) => [index === 0 && tokenLegend(true), groupView(group, views, evidence)]);
   const factRows = facts.map((fact) => [markup`<code>${fact.name}</code>`, fact.old, fact.new]);
   return [
     markup`<p>From <code>${sources.old}</code> to <code>${sources.new}</code>. ${diffScope(report)}</p>`,
@@ -52,13 +52,13 @@ function groupView(group: DifferenceGroup, views: readonly SourceView[], evidenc
       now !== undefined && markup`<p><b>Clock:</b> ${now}</p>`,
       fold("Request", requestView(request)),
     ];
-    return fold(markup`<code>${name}</code> ${message}`, index === 0 ? body : deferred(body), index === 0);
+    return fold(markup`<code>${name}</code> ${sentence(message)}`, index === 0 ? body : deferred(body), index === 0);
   });
-  const [shortest, ...others] = conversations;
+  const [first, ...others] = conversations;
   const title = markup`<p class="title">${badge("blocking", counted(differences.length, "conversation"))} ${cause}</p>`;
   const excerpt = line !== undefined && viewOf(views, template)?.excerpt({ line });
   const more = others.length > 0 && fold(counted(others.length, "more conversation"), others);
-  return markup`<article class="problem blocking">${title}${excerpt}${shortest}${more}</article>`;
+  return markup`<article class="problem blocking">${title}${excerpt}${first}${more}</article>`;
 }
 
 function promptsView(

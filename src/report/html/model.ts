@@ -6,7 +6,7 @@ import { deferred, markup, type Content, type Markup } from "./markup.ts";
 import { badge, bullets, fold, sideBySide } from "./parts.ts";
 import { problemView } from "./problem.ts";
 import { SourceView } from "./source.ts";
-import { TOKEN_LEGEND, tokenView } from "./tokens.ts";
+import { tokenLegend, tokenView } from "./tokens.ts";
 
 export function verdictBadge(model: ModelReport): Markup {
   return badge(verdictOf(model), VERDICT_LABELS[verdictOf(model)]);
@@ -28,7 +28,7 @@ export function modelView(model: ModelReport, anchor: string, open: boolean): Ma
       ...engines.map((engine) => `compared with ${engine.name} ${engine.version}`),
     ]),
     prompts.length > 0 && [
-      markup`<h3>Prompts</h3>${TOKEN_LEGEND}`,
+      markup`<h3>Prompts</h3>${tokenLegend(false)}`,
       prompts.map((prompt) => promptView(prompt, open && prompt === first)),
     ],
     sources.length > 0 && [markup`<h3>Templates</h3>`, sources.map((source) => source.whole(findings))],

@@ -1,5 +1,12 @@
 import { markup, type Content, type Markup } from "./markup.ts";
 
+/** A message, with its quotations and commands set as code so that their spaces can be counted. */
+export function sentence(text: string): Content {
+  return text.split(/("(?:[^"\\]|\\.)*"|`[^`]+`)/).map((part, index) => {
+    return index % 2 === 0 ? part : markup`<code>${part.startsWith("`") ? part.slice(1, -1) : part}</code>`;
+  });
+}
+
 export function badge(kind: string, label: string): Markup {
   return markup`<span class="badge ${kind}">${label}</span>`;
 }

@@ -1,7 +1,16 @@
 import type { ExplainedPiece } from "../../gate/report.ts";
 import { exactLines, markup, type Content, type Markup } from "./markup.ts";
 
-export const TOKEN_LEGEND = markup`<p class="legend"><span class="token">template text</span> <span class="token input">request text</span> <span class="token control">control token</span> <span class="token changed">changed</span> <span class="muted">Point at a token, or focus a prompt and use the arrow keys.</span></p>`;
+export function tokenLegend(withChanges: boolean): Markup {
+  const kinds = [
+    ["", "template text"],
+    ["input", "request text"],
+    ["control", "control token"],
+    ...(withChanges ? [["changed", "changed"]] : []),
+  ];
+  const samples = kinds.map(([kind, label]) => markup`<span class="token ${kind}">${label}</span> `);
+  return markup`<p class="legend">${samples}<span class="muted">Point at a token, or focus a prompt and use the arrow keys.</span></p>`;
+}
 
 interface TokenOptions {
   /** The label of the template that the pieces' lines refer to, if the page has its source. */
