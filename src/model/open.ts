@@ -30,7 +30,7 @@ export interface OpenOptions extends LoadOptions, DownloadOptions, TokenizerOpti
 
 /** `source` is a model folder, a template file, a `tokenizer_config.json`, a GGUF or `hf:owner/name[@revision]`. */
 export function loadModel(source: string, { directory, template, tokenizer }: LoadOptions = {}): Promise<Model> {
-  return openModel(source, { directory, template, tokenizer, inProcess: true });
+  return openModel(source, { directory, template, tokenizer, whole: true });
 }
 
 /** @internal */

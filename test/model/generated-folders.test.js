@@ -123,7 +123,7 @@ describe.skipIf(lacks("baselinePython"))("generated folders", () => {
     for (const index of loadable) {
       const { model: _, ...file } = samples[index]["tokenizer.json"];
       const layout = JSON.stringify({ ...samples[index], "tokenizer.json": file });
-      expect.soft(await ourTokenizer(jobs[index]).catch(String), layout).toEqual(expected[index]);
+      expect(await ourTokenizer(jobs[index]), layout).toEqual(expected[index]);
     }
   });
 });

@@ -1,11 +1,12 @@
 import { ChatgateError, messageOf } from "../../chat/errors.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import { ModelFolder } from "../model-folder.ts";
-import { defineTokenizer, type Definition } from "./definition.ts";
-import { encodeNative, loadNative, type Match, type NativeTokenizer } from "./native.ts";
+import { defineTokenizer, type Behaviour } from "./definition.ts";
+import { NativeEncoder, type Encoder, type Match } from "./native.ts";
+import { indexOf, PartialEncoder } from "./partial-encoder.ts";
 import { readablePiece } from "./piece.ts";
 import { SelectiveTokenizer } from "./selective.ts";
-import { readSettings } from "./settings.ts";
+import { readSettings, type TokenRule } from "./settings.ts";
 import type { AddedToken, Vocabulary } from "./tokenizer.ts";
 
 /** Where a tokenizer's files are, and what they defined when the model was opened. */
@@ -15,7 +16,7 @@ export interface TokenizerSource {
   readonly repository: string | undefined;
 }
 
-/** Plain JSON both ways, to pass between processes and to be cached. */
+/** Plain JSON both ways, to be cached. */
 export type Question =
   | { readonly kind: "tokens"; readonly text: string; readonly plain: readonly Range[] }
   | { readonly kind: "pieces"; readonly ids: readonly number[] }
@@ -31,26 +32,32 @@ export type Answer = Answers[keyof Answers];
 
 /** A loaded vocabulary. */
 export class Backend {
-  readonly #definition: Definition;
+  readonly #behaviour: Behaviour;
   readonly #file: string;
-  readonly #native: NativeTokenizer;
+  readonly #load: (tokens: readonly TokenRule[]) => Encoder;
+  readonly #encoder: Encoder;
   readonly #added = new Map<number, AddedToken>();
   readonly #pieces = new Map<number, string>();
   #selective: SelectiveTokenizer | undefined;
 
-  constructor({ key, path, repository }: TokenizerSource) {
+  constructor({ key, path, repository }: TokenizerSource, { whole }: { readonly whole?: boolean | undefined }) {
     const folder = new ModelFolder(path, { repository });
     const definition = defineTokenizer(folder, readSettings(folder));
     if ("reason" in definition || definition.key !== key) {
       throw new ChatgateError(`the tokenizer files in ${path} changed while they were in use. Try again.`);
     }
-    this.#definition = definition;
-    this.#file = folder.file(definition.file.names.join(" or "));
-    this.#native = loadNative(definition, definition.behaviour.addedTokens, this.#file);
-    const size = this.#native.getVocabSize(false);
-    for (const { content, special } of definition.behaviour.addedTokens) {
-      const id = this.#native.tokenToId(content);
-      if (id !== null) this.#added.set(id, { id, content, special, appended: id >= size });
+    const { behaviour, file } = definition;
+    this.#behaviour = behaviour;
+    this.#file = folder.file(file.names.join(" or "));
+    const index = whole ? undefined : indexOf(definition);
+    this.#load = (addedTokens) => {
+      const recipe = { ...behaviour, addedTokens, where: this.#file };
+      return index ? new PartialEncoder(recipe, index) : new NativeEncoder(recipe, file.tables().toString());
+    };
+    this.#encoder = this.#load(behaviour.addedTokens);
+    for (const { content, special } of behaviour.addedTokens) {
+      const id = this.#encoder.idOf(content);
+      if (id !== undefined) this.#added.set(id, { id, content, special, appended: id >= this.#encoder.size });
     }
   }
 
@@ -67,11 +74,11 @@ export class Backend {
   }
 
   async #encode(text: string, plain: readonly Range[]): Promise<Match[]> {
-    const { splitsSpecialTokens, unsupportedText } = this.#definition.behaviour;
+    const { splitsSpecialTokens, unsupportedText } = this.#behaviour;
     if (unsupportedText && text.includes(unsupportedText)) {
       throw new Error(`${unsupportedText} switches its class to a mode that chatgate does not reproduce`);
     }
-    const matches = await encodeNative(this.#native, text);
+    const matches = await this.#encoder.encode(text);
     if (plain.length === 0 && !splitsSpecialTokens) return matches;
 
     const isPlain = overlapping(text, plain);
@@ -80,7 +87,7 @@ export class Backend {
       (match) => !isPlain(match) && !(splitsSpecialTokens && this.#added.get(match.id)?.special),
     );
     if (kept.length === added.length) return matches;
-    this.#selective ??= new SelectiveTokenizer(this.#definition, this.#native, this.#file);
+    this.#selective ??= new SelectiveTokenizer(this.#behaviour, this.#encoder, this.#load);
     const forged = new Set(added.filter(isPlain).map(({ id }) => id));
     const selected = await this.#selective.encode(text, kept);
     return selected.flatMap((match) => (forged.has(match.id) && isPlain(match) ? this.#spelledOut(match) : match));
@@ -88,27 +95,25 @@ export class Backend {
 
   /** Some vocabularies can merge ordinary characters back into a control token. */
   #spelledOut(match: Match): Match[] {
-    const characters = Array.from(this.#native.idToToken(match.id) ?? "");
-    const ids = characters.map((character) => this.#native.tokenToId(character));
-    return ids.every((id) => id !== null) ? ids.map((id) => ({ ...match, id })) : [match];
+    const characters = Array.from(this.#added.get(match.id)?.content ?? "");
+    const ids = characters.map((character) => this.#encoder.idOf(character));
+    return ids.every((id) => id !== undefined) ? ids.map((id) => ({ ...match, id })) : [match];
   }
 
   #piece(id: number): string {
     let piece = this.#added.get(id)?.content ?? this.#pieces.get(id);
     if (piece === undefined) {
-      const token = this.#native.idToToken(id);
-      piece = token === null ? `<no token ${id}>` : readablePiece(token, this.#definition.behaviour.byteLevel);
+      const token = this.#encoder.tokenOf(id);
+      piece = token === undefined ? `<no token ${id}>` : readablePiece(token, this.#behaviour.byteLevel);
       this.#pieces.set(id, piece);
     }
     return piece;
   }
 
   async #prefixIds(): Promise<number[]> {
-    const { prefix } = this.#definition.behaviour;
-    if (prefix !== undefined) return [this.#native.tokenToId(prefix)].filter((id) => id !== null);
-    const encoding = await this.#native.encode("a", null, { addSpecialTokens: true });
-    const first = encoding.getSpecialTokensMask().indexOf(0);
-    return encoding.getIds().slice(0, first === -1 ? undefined : first);
+    const { prefix } = this.#behaviour;
+    if (prefix !== undefined) return [this.#encoder.idOf(prefix)].filter((id) => id !== undefined);
+    return this.#encoder.prefixIds();
   }
 }
 

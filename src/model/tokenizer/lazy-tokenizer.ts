@@ -1,25 +1,19 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
 import { RequestError } from "../../chat/errors.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import { AnswerCache } from "./answer-cache.ts";
-import type { Answer, Answers, Question, TokenizerSource } from "./backend.ts";
-import { ownProcess, thisProcess, type Host } from "./hosts.ts";
+import { Backend, type Answer, type Answers, type Question, type TokenizerSource } from "./backend.ts";
 import type { Token, Tokenizer, Vocabulary } from "./tokenizer.ts";
 
 export interface TokenizerOptions {
   /** Keeps answers on disk, from `release` on. They spell out the texts, so an application leaves this off. */
   readonly cache?: boolean | undefined;
-  /** Never starts a process, however large the vocabulary. */
-  readonly inProcess?: boolean | undefined;
+  /** Loads all of the vocabulary at first use, so that a service never pauses for more of it later. */
+  readonly whole?: boolean | undefined;
 }
-
-/** A smaller tokenizer.json loads in less time than a process takes to start. */
-const OWN_PROCESS_BYTES = 1_000_000;
 
 /** What the models that share a tokenizer have loaded between them. */
 interface Session {
-  host?: Host;
+  backend?: Backend;
   cache?: AnswerCache;
   vocabulary?: Vocabulary;
   readonly pending: Set<Promise<unknown>>;
@@ -32,10 +26,10 @@ export class LazyTokenizer implements Tokenizer {
   readonly #source: TokenizerSource;
   readonly #options: TokenizerOptions;
 
-  constructor(source: TokenizerSource, { cache, inProcess }: TokenizerOptions) {
+  constructor(source: TokenizerSource, { cache, whole }: TokenizerOptions) {
     this.key = source.key;
     this.#source = source;
-    this.#options = { cache, inProcess };
+    this.#options = { cache, whole };
   }
 
   tokenize(text: string): Promise<Token[]> {
@@ -62,7 +56,6 @@ export class LazyTokenizer implements Tokenizer {
     if (!session) return;
     sessions.delete(this.key);
     await Promise.allSettled(session.pending);
-    session.host?.stop();
     await session.cache?.save();
   }
 
@@ -74,7 +67,8 @@ export class LazyTokenizer implements Tokenizer {
 
   async #ask<Asked extends Question>(question: Asked): Promise<Answers[Asked["kind"]]> {
     const session = this.#session();
-    const compute = (): Promise<Answer> => (session.host ??= this.#start()).ask(question);
+    const compute = (): Promise<Answer> =>
+      (session.backend ??= new Backend(this.#source, this.#options)).answer(question);
     const answer = this.#options.cache
       ? (session.cache ??= new AnswerCache(this.key)).answer(question, compute)
       : compute();
@@ -84,10 +78,5 @@ export class LazyTokenizer implements Tokenizer {
     } finally {
       session.pending.delete(answer);
     }
-  }
-
-  #start(): Host {
-    const size = statSync(join(this.#source.path, "tokenizer.json"), { throwIfNoEntry: false })?.size ?? 0;
-    return (this.#options.inProcess || size < OWN_PROCESS_BYTES ? thisProcess : ownProcess)(this.#source);
   }
 }

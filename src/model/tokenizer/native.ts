@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import type * as Library from "tokenizers";
 import { ChatgateError, messageOf } from "../../chat/errors.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
-import type { Definition } from "./definition.ts";
+import type { Behaviour } from "./definition.ts";
 import type { TokenRule } from "./settings.ts";
 import { joinTokenizerFile } from "./tokenizer-file.ts";
 
@@ -10,33 +10,72 @@ export interface Match extends Range {
   readonly id: number;
 }
 
-export type NativeTokenizer = Library.Tokenizer;
-
-export function loadNative(
-  { behaviour, file }: Definition,
-  tokens: readonly TokenRule[],
-  where: string,
-): NativeTokenizer {
-  const { Tokenizer } = createRequire(import.meta.url)("tokenizers") as typeof Library;
-  // The library numbers added tokens itself, though it wants the field.
-  const pipeline = { ...behaviour.pipeline, added_tokens: tokens.map((token) => ({ id: 0, ...token })) };
-  try {
-    return Tokenizer.fromString(joinTokenizerFile(pipeline, behaviour.model, file.tables()));
-  } catch (error) {
-    const cause = messageOf(error).replace(/ at line \d+ column \d+/, "");
-    throw new ChatgateError(`${where} is truncated or damaged (${cause}). Fetch it again.`);
-  }
+/** What the library is given besides the tables. */
+export interface Recipe extends Pick<Behaviour, "pipeline" | "model"> {
+  readonly addedTokens: readonly TokenRule[];
+  /** The file to blame. */
+  readonly where: string;
 }
 
-/** The library counts code points; the ranges given here count UTF-16 units. */
-export async function encodeNative(native: NativeTokenizer, text: string): Promise<Match[]> {
-  const encoding = await native.encode(text, null, { addSpecialTokens: false });
-  const starts = [0];
-  let offset = 0;
-  for (const character of text) starts.push((offset += character.length));
-  const offsets = encoding.getOffsets();
-  return encoding.getIds().map((id, index) => {
-    const [start = 0, end = 0] = offsets[index] ?? [];
-    return { id, start: starts[start] ?? offset, end: starts[end] ?? offset };
-  });
+export interface Encoder {
+  /** Of the vocabulary, without the tokens that are added after it. */
+  readonly size: number;
+  encode(text: string): Promise<Match[]>;
+  /** For an added token or one character. */
+  idOf(token: string): number | undefined;
+  /** For an id below `size`. */
+  tokenOf(id: number): string | undefined;
+  /** What the post-processor puts before a text. */
+  prefixIds(): Promise<number[]>;
+}
+
+/** Hugging Face's tokenizer, loaded with `tables`. */
+export class NativeEncoder implements Encoder {
+  readonly size: number;
+  readonly #native: Library.Tokenizer;
+
+  constructor({ pipeline, model, addedTokens, where }: Recipe, tables: string) {
+    const { Tokenizer } = createRequire(import.meta.url)("tokenizers") as typeof Library;
+    // The library numbers added tokens itself, though it wants the field.
+    const added = addedTokens.map((token) => ({ id: 0, ...token }));
+    try {
+      this.#native = Tokenizer.fromString(joinTokenizerFile({ ...pipeline, added_tokens: added }, model, tables));
+    } catch (error) {
+      const cause = messageOf(error).replace(/ at line \d+ column \d+/, "");
+      throw new ChatgateError(`${where} is truncated or damaged (${cause}). Fetch it again.`);
+    }
+    this.size = this.#native.getVocabSize(false);
+  }
+
+  /** The library counts code points; the ranges given here count UTF-16 units. */
+  async encode(text: string): Promise<Match[]> {
+    const encoding = await this.#native.encode(text, null, { addSpecialTokens: false });
+    const starts = [0];
+    let offset = 0;
+    for (const character of text) starts.push((offset += character.length));
+    const offsets = encoding.getOffsets();
+    return encoding.getIds().map((id, index) => {
+      const [start = 0, end = 0] = offsets[index] ?? [];
+      return { id, start: starts[start] ?? offset, end: starts[end] ?? offset };
+    });
+  }
+
+  /** The text as the vocabulary spells it. */
+  async spell(text: string): Promise<string> {
+    return (await this.#native.encode(text, null, { addSpecialTokens: false })).getTokens().join("");
+  }
+
+  idOf(token: string): number | undefined {
+    return this.#native.tokenToId(token) ?? undefined;
+  }
+
+  tokenOf(id: number): string | undefined {
+    return this.#native.idToToken(id) ?? undefined;
+  }
+
+  async prefixIds(): Promise<number[]> {
+    const encoding = await this.#native.encode("a", null, { addSpecialTokens: true });
+    const first = encoding.getSpecialTokensMask().indexOf(0);
+    return encoding.getIds().slice(0, first === -1 ? undefined : first);
+  }
 }

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Range } from "../../jinja/syntax/ast.ts";
-import type { Definition } from "./definition.ts";
-import { encodeNative, loadNative, type Match, type NativeTokenizer } from "./native.ts";
+import type { Behaviour } from "./definition.ts";
+import type { Encoder, Match } from "./native.ts";
+import type { TokenRule } from "./settings.ts";
 
 /**
  * Matches added tokens only where it is told to. The library has no such switch, so this is a second copy of the
@@ -9,28 +10,24 @@ import { encodeNative, loadNative, type Match, type NativeTokenizer } from "./na
  * keeps the word-start marks of SentencePiece vocabularies where they belong.
  */
 export class SelectiveTokenizer {
-  readonly #native: NativeTokenizer;
+  readonly #encoder: Encoder;
   /** By the token's real id. */
   readonly #aliases = new Map<number, { readonly core: string; readonly alias: string }>();
-  readonly #realIds = new Map<number | null, number>();
+  readonly #realIds = new Map<number | undefined, number>();
 
-  constructor(definition: Definition, ordinary: NativeTokenizer, where: string) {
+  constructor(behaviour: Behaviour, ordinary: Encoder, load: (tokens: readonly TokenRule[]) => Encoder) {
     const secret = randomUUID();
-    const renamed = definition.behaviour.addedTokens.map((token) => {
-      const id = ordinary.tokenToId(token.content) ?? -1;
+    const renamed = behaviour.addedTokens.map((token) => {
+      const id = ordinary.idOf(token.content) ?? -1;
       // Spaces stay, so that offsets are trimmed as before. A token of nothing else needs no alias.
-      const neverKept = definition.behaviour.splitsSpecialTokens && token.special;
+      const neverKept = behaviour.splitsSpecialTokens && token.special;
       const core = neverKept ? token.content : token.content.trim();
       const alias = core && `<${secret}:${id}>`;
       this.#aliases.set(id, { core, alias });
       return { id, rule: { ...token, content: token.content.replace(core, alias) } };
     });
-    this.#native = loadNative(
-      definition,
-      renamed.map(({ rule }) => rule),
-      where,
-    );
-    for (const { id, rule } of renamed) this.#realIds.set(this.#native.tokenToId(rule.content), id);
+    this.#encoder = load(renamed.map(({ rule }) => rule));
+    for (const { id, rule } of renamed) this.#realIds.set(this.#encoder.idOf(rule.content), id);
   }
 
   /** `kept` are the matches of added tokens that stay, from the ordinary encoding of `text`. */
@@ -64,7 +61,7 @@ export class SelectiveTokenizer {
     }
     copyUpTo(text.length);
 
-    return (await encodeNative(this.#native, aliased)).map(({ id, start, end }) => ({
+    return (await this.#encoder.encode(aliased)).map(({ id, start, end }) => ({
       id: this.#realIds.get(id) ?? id,
       start: origins[start] ?? text.length,
       end: origins[end] ?? text.length,

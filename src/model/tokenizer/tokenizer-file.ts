@@ -12,7 +12,7 @@ export interface TokenizerFile {
   /** `model`, less its tables. */
   readonly model: JsonObject;
   /** The members `"vocab":…,"merges":…`, as JSON text. */
-  tables(): string;
+  tables(): Buffer;
 }
 
 const PIPELINE_KEYS = ["added_tokens", "normalizer", "pre_tokenizer", "post_processor", "decoder", "padding"];
@@ -34,7 +34,7 @@ function parseTokenizerFile(folder: ModelFolder, name: string): TokenizerFile {
   const { model, ...pipeline } = folder.json(name);
   if (!isJsonObject(model)) throw new ChatgateError(`${folder.file(name)} is not a tokenizer: it has no "model".`);
   const { vocab, merges, ...rest } = model;
-  return { names: [name], pipeline, model: rest, tables: () => members({ vocab, merges }) };
+  return { names: [name], pipeline, model: rest, tables: () => Buffer.from(members({ vocab, merges })) };
 }
 
 /** The older layout, which holds a vocabulary and merges and leaves the rest to the class. */
@@ -42,7 +42,12 @@ export function readVocabAndMerges(folder: ModelFolder): TokenizerFile {
   const vocab = folder.json("vocab.json");
   const lines = folder.text("merges.txt").split(/\r?\n/);
   const merges = lines.filter((line) => line !== "" && !line.startsWith("#version"));
-  return { names: ["vocab.json", "merges.txt"], pipeline: {}, model: {}, tables: () => members({ vocab, merges }) };
+  return {
+    names: ["vocab.json", "merges.txt"],
+    pipeline: {},
+    model: {},
+    tables: () => Buffer.from(members({ vocab, merges })),
+  };
 }
 
 /** The library saves a BPE model last, and its tables last within it. Undefined for any other layout. */
@@ -59,7 +64,7 @@ function splitAsSaved(bytes: Buffer): Omit<TokenizerFile, "names"> | undefined {
   const { model, ...pipeline } = head;
   if (!isJsonObject(model) || model["vocab"] !== null || !PIPELINE_KEYS.every((key) => key in pipeline))
     return undefined;
-  const tables = (): string => bytes.toString("utf8", start, bytes.length - closing[0].length);
+  const tables = (): Buffer => bytes.subarray(start, bytes.length - closing[0].length);
   return { pipeline, model: { ...model, vocab: undefined }, tables };
 }
 
@@ -73,5 +78,5 @@ export function joinTokenizerFile(pipeline: object, model: JsonObject, tables: s
 }
 
 export function parseTables(file: TokenizerFile): JsonObject {
-  return JSON.parse(`{${file.tables()}}`) as JsonObject;
+  return JSON.parse(`{${file.tables().toString()}}`) as JsonObject;
 }

@@ -31,7 +31,6 @@ export interface Tokenizer {
   /** As `tokenize`, but a control token that overlaps one of the `plain` ranges is read as ordinary text. */
   tokenizeWithPlainText(text: string, plain: readonly Range[]): Promise<Token[]>;
   pieces(ids: readonly number[]): Promise<string[]>;
-  /** Calling this early starts the load, which then goes on beside other work. */
   vocabulary(): Promise<Vocabulary>;
   /** Frees the loaded vocabulary. A later call loads it again. */
   release(): Promise<void>;
