@@ -1,5 +1,5 @@
 import { pastLimit } from "./errors.ts";
-import { TEMPLATE_LIMITS } from "./limits.ts";
+import { ALLOWANCE, TEMPLATE_LIMITS } from "./limits.ts";
 
 /**
  * A step is about the time of one simple operation, or 16 bytes that might be kept. So one count bounds both the time
@@ -16,22 +16,35 @@ export const COST = {
 } as const;
 
 // Renders are synchronous, so the one in progress can own this instead of passing it to every function.
-const budget = { steps: Infinity, depth: 0 };
+const budget = { steps: Infinity, allowance: 0, depth: 0 };
 
 export function withBudget<Result>(steps: number, work: () => Result): Result {
-  const { steps: outerSteps, depth: outerDepth } = budget;
+  const outer = { ...budget };
   budget.steps = steps;
+  budget.allowance = 0;
   budget.depth = 0;
   try {
     return work();
   } finally {
-    budget.steps = outerSteps;
-    budget.depth = outerDepth;
+    budget.steps = outer.steps;
+    budget.allowance = outer.allowance;
+    budget.depth = outer.depth;
   }
 }
 
 export function spend(steps: number): void {
   if ((budget.steps -= steps) < 0) pastLimit("steps");
+}
+
+/** Real templates go through the whole conversation once for each message, so a long one buys time, but no memory. */
+export function allowForItems(count: number): void {
+  budget.allowance = Math.min(ALLOWANCE.most, budget.allowance + count * ALLOWANCE.perItem);
+}
+
+/** As `spend`, for steps that keep no memory. */
+export function spendTime(steps: number): void {
+  if (budget.allowance >= steps) budget.allowance -= steps;
+  else spend(steps);
 }
 
 /** Call before building a string of this length. */

@@ -22,3 +22,6 @@ export const TEMPLATE_LIMITS = {
   /** Items of one `range()`: the limit of Jinja's sandbox. */
   range: 100_000,
 } as const;
+
+/** Further steps, for work that keeps no memory, that each item of a list variable such as `messages` brings. */
+export const ALLOWANCE = { perItem: 40_000, most: 100_000_000 } as const;

@@ -1,10 +1,10 @@
-import { withBudget } from "./budget.ts";
+import { allowForItems, withBudget } from "./budget.ts";
 import { findBranches } from "./compile/branches.ts";
 import type { Mode } from "./compile/context.ts";
 import { Render, type Intercept } from "./compile/frame.ts";
 import { compileProgram, type Program } from "./compile/program.ts";
 import { reported } from "./errors.ts";
-import type { JsonObject } from "./json.ts";
+import { isJsonArray, type JsonObject } from "./json.ts";
 import { TEMPLATE_LIMITS } from "./limits.ts";
 import { normalizeNewlines } from "./position.ts";
 import { globalNamed, type Clock } from "./runtime/globals.ts";
@@ -80,8 +80,12 @@ function resolver(variables: JsonObject, traced: boolean, clock: Clock): Render[
   return (name) => {
     const json = Object.hasOwn(variables, name) ? variables[name] : undefined;
     if (json === undefined) return globalNamed(name, clock);
-    if (!imported.has(name)) imported.set(name, importJson(json, traced ? [name] : undefined));
-    return imported.get(name);
+    let value = imported.get(name);
+    if (value === undefined) {
+      if (isJsonArray(json)) allowForItems(json.length);
+      imported.set(name, (value = importJson(json, traced ? [name] : undefined)));
+    }
+    return value;
   };
 }
 

@@ -1,6 +1,6 @@
 import { COST, reserveItems, spend } from "../budget.ts";
 import { fail, unsupported } from "../errors.ts";
-import { attributeGetter, getItem } from "../runtime/lookup.ts";
+import { attributeGetter, getItem, itemGetter } from "../runtime/lookup.ts";
 import { applySign, OPERATORS } from "../runtime/operators.ts";
 import type * as Ast from "../syntax/ast.ts";
 import { concat, stamp, Traced, type Str } from "../text/str.ts";
@@ -71,6 +71,10 @@ function compileOperation(node: Ast.Expression, context: Context): Evaluate {
     case "Attribute":
       return unary(node, compile(node.object), attributeGetter(node.name));
     case "Item":
+      // Only `intercept` has to see a constant key.
+      if (node.key.type === "Constant" && typeof node.key.value === "string" && context.mode !== "intercepted") {
+        return unary(node, compile(node.object), itemGetter(node.key.value));
+      }
       return binary(node, compile(node.object), compile(node.key), getItem);
     case "Slice":
       return compileSlice(node, context, compile);

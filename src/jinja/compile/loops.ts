@@ -1,4 +1,4 @@
-import { COST, spend } from "../budget.ts";
+import { COST, spend, spendTime } from "../budget.ts";
 import { fail } from "../errors.ts";
 import { Loop } from "../runtime/loop.ts";
 import type { Body, Expression, For, Node, Target } from "../syntax/ast.ts";
@@ -48,7 +48,7 @@ function compileLoop(node: For, context: Context): RunLoop {
   const items: Items = node.filter ? compileFilter(node, node.filter, context) : (_frame, value) => iterate(value);
   const otherwise =
     node.otherwise && branch(node, node.filter ? 3 : 1, context, compileScoped(node.otherwise, context));
-  const weight = sizeOf([node.target]);
+  const weight = COST.item + sizeOf([node.target]);
 
   return (frame, iterable, depth, recurse) => {
     frame.render.at = node.iterable;
@@ -56,7 +56,7 @@ function compileLoop(node: For, context: Context): RunLoop {
     // Jinja runs the else unless some pass reached the end of the body.
     let completed = false;
     for (let item = loop.advance(); item !== undefined; item = loop.advance()) {
-      spend(weight);
+      spendTime(weight);
       frame.slots[loopSlot] = loop;
       assign(frame, item);
       scope.enter(frame);

@@ -1,5 +1,5 @@
 // Jinja decides what each name refers to before it runs anything, and so do we.
-import { spend } from "../budget.ts";
+import { spendTime } from "../budget.ts";
 import type { Node, Target } from "../syntax/ast.ts";
 import { children } from "../syntax/walk.ts";
 import type { Value } from "../values/value.ts";
@@ -118,12 +118,12 @@ export class Scope {
   }
 
   enter(frame: Frame): void {
-    spend(this.#initial.length);
+    spendTime(this.#initial.length);
     for (const { slot, read } of this.#initial) frame.slots[slot] = read(frame);
   }
 
   leave(frame: Frame): void {
-    spend(this.#variables.size);
+    spendTime(this.#variables.size);
     for (const { slot } of this.#variables.values()) frame.slots[slot] = undefined;
   }
 

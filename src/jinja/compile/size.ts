@@ -11,7 +11,11 @@ export function callLevels(node: Node): number {
 }
 
 function depthOf(node: Node): number {
-  return 1 + children(node).reduce((deepest, child) => Math.max(deepest, depthOf(child)), 0);
+  // A call keeps its arguments in a list of their own, which takes as much stack again.
+  return (
+    ("args" in node && node.args.positional.length > 1 ? 2 : 1) +
+    children(node).reduce((deepest, child) => Math.max(deepest, depthOf(child)), 0)
+  );
 }
 
 /** The steps that running these nodes costs at most, apart from the bodies in them, which pay for themselves. */

@@ -1,4 +1,4 @@
-import { spend } from "../budget.ts";
+import { spendTime } from "../budget.ts";
 import { fail, unsupported } from "../errors.ts";
 import type * as Ast from "../syntax/ast.ts";
 import { countCodePoints } from "../text/code-points.ts";
@@ -20,7 +20,7 @@ export function compileBody(body: Ast.Body, context: Context): Execute {
   const statements = body.map((statement) => compileStatement(statement, context));
   const weight = sizeOf(body);
   return (frame) => {
-    spend(weight);
+    spendTime(weight);
     for (let index = 0; index < statements.length; index++) {
       const jump = (statements[index] as Execute)(frame);
       if (jump !== undefined) return jump;

@@ -24,6 +24,7 @@ const DICT_INTERNALS = words(
     "init_subclass ior iter le len lt ne new or reduce reduce_ex repr reversed ror setattr setitem sizeof str subclasshook",
 );
 
+const EMPTY_DICT = new Dict();
 const FORMAT_METHODS = formatMethods({ getAttribute, getItem });
 
 const isInternal = (name: string): boolean => /^__.+__$/.test(name) && DICT_INTERNALS.has(name.slice(2, -2));
@@ -71,16 +72,20 @@ export function getAttribute(owner: Value, name: string): Value {
   return found === undefined ? missing(owner, name) : found;
 }
 
-/** `getAttribute` for an identifier that is known early. Most are keys that no attribute of a dict hides. */
-export function attributeGetter(name: string): (owner: Value) => Value {
-  if (ownAttribute(new Dict(), name) !== undefined) return (owner) => getAttribute(owner, name);
-  const absent = missing(new Dict(), name);
+/** A look-up of a name that is known early. Most are keys of a dict that none of its attributes hides. */
+function getterOf(name: string, lookUp: (owner: Value, name: string) => Value): (owner: Value) => Value {
+  if (ownAttribute(EMPTY_DICT, name) !== undefined) return (owner) => lookUp(owner, name);
+  const hash = hashOfText(name);
+  const absent = missing(EMPTY_DICT, name);
   return (owner) => {
-    if (!(owner instanceof Dict)) return getAttribute(owner, name);
-    const found = owner.getByHash(name);
+    if (!(owner instanceof Dict)) return lookUp(owner, name);
+    const found = owner.getByHash(hash);
     return found === undefined ? absent : found;
   };
 }
+
+export const attributeGetter = (name: string) => getterOf(name, getAttribute);
+export const itemGetter = (key: string) => getterOf(key, getItem);
 
 export function getItem(owner: Value, key: Value): Value {
   let found = ownItem(owner, key);
