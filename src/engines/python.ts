@@ -7,7 +7,7 @@ import type { Answers } from "./engine.ts";
 import { localTime } from "./host.ts";
 import { ENGINE_LIMITS } from "./limits.ts";
 import { renderBare, renderPrepared, type Job } from "./renderers.ts";
-import { ofMessages, type Rewrite } from "./rewrites.ts";
+import { ofMessages, READS_JSON_AS_JAVASCRIPT, type Rewrite } from "./rewrites.ts";
 import type { RendererSettings } from "./settings.ts";
 
 const ENVIRONMENT = {
@@ -30,8 +30,14 @@ const TRANSFORMERS_REWRITES: readonly Rewrite[] = [
   }),
 ];
 
-export const runPythonJinja: Adapter<RendererSettings> = (task) =>
-  renderBare(task.model, task.cases, (job) => runBridge(task, job));
+const MINIJINJA_REWRITES: readonly Rewrite[] = [
+  { ...READS_JSON_AS_JAVASCRIPT, does: "hands 1.0 to a filter written in Python, such as tojson, as 1" },
+];
+
+export const runPythonJinja: Adapter<RendererSettings> = async (task) => ({
+  ...(await renderBare(task.model, task.cases, (job) => runBridge(task, job))),
+  rewrites: task.settings.type === "minijinja" ? MINIJINJA_REWRITES : [],
+});
 
 /** transformers reads a model folder for itself, so that its choice of template and tokens is checked too. */
 export const runTransformers: Adapter<RendererSettings> = async (task) => {

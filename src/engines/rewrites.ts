@@ -10,6 +10,8 @@ export interface Rewrite {
   /** Follows the engine's name in a sentence. */
   readonly does: string;
   readonly apply: (request: ChatRequest, now: Date) => ChatRequest;
+  /** For an engine that goes on writing after the template: the text that it ends with, from the original request. */
+  readonly ending?: (request: ChatRequest) => string;
 }
 
 export const READS_JSON_AS_JAVASCRIPT: Rewrite = {

@@ -25,8 +25,11 @@ export async function checkParity({ model, cases }: Subject, run: EngineRun): Pr
     }
     const kind = parityDifference(result, expected);
     if (!kind) continue;
-    const finding = await findingOf(kind, { model, run, testCase, result, expected });
-    const cause = JSON.stringify([finding.rule, finding.key]);
+    const found = await findingOf(kind, { model, run, testCase, result, expected });
+    // Nobody relies on a crash in Python, least of all for a conversation that we made up.
+    const isHarmless = kind === "accepted" && !expected.raised && testCase.kind !== "user";
+    const finding = isHarmless ? { ...found, note: true } : found;
+    const cause = JSON.stringify([finding.rule, finding.key, isHarmless]);
     byCause.set(cause, [...(byCause.get(cause) ?? []), finding]);
   }
   return { findings: [...byCause.values()].map(asOne), skipped };

@@ -46,7 +46,7 @@ export async function describeDifference(kind: DifferenceKind, comparison: Compa
   const found = result.status === "rendered" ? await ofRender(kind, comparison, result) : ofFailure(comparison, result);
   return {
     rule: RULES[kind],
-    message: because ? `${found.message}; ${run.name} ${because}` : found.message,
+    message: because ? `${found.message}; it ${because}` : found.message,
     because: because || undefined,
     place: found.place,
   };

@@ -24,6 +24,7 @@ export async function provenRewrites(
 ): Promise<readonly Rewrite[]> {
   const now = clockOf(testCase);
   const tried = new Set<string>();
+  let partial: readonly Rewrite[] | undefined;
   for (const { request, used } of candidates(testCase.request, rewrites, now)) {
     const render = attempt(() => model.render(request, { now }));
     if ("refusal" in render) {
@@ -31,9 +32,12 @@ export async function provenRewrites(
     } else if (!tried.has(render.value)) {
       tried.add(render.value);
       if (await gives(model, render.value, result)) return used;
+      const ending = used.find((rewrite) => rewrite.ending)?.ending?.(testCase.request);
+      const text = "text" in result ? result.text : undefined;
+      if (ending && text?.startsWith(render.value) && text.endsWith(ending)) partial ??= used;
     }
   }
-  return [];
+  return partial ?? [];
 }
 
 /** Every request that some of the rewrites make, in order of how many it takes. */
@@ -53,7 +57,8 @@ function candidates(request: ChatRequest, rewrites: readonly Rewrite[], now: Dat
 
 async function gives({ tokenizer }: LoadedModel, text: string, result: EngineResult): Promise<boolean> {
   if (result.status !== "rendered") return false;
-  if (result.text !== undefined) return result.text === text;
+  if (result.text === text) return true;
+  // Text that a server decoded from its ids has been through the tokenizer's normalizer.
   if (!tokenizer || !result.ids || !text.isWellFormed()) return false;
   const ids = (await tokenizer.tokenize(text)).map(({ id }) => id);
   return firstDifference(ids, result.ids) === -1;

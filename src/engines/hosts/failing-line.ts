@@ -52,7 +52,8 @@ function watchInterpreter(
     const outer = position.offset;
     position.offset = offsets.get(node) ?? outer;
     const value = evaluate.call(this, node, environment);
-    position.offset = outer;
+    // A loop does not pass through `evaluate`, so its own errors fall to the expression that it has just read.
+    position.offset = outer ?? position.offset;
     return value;
   };
   try {

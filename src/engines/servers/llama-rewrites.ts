@@ -31,7 +31,25 @@ function withShortFloats(value: Json): Json {
   return orderedObject(orderedEntries(value).map(([key, item]) => [key, withShortFloats(item)]));
 }
 
+const OWN_PREFILL: Rewrite = {
+  does: "writes a prefill itself, after the generation prompt",
+  apply(request) {
+    if (!request.continue_final_message) return request;
+    return {
+      ...request,
+      messages: request.messages.slice(0, -1),
+      continue_final_message: false,
+      add_generation_prompt: true,
+    };
+  },
+  ending({ messages, continue_final_message: field }) {
+    const text = messages.at(-1)?.[typeof field === "string" ? field : "content"];
+    return typeof text === "string" ? text : "";
+  },
+};
+
 export const LLAMA_REWRITES: readonly Rewrite[] = [
+  OWN_PREFILL,
   keepsMessageKeys(["role", "content", "reasoning_content", "name", "tool_call_id", "tool_calls"]),
   EMPTIES_NULL_CONTENT,
   DROPS_EMPTY_CALLS,
