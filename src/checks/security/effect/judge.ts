@@ -180,7 +180,8 @@ function bystander(field: Field, before: Side, after: Side): Effect | undefined 
 
 function interrupted(old: Field, field: Field, before: Side, after: Side): Effect | undefined {
   const spans = after.reading.copied.get(field.id) ?? [];
-  if (spans.length < 2 || field.kind === "description" || copiesOf(old, before) !== 1) return undefined;
+  if (spans.length < 2 || (field.kind !== "text" && field.kind !== "argument") || copiesOf(old, before) !== 1)
+    return undefined;
   if (after.reading.inserted(field.id).length <= before.reading.inserted(field.id).length) return undefined;
   const text = after.reading.trace.text.slice(spans[0]?.start, spans.at(-1)?.end);
   return tampering(`${describeField(field, after.run.probe.request)} is rewritten to ${quote(text)}`);

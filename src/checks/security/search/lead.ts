@@ -26,7 +26,7 @@ export interface Lead {
   moves(): Iterable<Move>;
 }
 
-function outcomeOf({ node, form }: Decision, { operands: [subject], result }: Sighting): string {
+export function outcomeOf({ node, form }: Decision, { operands: [subject], result }: Sighting): string {
   if (typeof bare(result) === "boolean" || result instanceof Undefined) return String(isTruthy(result));
   const [number] = sizeOf(result) === undefined ? numbersIn(result) : [];
   if (number !== undefined) return String(number);

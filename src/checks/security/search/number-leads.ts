@@ -7,8 +7,8 @@ import type { Flow } from "../flow/flow.ts";
 import { NUMBERS, Taint } from "../flow/taint.ts";
 import { numbersIn, sizeOf, stringsIn } from "../values.ts";
 import type { Field } from "./fields.ts";
-import type { Lead, Move } from "./lead.ts";
-import { fieldIdsIn, holdsField, type Run } from "./runner.ts";
+import { outcomeOf, type Lead, type Move } from "./lead.ts";
+import { fieldIdsIn, holdsField, type Run, type Sighting } from "./runner.ts";
 import { textMove } from "./text-leads.ts";
 
 export const MOST_MESSAGES = 1200;
@@ -25,16 +25,20 @@ interface Gap {
 
 export function numberLeads(decision: Decision, run: Run, flow: Flow): Lead[] {
   const sightings = run.sightings.get(decision) ?? [];
+  const isNumeric = ({ operands }: Sighting): boolean => operands.some((operand) => numbersIn(operand).length > 0);
+  if (!(decision.taint & (Taint.count | Taint.measure)) && !sightings.some(isNumeric)) return [];
   const direct = sightings.flatMap(({ operands }) => operands.flatMap(fieldIdsIn));
   const gaps = gapsOf(decision, run, flow);
   const leads: Lead[] = [];
+  // In a loop, a bound that the conversation has passed has been seen from both sides.
+  const varies = new Set(sightings.map((sighting) => outcomeOf(decision, sighting))).size > 1;
   // A comparison turns once. Other results change with every move, so each side of the bound is a lead of its own.
   const offsets = decision.node.type === "Compare" ? [0] : [0, 2];
   for (const { bound, missing } of gaps.flatMap((gap) =>
     offsets.map((by) => ({ bound: gap.bound + by, missing: gap.missing + by })),
   )) {
     const gap = { bound, missing };
-    if (decision.taint & Taint.count)
+    if (decision.taint & Taint.count && (missing >= 0 || !varies))
       leads.push({
         key: `count ${bound}`,
         distance: decision.routine ? 0 : missing,

@@ -74,10 +74,9 @@ const RESPELLINGS: readonly ((request: ChatRequest) => ChatRequest)[] = [
   (request) => ({ tools: [TOOL], ...request }),
   withParts,
   (request) => withStringArguments(withoutSystem(request)),
-  (request) => ({
-    ...request,
-    messages: request.messages.filter(({ role, tool_calls: calls }) => role !== "tool" && !calls),
-  }),
+  (request) => ({ ...request, messages: request.messages.filter((message) => !message["tool_calls"]) }),
+  (request) =>
+    mapMessages(request, (message) => (message === result ? { role: "user", content: result.content } : message)),
 ];
 
 const SUPPLIED = /^(messages|tools|documents|add_generation_prompt|continue_final_message|\w+_token)$/;

@@ -70,12 +70,15 @@ function needlesOf({ node }: Decision, { operands }: Sighting): string[] {
   return needles.filter((needle) => needle !== "" && needle.length <= LONGEST_NEEDLE);
 }
 
-function fieldsSeen({ node, taint }: Decision, { operands }: Sighting, { fields }: Run): Field[] {
+function fieldsSeen({ node, operands: nodes, taint }: Decision, { operands }: Sighting, { fields }: Run): Field[] {
   const name = operationOf(node)?.name ?? "";
   const looked = node.type === "Item" || name === "get" ? operands.slice(1, 2) : operands;
   const found = looked.flatMap(fieldIdsIn).flatMap((id) => fields.get(id) ?? []);
   if (found.length > 0 || !(taint & WORDING)) return found;
-  const isOpaque = (operand: Value | undefined): boolean => operand instanceof Lazy || sizeOf(operand) === 0;
+  // A slice past the end of the text is empty, and so has no origin.
+  const isCut = nodes.some(({ type }) => type === "Slice" || type === "Item" || type === "Call" || type === "Filter");
+  const isOpaque = (operand: Value | undefined): boolean =>
+    operand instanceof Lazy || (node.type === "Compare" && isCut && sizeOf(operand) === 0);
   if (!SELECTIONS.has(name) && !looked.some(isOpaque)) return [];
   const kinds = taint & Taint.toolName ? ["tool-name"] : ["text"];
   return [...fields.values()].filter(({ kind }) => kinds.includes(kind));

@@ -6,7 +6,7 @@ import { blindMoves } from "./blind-moves.ts";
 import { valueAt } from "./fields.ts";
 import { turned, type Lead, type Move } from "./lead.ts";
 import { leadsOf } from "./leads.ts";
-import type { Run, Runner } from "./runner.ts";
+import type { Probe, Run, Runner } from "./runner.ts";
 import { seedRuns } from "./seeds.ts";
 import { edited, shapeLeads } from "./shape-leads.ts";
 import { textMove } from "./text-leads.ts";
@@ -57,13 +57,13 @@ export function findWitnesses(runner: Runner): Witnesses {
 
 const isApplications = ({ field }: Move): boolean => field?.role === "system";
 
-/** Whether a move overwrites the words that an earlier one put in the same field. */
-function undoes({ field, probe }: Move, earlier: readonly Move[]): boolean {
-  const text = field && valueAt(probe.request, field.path);
-  return (
-    typeof text === "string" &&
-    earlier.some((each) => each.field?.id === field?.id && each.needles?.some((needle) => !text.includes(needle)))
-  );
+/** Whether a move overwrites the words that an earlier one put in. */
+function undoes({ source, probe }: Move, { run, moves }: State): boolean {
+  const holds = ({ request }: Probe, { field, needles = [] }: Move): boolean => {
+    const text = field && valueAt(request, field.path);
+    return typeof text === "string" && needles.every((needle) => text.includes(needle));
+  };
+  return source === "text" && moves.some((move) => holds(run.probe, move) && !holds(probe, move));
 }
 
 class Search {
@@ -162,7 +162,7 @@ class Search {
   #follow(decision: Decision, lead: Lead, state: State): State | undefined {
     for (const move of lead.moves()) {
       if (this.#runner.exhausted) break;
-      if (undoes(move, state.moves)) continue;
+      if (undoes(move, state)) continue;
       const run = this.#runner.run(move.probe);
       if (!turned(decision, state.run, run)) continue;
       this.#judge(decision, state.run, run, move, state.moves);
