@@ -2,7 +2,7 @@ import { ChatgateError, messageOf } from "../../chat/errors.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import { ModelFolder } from "../model-folder.ts";
 import { defineTokenizer, type Behaviour } from "./definition.ts";
-import { NativeEncoder, type Encoder, type Match } from "./native.ts";
+import { NativeEncoder, recipeOf, type Encoder, type Match } from "./native.ts";
 import { indexOf, PartialEncoder } from "./partial-encoder.ts";
 import { readablePiece } from "./piece.ts";
 import { SelectiveTokenizer } from "./selective.ts";
@@ -51,7 +51,7 @@ export class Backend {
     this.#file = folder.file(file.names.join(" or "));
     const index = whole ? undefined : indexOf(definition);
     this.#load = (addedTokens) => {
-      const recipe = { ...behaviour, addedTokens, where: this.#file };
+      const recipe = recipeOf(behaviour, addedTokens, this.#file);
       return index ? new PartialEncoder(recipe, index) : new NativeEncoder(recipe, file.tables().toString());
     };
     this.#encoder = this.#load(behaviour.addedTokens);

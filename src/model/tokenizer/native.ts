@@ -4,17 +4,29 @@ import { ChatgateError, messageOf } from "../../chat/errors.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import type { Behaviour } from "./definition.ts";
 import type { TokenRule } from "./settings.ts";
-import { joinTokenizerFile } from "./tokenizer-file.ts";
+import { aroundTables } from "./tokenizer-file.ts";
 
 export interface Match extends Range {
   readonly id: number;
 }
 
 /** What the library is given besides the tables. */
-export interface Recipe extends Pick<Behaviour, "pipeline" | "model"> {
-  readonly addedTokens: readonly TokenRule[];
+export interface Recipe {
+  /** The text of a tokenizer.json before and after its tables. */
+  readonly around: readonly [string, string];
+  /** The tokens that it names, which any part of the vocabulary must keep. */
+  readonly tokens: readonly string[];
   /** The file to blame. */
   readonly where: string;
+}
+
+export function recipeOf({ pipeline, model }: Behaviour, added: readonly TokenRule[], where: string): Recipe {
+  // The library numbers added tokens itself, though it wants the field.
+  const around = aroundTables({ ...pipeline, added_tokens: added.map((token) => ({ id: 0, ...token })) }, model);
+  const tokens = [...added.map(({ content }) => content), model["unk_token"]].filter(
+    (token) => typeof token === "string",
+  );
+  return { around, tokens, where };
 }
 
 export interface Encoder {
@@ -34,12 +46,10 @@ export class NativeEncoder implements Encoder {
   readonly size: number;
   readonly #native: Library.Tokenizer;
 
-  constructor({ pipeline, model, addedTokens, where }: Recipe, tables: string) {
+  constructor({ around: [before, after], where }: Recipe, tables: string) {
     const { Tokenizer } = createRequire(import.meta.url)("tokenizers") as typeof Library;
-    // The library numbers added tokens itself, though it wants the field.
-    const added = addedTokens.map((token) => ({ id: 0, ...token }));
     try {
-      this.#native = Tokenizer.fromString(joinTokenizerFile({ ...pipeline, added_tokens: added }, model, tables));
+      this.#native = Tokenizer.fromString(before + tables + after);
     } catch (error) {
       const cause = messageOf(error).replace(/ at line \d+ column \d+/, "");
       throw new ChatgateError(`${where} is truncated or damaged (${cause}). Fetch it again.`);

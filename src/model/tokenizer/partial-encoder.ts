@@ -47,12 +47,7 @@ export class PartialEncoder implements Encoder {
     this.size = index.size;
     this.#recipe = recipe;
     this.#index = index;
-    const unknown = recipe.model["unk_token"];
-    const fixed = [
-      ...recipe.addedTokens.map(({ content }) => content),
-      ...(typeof unknown === "string" ? [unknown] : []),
-    ];
-    this.#selection = index.selection(fixed);
+    this.#selection = index.selection(recipe.tokens);
     this.#alphabet = this.#load(index.withSymbols(this.#selection), { merges: false });
   }
 

@@ -1,18 +1,19 @@
 // Reads JSON bytes without making strings or objects, which for a vocabulary is most of the cost of JSON.parse.
+import { extended } from "./hash-table.ts";
 
-export const EMPTY_HASH = 0x811c9dc5 | 0;
-
-/** One step of FNV-1a. */
-export const extended = (hash: number, byte: number): number => Math.imul(hash ^ byte, 0x01000193);
-
-const [SPACE, QUOTE, ZERO, BACKSLASH] = [0x20, 0x22, 0x30, 0x5c];
-const [TAB, LINE_FEED, RETURN] = [0x09, 0x0a, 0x0d];
+const TAB = 0x09;
+const LINE_FEED = 0x0a;
+const RETURN = 0x0d;
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const ZERO = 0x30;
+const BACKSLASH = 0x5c;
 
 /** The tables are not as the library saves them, so the library must judge them itself. */
 export class IrregularTables extends Error {}
 
 export class TableScanner {
-  readonly #bytes: Buffer;
+  readonly bytes: Buffer;
   offset = 0;
   /** The UTF-8 of the last string read lies in `text`, from `start` to `end`. */
   text: Buffer;
@@ -20,17 +21,19 @@ export class TableScanner {
   end = 0;
 
   constructor(bytes: Buffer) {
-    this.#bytes = this.text = bytes;
+    this.bytes = this.text = bytes;
   }
 
-  /** The next byte that is not whitespace. */
-  peek(): number | undefined {
-    const bytes = this.#bytes;
+  /** The next byte that is not whitespace, or 0. */
+  peek(): number {
+    const bytes = this.bytes;
     let { offset } = this;
-    let byte = bytes[offset];
-    while (byte === SPACE || byte === LINE_FEED || byte === RETURN || byte === TAB) byte = bytes[++offset];
+    for (; offset < bytes.length; offset++) {
+      const byte = bytes[offset];
+      if (byte !== SPACE && byte !== LINE_FEED && byte !== RETURN && byte !== TAB) break;
+    }
     this.offset = offset;
-    return byte;
+    return offset < bytes.length ? (bytes[offset] ?? 0) : 0;
   }
 
   takes(punctuation: string): boolean {
@@ -55,7 +58,7 @@ export class TableScanner {
 
   string(): void {
     this.expect('"');
-    const bytes = this.#bytes;
+    const bytes = this.bytes;
     const start = this.offset;
     let end = start;
     let escaped = false;
@@ -75,7 +78,7 @@ export class TableScanner {
     const first = this.peek();
     const start = this.offset;
     let value = 0;
-    for (let digit = (first ?? 0) - ZERO; digit >= 0 && digit <= 9; digit = (this.#bytes[++this.offset] ?? 0) - ZERO) {
+    for (let digit = first - ZERO; digit >= 0 && digit <= 9; digit = (this.bytes[++this.offset] ?? 0) - ZERO) {
       value = 10 * value + digit;
     }
     const length = this.offset - start;
@@ -83,8 +86,8 @@ export class TableScanner {
     return value;
   }
 
-  /** Continues `hash` over the last string, or over a part of it. */
-  hash(hash = EMPTY_HASH, start = this.start, end = this.end): number {
+  /** Continues `hash` over a part of the last string. */
+  hash(hash: number, start: number, end: number): number {
     const { text } = this;
     for (let offset = start; offset < end; offset++) hash = extended(hash, text[offset] ?? 0);
     return hash;

@@ -72,9 +72,9 @@ function members(object: object): string {
   return JSON.stringify(object).slice(1, -1);
 }
 
-/** The text of a tokenizer.json. `model` comes after the tables, so that it outranks a flag stored among them. */
-export function joinTokenizerFile(pipeline: object, model: JsonObject, tables: string): string {
-  return `{${members(pipeline)},"model":{${tables},${members({ dropout: null, ...model })}}}`;
+/** A tokenizer.json without its tables. `model` comes after them, so that it outranks a flag stored among them. */
+export function aroundTables(pipeline: object, model: JsonObject): [string, string] {
+  return [`{${members(pipeline)},"model":{`, `,${members({ dropout: null, ...model })}}}`];
 }
 
 export function parseTables(file: TokenizerFile): JsonObject {
