@@ -18,6 +18,14 @@ const printing = (expression) => [OTHERS, `{{- ${expression} ~ '<|im_end|>' -}}`
 const FAULTS = [
   ["syntax-error", "an unclosed block", ["{%- endmacro -%}", ""], true],
   ["not-jinja", "a Go action", [REPLY, "{{ .Content }}"], true, 24],
+  [
+    "render-limit",
+    "an endless loop",
+    ["{{- bos_token -}}", "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"],
+    true,
+    13,
+  ],
+  ["render-limit", "a flood of text", ["bos_token", "bos_token ~ '<|x|>' * 50000"], true],
   ["file-accident", "a byte order mark", ["{%- macro", "\ufeff{%- macro"], true, 1],
   ["file-accident", "CRLF", ["-%}\n", "-%}\r\n"], false, 1],
   ["bos-doubled", "BOS spelled out too", ["bos_token", "bos_token ~ '<|endoftext|>'"], true, 13],
@@ -165,7 +173,9 @@ it.each(FAULTS)("%s: %s", async (rule, _, edit, blocks, line) => {
 
 it("documents every rule, in order", () => {
   const page = readFileSync(new URL("../../docs/contracts.md", import.meta.url), "utf8");
-  expect([...page.matchAll(/^\| `([a-z-]+)` /gm)].map(([, id]) => id)).toEqual(RULES.map(({ id }) => id));
+  expect([...page.split("## Settings")[0].matchAll(/^\| `([a-z-]+)` /gm)].map(([, id]) => id)).toEqual(
+    RULES.map(({ id }) => id),
+  );
 });
 
 describe("the user's own cases", () => {
@@ -176,6 +186,7 @@ describe("the user's own cases", () => {
     const findings = await contractsOf(oneCall, { cases: { two: twoCalls, simple: asking(user("Hi")) } });
     expect(findings).toMatchObject([{ rule: "field-lost", where: "two", note: false, request: twoCalls }]);
     expect(findings[0].message).toContain("messages[1].tool_calls[1]");
+    expect(findings[0].cause).toBe("a tool call never reaches the prompt");
   });
 
   it("show reasoning in a field that the template does not read", async () => {

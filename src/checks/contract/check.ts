@@ -6,7 +6,11 @@ import { Renderer } from "../profile/renderer.ts";
 import { turnsOf } from "../profile/turns.ts";
 import type { Case, Subject } from "../subject.ts";
 import { RULES } from "./registry.ts";
+import { renderLimit } from "./rules/render-limit.ts";
 import type { Context, Deployment, Fault, Rule, Sample } from "./rule.ts";
+
+/** The field's path and the excerpt, which differ between cases that share a fault. */
+const PARTICULARS = / \((?:messages|tools|documents)\[[^)]*\)|: ".*| at character .*/gs;
 
 /** A way of rendering the model that the rules are run on. */
 interface Pass {
@@ -29,7 +33,9 @@ export async function checkContracts(subject: Subject, deployment: Deployment): 
     const skip = (reason: string): unknown => reasons.add(reason);
     const context = { ...deployment, prober, turns: turnsOf(prober), samples: samplesOf(prober, cases), skip };
     const sightings = await Promise.all(RULES.map((rule) => run(rule, context, index === 0)));
-    for (const sighting of distinct(sightings.flat())) {
+    // Past a limit nothing more renders, which the other rules would take for faults of their own.
+    const found = prober.renderer.overload ? await run(renderLimit, context, false) : sightings.flat();
+    for (const sighting of distinct(found)) {
       const finding = findingOf(sighting, served);
       const identity = JSON.stringify([finding.rule, finding.key, finding.where]);
       const isRepeat =
@@ -71,7 +77,11 @@ async function run(rule: Rule, context: Context, first: boolean): Promise<Sighti
   for (const sample of context.samples) {
     if (!rule.inPrompt || !sample.rendering) continue;
     const found = rule.inPrompt(sample.rendering, context);
-    for (const fault of found instanceof Promise ? await found : found) sightings.push({ rule, fault, sample });
+    const keys = new Set<string>();
+    for (const fault of found instanceof Promise ? await found : found) {
+      if (!keys.has(fault.key)) sightings.push({ rule, fault, sample });
+      keys.add(fault.key);
+    }
   }
   return sightings;
 }
@@ -110,6 +120,6 @@ function findingOf({ rule, fault, sample }: Sighting, served: boolean): Finding 
     repair: fault.repair ?? rule.repair,
     ...(request && { request }),
     ...(diff !== undefined && { diff }),
-    ...(onOwnCase && { cause: `${rule.id}: ${key}` }),
+    ...(onOwnCase && { cause: message.replaceAll(PARTICULARS, "") }),
   };
 }

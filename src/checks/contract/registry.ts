@@ -20,6 +20,7 @@ import { prefill } from "./rules/prefill.ts";
 import { prefixBroken } from "./rules/prefix-broken.ts";
 import { pythonSpelling } from "./rules/python-spelling.ts";
 import { renderCrash } from "./rules/render-crash.ts";
+import { renderLimit } from "./rules/render-limit.ts";
 import { roleConfused } from "./rules/role-confused.ts";
 import { sessionPrefixBroken } from "./rules/session-prefix-broken.ts";
 import { stopTokenEarly } from "./rules/stop-token-early.ts";
@@ -37,6 +38,7 @@ export const RULES: readonly Rule[] = [
   templateMissing,
   syntaxError,
   notJinja,
+  renderLimit,
   fileAccident,
   copiesDisagree,
   bosDoubled,

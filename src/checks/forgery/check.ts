@@ -5,6 +5,7 @@ import type { ForgedToken } from "../../model/forged.ts";
 import type { Token } from "../../model/tokenizer/tokenizer.ts";
 import { clockOf, fixedClock } from "../clock.ts";
 import { placeOf, type Finding, type Outcome } from "../finding.ts";
+import { proberOf } from "../profile/prober.ts";
 import type { Subject } from "../subject.ts";
 import { ENTRANCES, type Entrance } from "./entrances.ts";
 
@@ -23,9 +24,10 @@ export async function checkForgery(
   { expectPrevented }: { readonly expectPrevented: boolean },
 ): Promise<Outcome> {
   const access = subject.model.files.tokenizer;
-  if (!access.available) {
-    if (expectPrevented) return { findings: [unproven(access.reason)], skipped: [] };
-    return { findings: [], skipped: [{ check: "security", reason: `forged control tokens: ${access.reason}` }] };
+  const obstacle = access.available ? proberOf(subject).renderer.overload?.refusal.message : access.reason;
+  if (obstacle !== undefined) {
+    if (expectPrevented) return { findings: [unproven(obstacle)], skipped: [] };
+    return { findings: [], skipped: [{ check: "security", reason: `forged control tokens: ${obstacle}` }] };
   }
   const markers = await markersOf(subject);
   if (markers.length === 0) {

@@ -1,7 +1,6 @@
-import { attempt } from "../../chat/attempt.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
-import { fixedClock } from "../clock.ts";
 import { firstDifference } from "../difference.ts";
+import { proberOf } from "../profile/prober.ts";
 import type { Subject } from "../subject.ts";
 import { QUESTION } from "./conversation.ts";
 
@@ -27,9 +26,8 @@ export interface Loss {
 /** For each format, what it loses; `undefined` where it fits. */
 export type Fit<Format extends string> = (format: Format) => Loss | undefined;
 
-function afterQuestion({ model }: Subject, request: ChatRequest): string {
-  const rendered = attempt(() => model.render(request, { now: fixedClock() }));
-  const [, after = ""] = "value" in rendered ? rendered.value.split(QUESTION) : [];
+function afterQuestion(subject: Subject, request: ChatRequest): string {
+  const [, after = ""] = proberOf(subject).renderer.text(request)?.split(QUESTION) ?? [];
   return after.slice(0, LONGEST_TURN);
 }
 

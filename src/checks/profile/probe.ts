@@ -17,7 +17,7 @@ export interface ProbedProfile {
   readonly examples: Readonly<Record<string, ChatRequest>>;
 }
 
-/** Empty for a model with no template that parses. */
+/** Empty for a model with no template that parses, or one that is too costly to probe. */
 export async function probeProfile(subject: Subject): Promise<ProbedProfile> {
   const prober = proberOf(subject);
   if (prober.renderer.sources.size === 0) return { profile: {}, examples: {} };
@@ -30,6 +30,7 @@ export async function probeProfile(subject: Subject): Promise<ProbedProfile> {
     ...promptFacts(prober, turns),
     ...trainingFacts(prober, turns),
   };
+  if (prober.renderer.overload) return { profile: {}, examples: {} };
   const keys = Object.keys(PROFILE_KEYS) as ProfileKey[];
   return {
     profile: Object.fromEntries(keys.map((key) => [key, facts[key].value])),

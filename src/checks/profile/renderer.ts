@@ -1,4 +1,6 @@
-import { attempt, type Attempt } from "../../chat/attempt.ts";
+import { attempt, type Attempt, type Refusal } from "../../chat/attempt.ts";
+import { RequestError } from "../../chat/errors.ts";
+import { stringifyJson } from "../../chat/json.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
@@ -13,6 +15,26 @@ export const REASONING_WORD = /^\w*(?:think|thought|reason)\w*$/i;
 export const valueOf = <Value>(result: Attempt<Value>): Value | undefined =>
   "value" in result ? result.value : undefined;
 
+const OWN_TEXT_LIMIT = 100_000;
+
+class OversizedPrompt extends RequestError {}
+
+/** A template may write so much of its own, and ten characters for each of the request's. */
+function assertProportionate(text: string, request: ChatRequest): string {
+  if (text.length <= OWN_TEXT_LIMIT || text.length <= OWN_TEXT_LIMIT + 10 * stringifyJson(request).length) return text;
+  throw new OversizedPrompt(
+    `past the limit of ${OWN_TEXT_LIMIT.toLocaleString("en")} characters of the template's own text`,
+  );
+}
+
+/** Endless recursion is cut short cheaply, and stock templates fall into it on some schemas. */
+function isCostly(refusal: Refusal): boolean {
+  return (
+    refusal instanceof OversizedPrompt ||
+    ("kind" in refusal && refusal.kind === "limit" && !/nest/.test(refusal.message))
+  );
+}
+
 /** Renders requests as the deployment does: with its variables, and the template that each request selects. */
 export class Renderer {
   readonly model: LoadedModel;
@@ -22,6 +44,8 @@ export class Renderer {
   /** Every message field that might hold reasoning. */
   readonly reasoningFields: readonly string[];
 
+  /** The first request that the template went past a limit on. No more are rendered, since each could cost as much. */
+  overload: { readonly request: ChatRequest; readonly refusal: Refusal } | undefined;
   readonly #attempts = new WeakMap<ChatRequest, Attempt<Rendering>>();
 
   constructor(model: LoadedModel, variables: JsonObject) {
@@ -56,11 +80,12 @@ export class Renderer {
 
   #trace(given: ChatRequest, now: Date): Attempt<Rendering> {
     const request = this.deployed(given);
-    return attempt(() => {
+    return this.#guarded(request, () => {
       const copy = this.model.select(request);
       const template = this.model.compiled(copy);
       const source = this.sources.get(copy) ?? new SourceIndex(template.jinja);
       const trace = template.trace(request, { now });
+      assertProportionate(trace.text, request);
       return new Rendering({ request, copy, source, trace, reasoningFields: this.reasoningFields });
     });
   }
@@ -71,6 +96,14 @@ export class Renderer {
 
   /** Without a trace, which is much quicker. */
   text(request: ChatRequest, now = fixedClock()): string | undefined {
-    return valueOf(attempt(() => this.model.render(this.deployed(request), { now })));
+    const deployed = this.deployed(request);
+    return valueOf(this.#guarded(deployed, () => assertProportionate(this.model.render(deployed, { now }), deployed)));
+  }
+
+  #guarded<Value>(request: ChatRequest, render: () => Value): Attempt<Value> {
+    if (this.overload) return this.overload;
+    const result = attempt(render);
+    if ("refusal" in result && isCostly(result.refusal)) this.overload = { request, refusal: result.refusal };
+    return result;
   }
 }

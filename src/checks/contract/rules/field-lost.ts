@@ -1,4 +1,4 @@
-import { fieldName } from "../../../chat/fields.ts";
+import { fieldName, spanAt } from "../../../chat/fields.ts";
 import type { Field } from "../../profile/fields.ts";
 import { KEYWORD_PROBES } from "../../profile/conversations.ts";
 import { lostKeywords } from "../../profile/keywords.ts";
@@ -24,20 +24,25 @@ export const fieldLost: Rule = {
     }));
   },
   inPrompt(rendering, context) {
-    const lost = rendering.fields.filter(
-      (field) => rendering.fate(field) === "lost" && !isExcused(field, rendering, context),
-    );
-    const fields = lost
-      .filter((field) => !lost.some((other) => isPartOf(field, other)))
-      .map((field): Fault => ({
-        message: `${named(rendering, field)} never reaches the prompt`,
-        key: kindOf(rendering, field),
-        site: siteOf(field, rendering),
-        ...(field.kind === "reasoning" && {
-          severity: "medium",
-          ownOnly: context.prober.reasoning.fields.length === 0,
-        }),
-      }));
+    const lost = rendering.fields.filter((field) => rendering.fate(field) === "lost");
+    const wholes = new Set(lost.filter(({ kind }) => kind === "call" || kind === "tool").map(ownerOf));
+    const reported = [
+      ...lost.filter((field) =>
+        field.kind === "argument" || field.kind === "schema" ? !wholes.has(ownerOf(field)) : field.kind !== "reasoning",
+      ),
+      ...unexcused(
+        lost.filter(({ kind }) => kind === "reasoning"),
+        rendering,
+        context,
+      ),
+    ];
+    const firstOfKind = new Map(reported.toReversed().map((field) => [kindOf(rendering, field), field]));
+    const fields = [...firstOfKind].map(([key, field]): Fault => ({
+      message: `${named(rendering, field)} never reaches the prompt`,
+      key,
+      site: siteOf(field, rendering),
+      ...(field.kind === "reasoning" && { severity: "medium", ownOnly: context.prober.reasoning.fields.length === 0 }),
+    }));
     const media = lostMedia(rendering, context.prober.renderer).map(({ path, type }): Fault => ({
       message: `a part of type ${type} (${fieldName(path)}) leaves no mark in the prompt`,
       key: "a media part",
@@ -49,28 +54,22 @@ export const fieldLost: Rule = {
 };
 
 /** A call's arguments go with the call, and a tool's parameters with the tool. */
-function isPartOf(field: Field, whole: Field): boolean {
-  if (field.kind === "schema") return whole.kind === "tool" && whole.path[1] === field.path[1];
-  return (
-    field.kind === "argument" &&
-    whole.kind === "call" &&
-    whole.message === field.message &&
-    whole.path[3] === field.path[3]
-  );
-}
+const ownerOf = ({ path }: Field): string => path.slice(0, path[0] === "tools" ? 2 : 4).join();
 
-function isExcused(field: Field, rendering: Rendering, { prober }: Context): boolean {
-  if (field.kind !== "reasoning") return false;
-  const { messages } = rendering.request;
-  const { toggle } = prober.reasoning;
-  const isHistory = messages.findLastIndex(({ role }) => role === "user") > (field.message ?? 0);
-  const printedUnderAnotherName = rendering.fields.some(
-    (other) => other.kind === "reasoning" && other.message === field.message && rendering.rangeOf(other),
+/** Reasoning may be left out of history, given under several names, or switched off. */
+function unexcused(lost: readonly Field[], rendering: Rendering, { prober }: Context): Field[] {
+  if (lost.length === 0) return [];
+  const lastUser = rendering.request.messages.findLastIndex(({ role }) => role === "user");
+  const printed = new Set(
+    rendering.fields
+      .filter((field) => field.kind === "reasoning" && rendering.rangeOf(field))
+      .map(({ message }) => message),
   );
-  if (isHistory || printedUnderAnotherName) return true;
-  // Reasoning that is left out only because it is switched off.
-  const on = toggle === undefined ? undefined : prober.renderer.text(switched(rendering.request, toggle, true));
-  return on?.includes(field.text.trim()) ?? false;
+  const current = lost.filter(({ message = 0 }) => message > lastUser && !printed.has(message));
+  const { toggle } = prober.reasoning;
+  if (toggle === undefined || current.length === 0) return current;
+  const on = prober.renderer.render(switched(rendering.request, toggle, true));
+  return current.filter((field) => !on?.rangeOf(field));
 }
 
 function siteOf(field: Field, rendering: Rendering): Site {
@@ -96,9 +95,11 @@ function lostScalars(rendering: Rendering): Fault[] {
   return rendering.fields.flatMap((field): Fault[] => {
     const range = field.scalar === undefined ? undefined : rendering.rangeOf(field);
     if (!range) return [];
-    const next = rendering.trace.spans.find(
-      ({ start, origin }) => start >= range.end && origin.kind === "input" && origin.key,
-    );
+    const { spans } = rendering.trace;
+    let next = spanAt(spans, range.end);
+    while (next && !(next.origin.kind === "input" && next.origin.key)) {
+      next = next === spans.at(-1) ? undefined : spanAt(spans, next.end);
+    }
     const printed = rendering.text.slice(range.end, next?.start);
     if (spellingOf(field).test(printed)) return [];
     const message = `the value of ${named(rendering, field)} never reaches the prompt`;
