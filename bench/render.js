@@ -43,13 +43,13 @@ function startTransformers() {
   };
 }
 
-/** The contenders take turns, and each keeps its median round. */
+/** The contenders take turns, and each keeps its best round. */
 async function race(contenders) {
   const times = contenders.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
     for (const [index, contender] of contenders.entries()) times[index].push(await contender());
   }
-  return times.map((each) => each.toSorted((a, b) => a - b)[ROUNDS >> 1]);
+  return times.map((each) => Math.min(...each));
 }
 
 async function againstPeers(name, source, requests, transformers) {

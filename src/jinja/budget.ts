@@ -19,16 +19,16 @@ export const COST = {
 const budget = { steps: Infinity, allowance: 0, depth: 0 };
 
 export function withBudget<Result>(steps: number, work: () => Result): Result {
-  const outer = { ...budget };
+  const { steps: outerSteps, allowance, depth } = budget;
   budget.steps = steps;
   budget.allowance = 0;
   budget.depth = 0;
   try {
     return work();
   } finally {
-    budget.steps = outer.steps;
-    budget.allowance = outer.allowance;
-    budget.depth = outer.depth;
+    budget.steps = outerSteps;
+    budget.allowance = allowance;
+    budget.depth = depth;
   }
 }
 

@@ -35,6 +35,10 @@ export function isJsonArray(value: unknown): value is readonly Json[] {
   return Array.isArray(value);
 }
 
+export function hasWrittenOrder(object: JsonObject): boolean {
+  return KEY_ORDER in object;
+}
+
 /** An object's keys in the order they were written. */
 export function orderedKeys(object: JsonObject): string[] {
   const keys = Object.keys(object);

@@ -19,6 +19,13 @@ import { sizeOf } from "./size.ts";
 export function compileBody(body: Ast.Body, context: Context): Execute {
   const statements = body.map((statement) => compileStatement(statement, context));
   const weight = sizeOf(body);
+  const [only] = statements;
+  if (only && statements.length === 1) {
+    return (frame) => {
+      spendTime(weight);
+      return only(frame);
+    };
+  }
   return (frame) => {
     spendTime(weight);
     for (let index = 0; index < statements.length; index++) {
@@ -95,6 +102,10 @@ function compileIf(node: Ast.If, context: Context): Execute {
   }));
   const rest = node.otherwise ? compileBody(node.otherwise, context) : () => undefined;
   const otherwise = branch(node, arms.length, context, rest);
+  if (arms[0] && arms.length === 1) {
+    const { test, run } = arms[0];
+    return (frame) => (isTruthy(test(frame)) ? run(frame) : otherwise(frame));
+  }
   return (frame) => {
     for (const arm of arms) if (isTruthy(arm.test(frame))) return arm.run(frame);
     return otherwise(frame);

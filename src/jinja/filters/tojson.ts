@@ -1,5 +1,5 @@
 // transformers replaces Jinja's `tojson` with Python's `json.dumps`.
-import { ascend, descend, spend } from "../budget.ts";
+import { ascend, descend, reserveText, spend } from "../budget.ts";
 import { fail } from "../errors.ts";
 import { Float } from "../json.ts";
 import { concat, enclose, repeat, stamp, substitute, type Str } from "../text/str.ts";
@@ -11,6 +11,7 @@ import { Tuple, unpack } from "../values/sequences.ts";
 import { expectInt, expectStr, Instance, isList, isTruthy, Sourced, strOf, typeName } from "../values/value.ts";
 import type { List, Scalar, Value } from "../values/value.ts";
 
+const PLAIN = /^[ !#-[\]-~]*$/;
 const MUST_ESCAPE = /["\\\0-\x1f]/g;
 const NOT_PLAIN_ASCII = /["\\]|[^ -~]/g;
 
@@ -31,10 +32,16 @@ interface Style {
   readonly sortKeys: boolean;
 }
 
+function quoted(str: Str, { escaped }: Style): Str {
+  if (typeof str !== "string" || !PLAIN.test(str)) return enclose('"', substitute(str, escaped, escapeUnit), '"');
+  reserveText(str.length + 2);
+  return `"${str}"`;
+}
+
 function dump(value: Value, style: Style, margin: Str): Str {
   spend(2);
   const str = strOf(value);
-  if (str !== undefined) return enclose('"', substitute(str, style.escaped, escapeUnit), '"');
+  if (str !== undefined) return quoted(str, style);
   if (value instanceof Sourced) return stamp(scalarJson(value.value), value.origin);
   if (isList(value)) return dumpMembers(value, undefined, style, margin);
   if (value instanceof Tuple) return dumpMembers(value.items, undefined, style, margin);

@@ -19,71 +19,63 @@ const COMPOSITES: Readonly<Record<string, string>> = {
 
 type Field = string | readonly [value: number, width: number, fill?: string];
 
-function fieldsOf(now: Date): Readonly<Record<string, Field | undefined>> {
-  const [year, month, day, weekday, hour] = [
-    now.getFullYear(),
-    now.getMonth(),
-    now.getDate(),
-    now.getDay(),
-    now.getHours(),
-  ];
-  const dayOfYear = (time: number) => (time - Date.UTC(new Date(time).getUTCFullYear(), 0, 1)) / DAY;
-  const yearDay = dayOfYear(Date.UTC(year, month, day));
-  const sinceMonday = (weekday + 6) % 7;
-  // An ISO week belongs to the year of its Thursday.
-  const thursday = Date.UTC(year, month, day - sinceMonday + 3);
-  const isoYear = new Date(thursday).getUTCFullYear();
-  return {
-    A: DAYS[weekday],
-    a: DAYS[weekday]?.slice(0, 3),
-    B: MONTHS[month],
-    b: MONTHS[month]?.slice(0, 3),
-    h: MONTHS[month]?.slice(0, 3),
-    p: hour < 12 ? "AM" : "PM",
-    P: hour < 12 ? "am" : "pm",
-    Y: [year, 1],
-    y: [year % 100, 2],
-    C: [Math.floor(year / 100), 2],
-    G: [isoYear, 1],
-    g: [isoYear % 100, 2],
-    m: [month + 1, 2],
-    d: [day, 2],
-    e: [day, 2, " "],
-    j: [yearDay + 1, 3],
-    w: [weekday, 1],
-    u: [sinceMonday + 1, 1],
-    U: [Math.floor((yearDay + 7 - weekday) / 7), 2],
-    W: [Math.floor((yearDay + 7 - sinceMonday) / 7), 2],
-    V: [Math.floor(dayOfYear(thursday) / 7) + 1, 2],
-    H: [hour, 2],
-    k: [hour, 2, " "],
-    I: [hour % 12 || 12, 2],
-    l: [hour % 12 || 12, 2, " "],
-    M: [now.getMinutes(), 2],
-    S: [now.getSeconds(), 2],
-    s: [Math.floor(now.getTime() / 1000), 1],
-    z: "",
-    Z: "",
-    n: "\n",
-    t: "\t",
-    "%": "%",
-  };
-}
+const utcDay = (now: Date, shift = 0): Date =>
+  new Date(Date.UTC(now.getFullYear(), now.getMonth(), now.getDate() + shift));
+const daysIntoYear = (day: Date): number => (day.getTime() - Date.UTC(day.getUTCFullYear(), 0, 1)) / DAY;
+const sinceMonday = (now: Date): number => (now.getDay() + 6) % 7;
+const weekOf = (now: Date, weekday: number): number => Math.floor((daysIntoYear(utcDay(now)) + 7 - weekday) / 7);
+/** An ISO week belongs to the year of its Thursday. */
+const thursday = (now: Date): Date => utcDay(now, 3 - sinceMonday(now));
+const shortMonth = (now: Date) => MONTHS[now.getMonth()]?.slice(0, 3);
+
+const FIELDS: Readonly<Record<string, (now: Date) => Field | undefined>> = {
+  A: (now) => DAYS[now.getDay()],
+  a: (now) => DAYS[now.getDay()]?.slice(0, 3),
+  B: (now) => MONTHS[now.getMonth()],
+  b: shortMonth,
+  h: shortMonth,
+  p: (now) => (now.getHours() < 12 ? "AM" : "PM"),
+  P: (now) => (now.getHours() < 12 ? "am" : "pm"),
+  Y: (now) => [now.getFullYear(), 1],
+  y: (now) => [now.getFullYear() % 100, 2],
+  C: (now) => [Math.floor(now.getFullYear() / 100), 2],
+  G: (now) => [thursday(now).getUTCFullYear(), 1],
+  g: (now) => [thursday(now).getUTCFullYear() % 100, 2],
+  m: (now) => [now.getMonth() + 1, 2],
+  d: (now) => [now.getDate(), 2],
+  e: (now) => [now.getDate(), 2, " "],
+  j: (now) => [daysIntoYear(utcDay(now)) + 1, 3],
+  w: (now) => [now.getDay(), 1],
+  u: (now) => [sinceMonday(now) + 1, 1],
+  U: (now) => [weekOf(now, now.getDay()), 2],
+  W: (now) => [weekOf(now, sinceMonday(now)), 2],
+  V: (now) => [Math.floor(daysIntoYear(thursday(now)) / 7) + 1, 2],
+  H: (now) => [now.getHours(), 2],
+  k: (now) => [now.getHours(), 2, " "],
+  I: (now) => [now.getHours() % 12 || 12, 2],
+  l: (now) => [now.getHours() % 12 || 12, 2, " "],
+  M: (now) => [now.getMinutes(), 2],
+  S: (now) => [now.getSeconds(), 2],
+  s: (now) => [Math.floor(now.getTime() / 1000), 1],
+  z: () => "",
+  Z: () => "",
+  n: () => "\n",
+  t: () => "\t",
+  "%": () => "%",
+};
 
 const FILLS: Readonly<Record<string, string>> = { "-": "", _: " ", "0": "0" };
 
 export function strftime(format: string, now: Date): string {
-  spend(8 * COST.structure);
   if (format.includes("\0")) unsupported("a NUL in a date format");
-  const fields = fieldsOf(now);
   const expand = (text: string): string =>
     text.replaceAll(/%([-_0^]?)(.?)/gs, (directive, flag: string, letter: string) => {
-      spend(COST.structure);
+      spend(2 * COST.structure);
       if (directive === "%f") return String(now.getMilliseconds() * 1000).padStart(6, "0");
       if (directive === "%") return directive;
       const composite = COMPOSITES[letter];
       const field =
-        (composite ? expand(composite) : fields[letter]) ?? unsupported(`the date directive "${directive}"`);
+        (composite ? expand(composite) : FIELDS[letter]?.(now)) ?? unsupported(`the date directive "${directive}"`);
       if (typeof field === "string") return flag === "^" && letter !== "P" ? field.toUpperCase() : field;
       const [value, width, fill = "0"] = field;
       return String(value).padStart(width, FILLS[flag] ?? fill);

@@ -21,6 +21,8 @@ function compareNumbers(left: Int | Float, right: Int | Float): number {
 }
 
 export function equals(left: Value, right: Value): boolean {
+  if (typeof left === "string" && typeof right === "string")
+    return left.length === right.length && scan(left) === right;
   const text = textOf(left);
   if (text !== undefined) {
     const other = textOf(right);

@@ -20,7 +20,10 @@ export function takes<Self = Value>(signature: string, run: (self: Self, ...args
   const names = signature.endsWith("/") ? [] : parameters.map((parameter) => parameter.replace("?", ""));
   const required = parameters.filter((parameter) => !parameter.endsWith("?"));
   return (self, args, keywords) => {
-    if (args.length === 0 && keywords.size === 0 && required.length === 0) return run(self);
+    if (keywords.size === 0 && args.length >= required.length) {
+      if (args.length === 0) return run(self);
+      if (args.length === 1 && parameters.length > 0) return run(self, bare(args[0] as Value));
+    }
     if (args.length > parameters.length) {
       fail("type", `expected at most ${parameters.length} argument(s), got ${args.length}`);
     }

@@ -1,5 +1,13 @@
 import { ascend, COST, descend, spend } from "../budget.ts";
-import { Float, isJsonArray, orderedKeys, type Json, type JsonObject, type JsonPath } from "../json.ts";
+import {
+  Float,
+  hasWrittenOrder,
+  isJsonArray,
+  orderedKeys,
+  type Json,
+  type JsonObject,
+  type JsonPath,
+} from "../json.ts";
 import { Traced } from "../text/str.ts";
 import { Dict, hashOfText } from "./dict.ts";
 import { toInt } from "./numbers.ts";
@@ -35,17 +43,21 @@ function importArray(array: readonly Json[], path: JsonPath | undefined): Value 
 function importObject(object: JsonObject, path: JsonPath | undefined): Value {
   const { toJSON } = object as { toJSON?: unknown };
   if (typeof toJSON === "function") return importJson(toJSON.call(object) as Json, path);
-  const names: string[] = [];
-  const values: Value[] = [];
+  const names = orderedKeys(object);
+  // Reading all the values at once is much faster than reading each by its name.
+  const members = hasWrittenOrder(object) ? names.map((name) => object[name]) : Object.values(object);
+  const values = members as Value[];
+  let count = 0;
   let ownHashes = true;
-  for (const name of orderedKeys(object)) {
-    const member = object[name];
+  for (let index = 0; index < members.length; index++) {
+    const member = members[index];
     if (member === undefined || typeof member === "function") continue;
+    const name = (names[count] = names[index] as string);
     ownHashes &&= hashOfText(name) === name;
-    names.push(name);
-    values.push(importJson(member, path && [...path, name]));
+    values[count++] = importJson(member, path && [...path, name]);
   }
-  spend(names.length * COST.item);
+  if (count < names.length) names.length = values.length = count;
+  spend(count * COST.item);
   const keys = path
     ? names.map((name) => new Traced(name, { kind: "input", path: [...path, name], key: true }))
     : names;

@@ -1,0 +1,42 @@
+import { expect, it } from "vitest";
+import { attempt } from "../../src/chat/attempt.ts";
+import { Template } from "../../src/jinja/template.ts";
+
+const failure = (source) => attempt(() => new Template(source).render({ d: {} })).refusal;
+
+it.each([
+  ["a\r\n😀 {{ 1 + }}", "syntax", 2, 10],
+  ["\n{% if true %}", "syntax", 2, 4],
+  ["{{ 1|nosuch }}", "syntax", 1, 6],
+  ["{% macro m() %}\n  {{ d.a.b }}{% endmacro %}\n{{ m() }}", "undefined", 2, 6],
+  ["{{ 'a' }}\n{{ 'a' ~ ('b' + 1) }}", "type", 2, 11],
+  ["\n\n{% for i in 5 %}{% endfor %}", "type", 3, 13],
+  ["{% if true %}\n{{ raise_exception('no') }}{% endif %}", "raised", 2, 4],
+])("places the failure of %j", (source, kind, line, column) => {
+  expect(failure(source)).toMatchObject({ name: "TemplateError", kind, line, column });
+});
+
+it("frames a failure in a 5,000-character line briefly", () => {
+  const [code, underline] = failure(`${"x".repeat(2500)}{{ d.a.b }}${"y".repeat(2500)}`).frame.split("\n");
+  expect(code.length).toBeLessThan(120);
+  expect(code.slice(underline.indexOf("^"), underline.length)).toBe("d.a.b");
+});
+
+it.each([
+  ["{% include 'a' %}", "include"],
+  ["{% import 'a' as a %}", "import"],
+  ["{% from 'a' import b %}", "from"],
+  ["{% extends 'a' %}", "extends"],
+  ["{% autoescape true %}{% endautoescape %}", "autoescape"],
+  ["{% block a %}{% endblock %}{{ self.a() }}", "self"],
+  ["{{ lipsum() }}", "lipsum"],
+  ...["urlize", "striptags", "xmlattr", "random"].map((name) => [`{{ 'a'|${name} }}`, name]),
+  ["{{ 'a'.encode() }}", "encode"],
+  ["{{ [1]|select }}", "printing a generator"],
+  ["{{ d.keys() - [] }}", "set difference"],
+  ["{{ (-8) ** 0.5 }}", "complex number"],
+  ["{% set best = 'inf'|float %}", "infinite"],
+  ["{% set d.a %}{% endset %}", "changing a dict"],
+])("refuses %s by name", (source, name) => {
+  expect(failure(source)).toMatchObject({ kind: "unsupported", message: expect.stringContaining(name) });
+});
