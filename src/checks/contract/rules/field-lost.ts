@@ -56,20 +56,22 @@ export const fieldLost: Rule = {
 /** A call's arguments go with the call, and a tool's parameters with the tool. */
 const ownerOf = ({ path }: Field): string => path.slice(0, path[0] === "tools" ? 2 : 4).join();
 
-/** Reasoning may be left out of history, given under several names, or switched off. */
+/** The messages whose reasoning is printed, under any of its names. */
+function reasonedIn(rendering: Rendering | undefined): Set<number | undefined> {
+  const printed = rendering?.fields.filter((field) => field.kind === "reasoning" && rendering.rangeOf(field));
+  return new Set(printed?.map(({ message }) => message));
+}
+
+/** Reasoning may be left out of history, or because it is switched off. */
 function unexcused(lost: readonly Field[], rendering: Rendering, { prober }: Context): Field[] {
   if (lost.length === 0) return [];
   const lastUser = rendering.request.messages.findLastIndex(({ role }) => role === "user");
-  const printed = new Set(
-    rendering.fields
-      .filter((field) => field.kind === "reasoning" && rendering.rangeOf(field))
-      .map(({ message }) => message),
-  );
+  const printed = reasonedIn(rendering);
   const current = lost.filter(({ message = 0 }) => message > lastUser && !printed.has(message));
   const { toggle } = prober.reasoning;
   if (toggle === undefined || current.length === 0) return current;
-  const on = prober.renderer.render(switched(rendering.request, toggle, true));
-  return current.filter((field) => !on?.rangeOf(field));
+  const whenOn = reasonedIn(prober.renderer.render(switched(rendering.request, toggle, true)));
+  return current.filter(({ message }) => !whenOn.has(message));
 }
 
 function siteOf(field: Field, rendering: Rendering): Site {
