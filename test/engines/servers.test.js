@@ -68,6 +68,8 @@ describe.skipIf(lacks("corpus", "python", "baselinePython", "llamaServer"))("a t
     const url = await started(
       startLlamaServer({ template, tokenizer: folder, pre: "gpt-2", addBos: true, ...options }),
     );
+    // The server keeps the time zone that it started in.
+    vi.unstubAllEnvs();
     const subject = subjectOf(await loadModel(folder), requests);
     return { folder, subject, run: await runOn({ type: "llama-server", url }, subject) };
   }
@@ -114,13 +116,13 @@ describe.skipIf(lacks("corpus", "python", "baselinePython", "llamaServer"))("a t
     });
   });
 
-  it("moves the server's date to the case's, and leaves a message's date alone", async () => {
+  it("moves the server's clock, in another zone, to the case's, and leaves a message's date alone", async () => {
     vi.stubEnv("TZ", "Pacific/Kiritimati");
     const today = new Date().toISOString().slice(0, 10);
-    const template = TEMPLATE.replace("\n", "Today is {{ strftime_now('%Y-%m-%d') }}.\n{{ date_string }}\n");
+    const template = TEMPLATE.replace("\n", "Today is {{ strftime_now('%Y-%m-%d %H:%M') }}.\n{{ date_string }}\n");
     const { subject, run } = await onLlamaServer(template, { same: prompt(user(today)), other: called('{"kg": 1.0}') });
     for (const { text, ids } of run.results.values()) {
-      expect(text).toContain("Today is 2026-03-05.\n05 Mar 2026");
+      expect(text).toContain("Today is 2026-03-05 14:07.\n05 Mar 2026");
       expect(ids).toEqual((await subject.model.tokenizer.tokenize(text)).map(({ id }) => id));
     }
     expect(run.results.get("same").text).toContain(`user\n${today}`);

@@ -12,24 +12,29 @@ import {
   without,
   type Kinds,
 } from "./kinds.ts";
-import { joined, narrowed, pathOf, type Scope } from "./narrow.ts";
+import { hasRoomFor, joined, outcomes, pathOf, type Scope } from "./narrow.ts";
 
-/** Scopes are copied at each branch, so a template with more names than this is followed only for the first ones. */
-const MAX_NAMES = 300;
+/** Far more than any real template has. Past it, tests no longer tell anything, which bounds the work. */
+const MAX_TESTS = 5000;
 
 export function inferKinds(body: Body): (expression: Expression) => Kinds {
   const found = new Map<Expression, Kinds>();
   const kindsOf = (expression: Expression): Kinds => found.get(expression) ?? UNKNOWN;
   const valueOf = (expression: Expression): Kinds => without(kindsOf(expression), "stale");
 
+  let tests = 0;
+  const after = (test: Expression, scope: Scope): readonly [Scope, Scope] =>
+    ++tests > MAX_TESTS ? [scope, scope] : outcomes(scope, test, kindsOf);
+
   function read(node: Expression, scope: Scope): void {
     if (node.type === "Logical") {
       read(node.left, scope);
-      read(node.right, narrowed(scope, node.left, node.operator === "and", kindsOf));
+      read(node.right, after(node.left, scope)[node.operator === "and" ? 0 : 1]);
     } else if (node.type === "Conditional") {
       read(node.test, scope);
-      read(node.whenTrue, narrowed(scope, node.test, true, kindsOf));
-      if (node.whenFalse) read(node.whenFalse, narrowed(scope, node.test, false, kindsOf));
+      const [ifTrue, ifFalse] = after(node.test, scope);
+      read(node.whenTrue, ifTrue);
+      if (node.whenFalse) read(node.whenFalse, ifFalse);
     } else for (const child of children(node)) read(child as Expression, scope);
     found.set(node, scope.get(pathOf(node) ?? "") ?? resultKinds(node, valueOf));
   }
@@ -50,7 +55,7 @@ export function inferKinds(body: Body): (expression: Expression) => Kinds {
       bind(scope, value, itemKinds(valueOf(pairs)));
     }
     if (node.filter) read(node.filter, scope);
-    run(node.body, node.filter ? narrowed(scope, node.filter, true, kindsOf) : scope);
+    run(node.body, node.filter ? after(node.filter, scope)[0] : scope);
     run(node.otherwise ?? [], outer);
   }
 
@@ -72,8 +77,8 @@ export function inferKinds(body: Body): (expression: Expression) => Kinds {
       let rest = scope;
       const ends = node.arms.map(({ test, body: arm }) => {
         read(test, rest);
-        const taken = narrowed(rest, test, true, kindsOf);
-        rest = narrowed(rest, test, false, kindsOf);
+        const [taken, passedOver] = after(test, rest);
+        rest = passedOver;
         return run(arm, taken);
       });
       return joined([...ends, run(node.otherwise ?? [], rest)]);
@@ -102,7 +107,7 @@ function expressionsOf(node: Statement): Expression[] {
 
 function know(scope: Scope, name: string, kinds: Kinds): void {
   for (const path of scope.keys()) if (path.startsWith(`${name}.`)) scope.delete(path);
-  if (scope.has(name) || scope.size < MAX_NAMES) scope.set(name, kinds);
+  if (hasRoomFor(scope, name)) scope.set(name, kinds);
 }
 
 function bind(scope: Scope, target: Target, kinds: Kinds): Scope {

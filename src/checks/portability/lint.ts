@@ -11,10 +11,11 @@ import type { Context, Hazard } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
 import type { PortabilityTarget } from "./targets.ts";
 
-/** Of one problem in one template. By then the point is made. */
+/** Findings in one template, of one problem and of one rule. By then the point is made. */
 const MAX_PLACES = 25;
+const MAX_OF_RULE = 100;
 
-export interface Occurrence extends Hazard {
+interface Occurrence extends Hazard {
   readonly rule: string;
   readonly at: Range;
 }
@@ -39,7 +40,7 @@ interface Parsed {
 }
 
 /** For all targets, in the order of the source. */
-export function hazardsIn({ source, body }: Parsed): Occurrence[] {
+function hazardsIn({ source, body }: Parsed): Occurrence[] {
   const kindsOf = inferKinds(body);
   const mayBe: Context["mayBe"] = (expression, ...kinds) => kinds.some((kind) => kindsOf(expression).has(kind));
   const mustBe: Context["mustBe"] = (expression, kind) => isOnly(kindsOf(expression), kind);
@@ -67,14 +68,19 @@ export function hazardsIn({ source, body }: Parsed): Occurrence[] {
 }
 
 function findingsIn(copy: TemplateCopy, template: Parsed, wanted: readonly PortabilityTarget[]): Finding[] {
-  const linesByProblem = new Map<string, Set<number>>();
+  const counts = new Map<string, number>();
+  const listed = new Map<string, { lines: number; until: number }>();
   return hazardsIn(template).flatMap(({ rule, targets, problem, rewrite, rare, at }): Finding[] => {
     const engines = targets.filter((target) => wanted.includes(target));
     const message = `on ${engines.join(", ").replace(/, (?!.*,)/, " and ")}, ${problem}`;
-    const lines = linesByProblem.get(message) ?? new Set();
-    const lineStart = template.source.lastIndexOf("\n", at.start);
-    if (engines.length === 0 || lines.has(lineStart) || lines.size === MAX_PLACES) return [];
-    linesByProblem.set(message, lines.add(lineStart));
+    const { lines = 0, until = 0 } = listed.get(message) ?? {};
+    if (engines.length === 0 || at.start < until || lines === MAX_PLACES) return [];
+    // Notes are counted apart, so that they cannot crowd out a finding that blocks.
+    const group = `${rule} ${rare === true}`;
+    const count = counts.get(group) ?? 0;
+    if (count === MAX_OF_RULE) return [];
+    counts.set(group, count + 1);
+    listed.set(message, { lines: lines + 1, until: template.source.indexOf("\n", at.start) + 1 || Infinity });
     const finding: Finding = {
       check: "portability",
       rule,

@@ -6,6 +6,11 @@ import { positionAt } from "../../jinja/position.ts";
 
 const MARK = "offset ";
 
+/** The package's own declarations do not resolve under Node's module rules. */
+interface Evaluator {
+  readonly prototype: { evaluate: (this: unknown, node: unknown, environment: unknown) => unknown };
+}
+
 /** Undefined if the marked template does not fail with the same `message`. */
 export function failingLine(source: string, variables: Record<string, unknown>, message: string): number | undefined {
   const marked = source.replaceAll(/\{#.*?(?:#\}|$)|\{[%{]/gs, (opener, offset: number) =>
@@ -46,9 +51,9 @@ function watchInterpreter(
   position: { offset?: number | undefined },
 ): void {
   const offsets = offsetsOfNodes(template.parsed);
-  // oxlint-disable-next-line typescript/unbound-method -- it is called with its own `this` below
-  const { evaluate } = Interpreter.prototype;
-  Interpreter.prototype.evaluate = function (node: unknown, environment: unknown) {
+  const { prototype } = Interpreter as Evaluator;
+  const { evaluate } = prototype;
+  prototype.evaluate = function (node, environment) {
     const outer = position.offset;
     position.offset = offsets.get(node) ?? outer;
     const value = evaluate.call(this, node, environment);
@@ -59,7 +64,7 @@ function watchInterpreter(
   try {
     template.render(variables);
   } finally {
-    Interpreter.prototype.evaluate = evaluate;
+    prototype.evaluate = evaluate;
   }
 }
 

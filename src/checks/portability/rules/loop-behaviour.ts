@@ -1,15 +1,20 @@
 import type { Body, Node } from "../../../jinja/syntax/ast.ts";
 import { HUGGINGFACE, isText, LLAMA, type Hazard, type Rule } from "../rule.ts";
 
-function bodiesOf(node: Node): Body[] {
-  if (node.type === "If") return [...node.arms.map(({ body }) => body), node.otherwise ?? []];
-  return "body" in node ? [node.body] : [];
-}
+const printingByParent = new WeakMap<Node, ReadonlySet<Node>>();
 
 /** Only what always prints: the branches before a `continue` are seldom taken in the same turn as it. */
+function afterPrinting(body: Body): Body {
+  const first = body.findIndex(({ type }) => type === "Output" || type === "Text");
+  return first === -1 ? [] : body.slice(first + 1);
+}
+
 function printsBefore(parent: Node, child: Node): boolean {
-  const body: readonly Node[] = bodiesOf(parent).find((each) => each.some((node) => node === child)) ?? [];
-  return body.slice(0, body.indexOf(child)).some(({ type }) => type === "Output" || type === "Text");
+  if (!printingByParent.has(parent)) {
+    const parts = parent.type === "If" ? [...parent.arms, { body: parent.otherwise ?? [] }] : [parent];
+    printingByParent.set(parent, new Set(parts.flatMap((part) => ("body" in part ? afterPrinting(part.body) : []))));
+  }
+  return printingByParent.get(parent)?.has(child) ?? false;
 }
 
 function lostOutput(node: Node, ancestors: readonly Node[]): Hazard | false {
