@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { parseJson } from "../../src/chat/json.ts";
 import { corpusRows, corpusText } from "../support/corpus.js";
 import { lacks } from "../support/references.js";
-import { agrees, compile, OPTIONS, ourAnswer, outcome } from "./support/compare.js";
+import { agrees, compile, isRefusedByName, OPTIONS, ourAnswer, outcome } from "./support/compare.js";
 
 const matches = (answer, row) => agrees(answer, { ...row, generations: answer.generations });
 
@@ -18,7 +18,7 @@ describe.skipIf(lacks("corpus"))("the corpus", () => {
         outcome(() => ({ text: template.render(request, OPTIONS) })),
         outcome(() => template.trace(request, OPTIONS)),
       ];
-      return answers.some((answer) => !matches(answer, row) || ["unsupported", "limit"].includes(answer.error));
+      return answers.some((answer) => !matches(answer, row) || isRefusedByName(answer));
     });
     expect(rows).toHaveLength(3780);
     expect(wrong).toEqual([]);

@@ -8,9 +8,20 @@ import { cases, damaged, prefillRequests, requests, statementTemplates, template
 
 const seed = 20_260_305;
 
-describe.each(["baselinePython", "python"])("against transformers in %s", (python) => {
+// The newest transformers copies a message's reasoning under a second name, which the corpus's release does not.
+const withoutReasoning = requests.filter(({ messages }) =>
+  messages.every((message) => !("reasoning_content" in message)),
+);
+
+describe.each([
+  ["baselinePython", requests],
+  ["python", withoutReasoning],
+])("against transformers in %s", (python, conversations) => {
   it.skipIf(lacks(python))("generated templates, whole and damaged, give the same text and generation spans", () => {
-    const generated = fc.sample(cases(fc.oneof(templates, templates, damaged(templates))), { seed, numRuns: 1200 });
+    const generated = fc.sample(cases(fc.oneof(templates, templates, damaged(templates)), conversations), {
+      seed,
+      numRuns: 1200,
+    });
     const { differences, rendered, refused } = compareWithReference(generated, references[python]);
     expect(differences).toEqual([]);
     expect(rendered).toBeGreaterThan(600);

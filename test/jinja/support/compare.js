@@ -35,7 +35,9 @@ export function referenceAnswers(cases, python = references.baselinePython) {
   return lines.map((line) => JSON.parse(line));
 }
 
-export const isRefusedByName = (answer) => answer.error === "unsupported" || answer.error === "limit";
+/** Endless recursion fails in Python as well, so that limit is compared like any other failure. */
+export const isRefusedByName = ({ error, message }) =>
+  error === "unsupported" || (error === "limit" && !message.includes("macro calls"));
 
 /** Both give the same text, or both fail; and when the template itself raises, with the same message. */
 export function agrees(ours, theirs) {

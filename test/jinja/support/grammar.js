@@ -123,6 +123,23 @@ const VALUES = {
   arguments: ["", "«any»", "«any»", "«any», «any»", "«any», «any», «any»", "*«sequence»", "«variable»=«any»"],
 };
 
+/** Without brackets, so that precedence decides. */
+const SYNTAX = {
+  atom: forms(
+    `n ¦ «small» ¦ «small» ¦ «float» ¦ s ¦ 'x' ¦ 'a' "b" ¦ none ¦ true ¦ xs ¦ xs.0.n ¦ d['z'] ¦ («chain») ¦ [«chain»,] ¦ {1: «chain»,}[1] ¦ range(«small», *[4])`,
+  ),
+  operand: forms(
+    `«atom» ¦ «atom» ¦ «atom» ¦ «atom» ¦ -«operand» ¦ +«atom» ¦ «operand»|«plainFilter» ¦ «atom» is «test» ¦ «atom» is not «comparison» «atom» ¦ «atom»[«index»:]`,
+  ),
+  plainFilter: words("abs string int length default(1) list"),
+  chain:
+    forms(`«operand» ¦ «operand» «operator» «chain» ¦ «operand» «operator» «chain» ¦ «operand» «comparator» «chain» ¦ not «chain» ¦ «small» ** «operand»
+    «chain» if «chain» ¦ «chain» if «operand» else «chain»`),
+  long: forms(
+    `messages ¦ tools ¦ [messages, «any»] ¦ («text» * 12) ¦ {'k': («text» ~ ' ') * 12, 'a': (xs,)} ¦ «formatted» ~ «text» ~ «text» * 7`,
+  ),
+};
+
 const STATEMENTS = {
   "<": ["{% ", "{% ", "{%- ", "{%+ ", "\n  {% ", "{%"],
   ">": [" %}", " %}", " -%}", " +%}", " %}\n", "%}"],
@@ -180,9 +197,11 @@ const STATEMENTS = {
 
 export const GRAMMAR = {
   ...VALUES,
+  ...SYNTAX,
   ...STATEMENTS,
   expressionTemplate:
     forms(`{{ «any» }} ¦ {{ «wild» }} ¦ {{ «text» }} ¦ {{ «formatted» }} ¦ {{ «sequence» }} ¦ {{ «boolean» }} ¦ {{ [«any»] }}
+    {{ «chain» }} ¦ {% print «chain», «chain» %}{% set a = «chain», %}{{ a }} ¦ {{ («long»)|pprint }} ¦ {{ («long»)|string|wordwrap(«small» + 4) }}
     {% set a = «any» %}{% set b = «any» %}{{ «wild» }}{{ a }}`),
   statementTemplate: ["{% set ns = namespace(v=0) %}«body»«body»"],
 };
