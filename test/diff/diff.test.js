@@ -55,6 +55,7 @@ describe("two templates", () => {
     ["a variable", "{%- if tone == 'curt' %} {% endif %}"],
     ["a variable with no branch", "{{- signature }}"],
     ["a field with no branch", "{{- messages[0].nickname }}"],
+    ["a key in a tool's schema", "{%- if tools %}{{- tools[0].function.parameters.units }}{% endif %}"],
     ["a role", "{%- if messages | selectattr('role', 'eq', 'critic') | list %} {% endif %}"],
     ["a count with no branch", "{{- ' ' * (messages | length // 25) }}"],
   ])("an edit that needs %s is found, with a request that replays", async (_, edit) => {
@@ -77,6 +78,16 @@ describe("two templates", () => {
       replaced(HELPDESK, "{{- content }}", "{{- content | replace('cheap', 'dear') }}"),
     );
     expect(text[0].differences[0].prompt.new.text).toContain("dear");
+  });
+
+  test("a condition that parts from the old one only on some order of turns is found", async () => {
+    const opening = (test) =>
+      `{%- for m in messages if m.role == 'tool' and ${test} %}!{% endfor %}{{ '' }}\n${HELPDESK}`;
+    const { text } = await diffTemplates(
+      opening("messages[0].role != 'tool'"),
+      opening("messages[0].role != 'tool' and m != messages[1]"),
+    );
+    expect(text[0].differences[0].request.messages[1].role).toBe("tool");
   });
 
   test("an edit that moves every prompt does not hide a later one", async () => {

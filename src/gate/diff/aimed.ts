@@ -4,8 +4,9 @@ import type { Case } from "../../checks/subject.ts";
 import { mapMessages } from "../../engines/messages.ts";
 import { GLOBAL_NAMES } from "../../jinja/inspect.ts";
 import type { Json, JsonObject } from "../../jinja/json.ts";
-import { fromBuiltIn, generated, rewritten } from "./conversations.ts";
+import { fromBuiltIn, generated, rewritten, withRichTool } from "./conversations.ts";
 import type { EditedToken } from "./edits.ts";
+import { ROLE_ORDERS } from "./role-orders.ts";
 
 /** Of each kind of token. */
 const MOST_TRIED = 30;
@@ -24,6 +25,7 @@ export function aimedCases(edits: readonly EditedToken[]): Case[] {
     ...strings.slice(0, MOST_TRIED).flatMap(withString),
     ...names.filter(isFreeName).slice(0, MOST_TRIED).flatMap(withName),
     ...spelled("integer").slice(0, MOST_TRIED).map(Number).flatMap(aroundNumber),
+    ...(edits.length > 0 ? ROLE_ORDERS : []),
   ];
 }
 
@@ -52,6 +54,7 @@ function withName(name: string): Case[] {
   return [
     ...[true, false, "given"].flatMap(asVariable),
     ...fromBuiltIn("edited-field", BASES, (request) => mapMessages(request, withField)),
+    ...withRichTool("edited-key", { [name]: "given" }),
   ];
 }
 

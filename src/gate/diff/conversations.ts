@@ -3,6 +3,7 @@ import type { ChatRequest } from "../../chat/request.ts";
 import { BUILT_IN_CASES } from "../../checks/built-in-cases.ts";
 import type { Case } from "../../checks/subject.ts";
 import { mapMessages } from "../../engines/messages.ts";
+import type { JsonObject } from "../../jinja/json.ts";
 import type { Analysis } from "../audit/analysis.ts";
 
 /** Filters and tokenizers that agree on plain English part on text like this. */
@@ -40,8 +41,35 @@ export function rewritten(suffix: string, names: readonly string[], rewrite: (co
 
 const EVERY_ROLE = ["multi_turn", "tool_then_user", "tools_offered"];
 
+/** A tool with every common shape of parameter. `extra` is added at each level of its schema. */
+export function withRichTool(suffix: string, extra: JsonObject = {}): Case[] {
+  const typed = (type: string, more: JsonObject = {}): JsonObject => ({
+    ...extra,
+    type,
+    description: `Any ${type}.`,
+    ...more,
+  });
+  const box = typed("object", { properties: { width: typed("number"), label: typed("string") }, required: ["width"] });
+  const properties = {
+    order: typed("string"),
+    speed: typed("string", { enum: ["slow", "fast"], default: "slow" }),
+    count: typed("integer", { minimum: 1, nullable: true }),
+    insured: typed("boolean"),
+    tags: typed("array", { items: typed("string") }),
+    boxes: typed("array", { items: box }),
+    largest: box,
+    day: { ...extra, description: "A name or a number.", oneOf: [typed("string"), typed("integer")] },
+  };
+  const parameters = typed("object", { properties, required: ["order"] });
+  const tools = [
+    { type: "function", function: { ...extra, name: "track_order", description: "Find an order.", parameters } },
+  ];
+  return fromBuiltIn(suffix, ["tool_result"], (request) => ({ ...request, tools }));
+}
+
 /** An edit inside `{{ }}` adds no branch to aim for. */
-export const VARIED_TEXT: readonly Case[] = [
+export const VARIED_CASES: readonly Case[] = [
+  ...withRichTool("rich-schema"),
   ...rewritten("awkward-text", EVERY_ROLE, (content) => AWKWARD_TEXT + content + AWKWARD_TEXT),
   ...rewritten("long-text", EVERY_ROLE, (content) => `${content} `.repeat(600)),
 ];

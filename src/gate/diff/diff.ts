@@ -5,7 +5,7 @@ import { remarksOn } from "../audit/model-report.ts";
 import type { Change, DiffReport } from "../diff-report.ts";
 import type { FleetOptions } from "../options.ts";
 import { awaitChange, mapChange, SIDES } from "./change.ts";
-import { analysisCases, distinctCases, VARIED_TEXT } from "./conversations.ts";
+import { analysisCases, distinctCases, VARIED_CASES } from "./conversations.ts";
 import { diffEvidence } from "./evidence.ts";
 import { changedFacts } from "./facts.ts";
 import { comparePairing, pairingsOf, type Pairing, type PairingResult } from "./pairing.ts";
@@ -46,7 +46,7 @@ async function compare(opened: Change<Side>, options: DiffOptions): Promise<Diff
   const known = distinctCases([
     ...BUILT_IN_CASES,
     ...SIDES.flatMap((side) => sides[side].cases),
-    ...VARIED_TEXT,
+    ...VARIED_CASES,
     ...SIDES.flatMap((side) => analysisCases(analyses[side])),
     ...(await vocabularyCases(models)),
   ]);

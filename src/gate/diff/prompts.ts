@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { attempt } from "../../chat/attempt.ts";
 import { stringifyJson } from "../../chat/json.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
@@ -99,10 +100,11 @@ function blamer(sides: Change<Side>): (conversation: Pick<Case, "request" | "now
     blames.set(key, blame);
     const place = blame.placeFor(conversation);
     if (place?.line !== undefined) return editCause(after, place.line);
-    const sameVariables = stringifyJson(sides.old.variables) === stringifyJson(sides.new.variables);
-    return {
-      cause: sameVariables ? "the special tokens differ" : "the config's variables or the special tokens differ",
-    };
+    if (stringifyJson(sides.old.variables) !== stringifyJson(sides.new.variables)) {
+      return { cause: "the config's variables differ" };
+    }
+    const sameTokens = isDeepStrictEqual(sides.old.model.files.specialTokens, sides.new.model.files.specialTokens);
+    return { cause: sameTokens ? `the ${after.label} template refuses in another way` : "the special tokens differ" };
   };
 }
 

@@ -3,6 +3,7 @@ import { reachedBranches } from "../../checks/coverage/reached.ts";
 import type { Case } from "../../checks/subject.ts";
 import { shownPath } from "../../fleet/files.ts";
 import { normalizeNewlines, positionAt } from "../../jinja/position.ts";
+import type { Range } from "../../jinja/syntax/ast.ts";
 import type { Branch } from "../../jinja/trace.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import type { TemplateCopy } from "../../model/model.ts";
@@ -32,14 +33,13 @@ export function branchCount(reaches: readonly Reach[]): { reached: number; total
   return { reached: all.filter(Boolean).length, total: all.length };
 }
 
-/** The lines whose edits lie in a branch that no conversation took. */
+/** The lines whose edits lie in a branch that no conversation took, or in a condition that none met. */
 export function unreachedLines(edits: readonly EditedToken[], reaches: Change<Reach | undefined>): number[] {
   const isUnreached = ({ side, start }: EditedToken): boolean => {
     const reach = reaches[side];
     if (!reach) return false;
-    const around = reach.branches.filter(
-      ({ body, test }) => body.start !== test.start && body.start <= start && start < body.end,
-    );
+    const holds = (range: Range): boolean => range.start <= start && start < range.end;
+    const around = reach.branches.filter(({ kind, body, test }) => (holds(test) ? kind === "then" : holds(body)));
     // `{% if false %}` is a way to write a comment.
     const isOff = ({ kind, test }: Branch): boolean =>
       kind === "then" && /^[Ff]alse$/.test(normalizeNewlines(reach.copy.text).slice(test.start, test.end));

@@ -43,14 +43,13 @@ export function fullProblem(problem: Problem, style: Style, symbol = mark(status
   const where = membersOf(problem).length > 0 || lead.where === "default" ? [] : [lead.where];
   const about = [ruleName(lead), lead.severity, `id ${lead.id}`, ...where, placeText(lead) ?? []].flat();
   const request = lead.witness?.request ?? lead.request;
-  const advice = adviceOf(lead).filter(([, text]) => !problem.title.includes(text));
   return [
     `${symbol} ${style.bold(sentence(problem.title, style))}`,
     ...indented([
       style.dim(oneLine(about.join(" · "))),
       ...(lead.diff === undefined ? (lead.frame?.split("\n") ?? []) : diffLines(lead.diff, style)),
       ...memberLines(problem, style),
-      ...advice.map(([label, text]) => `${style.cyan(`${label}:`)} ${sentence(text, style)}`),
+      ...adviceOf(lead).map(([label, text]) => `${style.cyan(`${label}:`)} ${sentence(text, style)}`),
       // A witness is never shortened, because it is there to be replayed.
       ...(lead.witness ? [`${style.cyan("Witness:")} ${oneLine(stringifyJson(request))}`] : []),
       ...(request && !lead.witness
