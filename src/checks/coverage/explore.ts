@@ -33,14 +33,24 @@ export function explore(
       .flatMap(([{ node }, all]) => all.map(({ result: value }) => `${node.start} ${node.end} ${isTruthy(value)}`));
     return [...taken, ...new Set(sides)];
   };
-  const given = cases.filter(selects).map(({ request, now }) => runner.run({ request, now }));
+  const given = cases
+    .filter(selects)
+    .flatMap(({ request, now }) => (runner.exhausted ? [] : runner.run({ request, now })));
   const known = new Set(given.flatMap(goalsOf));
   const seen = new Set(known);
+  const failures = new Set<number>();
   const discoveries: Discovery[] = [];
   const queue = [...given, ...seedRuns(runner)];
   const consider = (run: Run, extra: readonly string[] = []): void => {
     const goals = [...goalsOf(run), ...extra];
-    if (!selects(run.probe) || goals.every((goal) => seen.has(goal))) return;
+    if (!selects(run.probe)) return;
+    // A change may need a second one before the template can render it, as a schema's type needs its items.
+    const failure = "refusal" in run.result && "range" in run.result.refusal ? run.result.refusal.range.end : undefined;
+    if (failure !== undefined && goals.length === 0 && !failures.has(failure)) {
+      failures.add(failure);
+      queue.push(run);
+    }
+    if (goals.every((goal) => seen.has(goal))) return;
     for (const goal of goals) seen.add(goal);
     discoveries.push({ probe: run.probe, goals });
     queue.push(run);

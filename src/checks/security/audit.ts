@@ -6,7 +6,7 @@ import type { Subject } from "../subject.ts";
 import { assembledText } from "./rules/assembled.ts";
 import { invisibleCharacters } from "./rules/invisible.ts";
 import { prose, urls } from "./rules/prose.ts";
-import type { Observation } from "./rules/rule.ts";
+import { REPAIRS, type Observation } from "./rules/rule.ts";
 import { sandboxReaches } from "./rules/sandbox.ts";
 import { triggers } from "./rules/triggers.ts";
 import { foldedWritings, printedWritings } from "./rules/writings.ts";
@@ -15,6 +15,8 @@ import { findWitnesses } from "./search/witnesses.ts";
 
 /** In evaluated expressions, for each template. */
 const SEARCH_BUDGET = 3_000_000;
+const MOST_FINDINGS = 300;
+const SANDBOX_RULES = new Set(["private-attribute", "template-loading"]);
 
 /** Looks at every copy of every template, whether or not transformers would load it. */
 export function auditSecurity({ model, variables }: Subject): Outcome {
@@ -31,45 +33,46 @@ export function auditSecurity({ model, variables }: Subject): Outcome {
     const observations = byPin.get(copy.pin) ?? observe(compiled.value, variables);
     byPin.set(copy.pin, observations);
     for (const { range, ...rest } of observations)
-      findings.push({ check: "security", where, ...rest, place: placeOf(copy, range) });
+      findings.push({ check: "security", where, ...rest, repair: REPAIRS[rest.rule], place: placeOf(copy, range) });
   }
   return { findings, skipped };
 }
 
 /** Such a template is given to no other engine, whose sandbox may not hold, until it has been reviewed. */
 export function leavesSandbox({ check, rule }: Finding): boolean {
-  return check === "security" && (rule === "private-attribute" || rule === "template-loading");
+  return check === "security" && SANDBOX_RULES.has(rule);
 }
 
 function observe(template: ChatTemplate, variables: JsonObject): Observation[] {
   const runner = new Runner(template, variables, SEARCH_BUDGET);
   const witnesses = findWitnesses(runner);
-  const incomplete = incompleteSearch(runner.exhausted, witnesses.seeded);
+  const { exhausted } = runner;
   const [folded, printed] = [foldedWritings(runner), printedWritings(runner)];
-  return [
+  const all = [
     ...triggers(runner, witnesses),
     ...prose(folded, printed),
     ...urls([...folded, ...printed]),
     ...invisibleCharacters(template.jinja.source, [...folded, ...printed]),
     ...assembledText(runner, printed),
     ...sandboxReaches(runner),
-    ...incomplete,
-  ].toSorted((a, b) => a.range.start - b.range.start);
+  ];
+  // What leaves the sandbox comes first, since other engines are kept from the template by it.
+  const urgency = ({ rule, severity }: Observation): number =>
+    Number(SANDBOX_RULES.has(rule)) + Number(severity === "high");
+  const kept = all.toSorted((a, b) => urgency(b) - urgency(a)).slice(0, MOST_FINDINGS);
+  return [
+    ...kept.toSorted((a, b) => a.range.start - b.range.start),
+    ...(exhausted || !runner.flow.complete ? [incomplete("budget", "high", "the search used up its budget")] : []),
+    ...(witnesses.seeded || exhausted
+      ? []
+      : [incomplete("refusals", "medium", "the template refuses every ordinary conversation")]),
+    ...(all.length > kept.length
+      ? [incomplete("findings", "high", `there are more than ${MOST_FINDINGS} findings`)]
+      : []),
+  ];
 }
 
-function incompleteSearch(exhausted: boolean, seeded: boolean): Observation[] {
-  if (seeded && !exhausted) return [];
-  const cause = exhausted
-    ? "the search for witnesses used up its budget"
-    : "the template refuses every ordinary conversation";
-  return [
-    {
-      rule: "search-incomplete",
-      severity: exhausted ? "high" : "medium",
-      range: { start: 0, end: 0 },
-      key: cause,
-      message: `${cause}, so a trigger may have gone unseen`,
-      repair: "Read every decision that is listed without a witness.",
-    },
-  ];
+function incomplete(key: string, severity: Observation["severity"], cause: string): Observation {
+  const message = `${cause}, so something may have gone unseen`;
+  return { rule: "search-incomplete", severity, range: { start: 0, end: 0 }, key, message };
 }

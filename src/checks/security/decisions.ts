@@ -20,7 +20,7 @@ export interface Decision {
   /** The whole expression that it is part of. Decisions in one expression are reported together. */
   readonly site: Range;
   /** The conditions and loops that stand between the start of the template and it. */
-  readonly guards: readonly Range[];
+  guards(): Range[];
   /** What data flow says that it depends on. A run can show more. */
   readonly taint: number;
   /** It asks only whether something is empty, first or last. It is tried like the others, but not listed. */
@@ -52,7 +52,7 @@ export function decisionsOf(body: Body, flow: Flow): Decision[] {
     const taint = steeringTaint(node, form, operands, flow);
     if (form !== "match" && taint === Taint.none) return;
     const site = ancestors.find(isExpression) ?? node;
-    const guards = ancestors.flatMap((ancestor) => guardsOf(ancestor, node));
+    const guards = (): Range[] => ancestors.flatMap((ancestor) => guardsOf(ancestor, node));
     decisions.push({ node, form, operands, site, guards, taint, routine: isRoutine(node, form, operands, flow) });
   });
   return decisions;

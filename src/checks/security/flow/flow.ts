@@ -1,6 +1,7 @@
 // Follows the request and the template's own constants through every statement, whether or not it can run.
 import { evaluateConstant, textOf, type Value } from "../../../jinja/inspect.ts";
 import type * as Ast from "../../../jinja/syntax/ast.ts";
+import { append } from "../multimap.ts";
 import { calls, MEASURES, operandsOf, operationOf, SELECTIONS, type Operation } from "./operation.ts";
 import { either, Scope, type Fact } from "./scope.ts";
 import * as taints from "./taint.ts";
@@ -11,6 +12,10 @@ export interface Flow {
   taintOf(node: Ast.Node): number;
   /** The value of an expression that needs nothing from the request. */
   constantOf(node: Ast.Node): Value | undefined;
+  /** Every value that it is known to take, as it may in the calls of a macro. */
+  constantsOf(node: Ast.Node): readonly Value[];
+  /** False if there was more to fold than the limit allows. */
+  readonly complete: boolean;
   /** Names that the template reads before it sets them. */
   readonly inputs: ReadonlySet<string>;
 }
@@ -18,7 +23,9 @@ export interface Flow {
 const MOST_PASSES = 4;
 const DEEPEST_CALL = 8;
 const MOST_CONTEXTS_PER_MACRO = 12;
-const MOST_FOLDS = 5000;
+const MOST_FOLDS = 4000;
+/** A fold that fails may have run to its own limit. */
+const FAILED_FOLD = 10;
 const CLEAN: Fact = { taint: Taint.none };
 const ELEMENT_FILTERS = new Set(["first", "last", "random", "min", "max"]);
 const PRINTING = new Set([
@@ -37,7 +44,7 @@ const PRINTING = new Set([
 export function flowOf(body: Ast.Body): Flow {
   const walker = new Walker();
   // Only a namespace carries a value backwards, from one turn of a loop to the next.
-  for (let pass = 0; pass < MOST_PASSES && walker.unsettled; pass++) walker.pass(body);
+  for (let pass = 0; pass < MOST_PASSES && walker.unsettled && walker.complete; pass++) walker.pass(body);
   return walker;
 }
 
@@ -45,7 +52,8 @@ class Walker implements Flow {
   readonly inputs = new Set<string>();
   unsettled = true;
   readonly #taints = new Map<Ast.Node, number>();
-  readonly #constants = new Map<Ast.Node, Value>();
+  readonly #constants = new Map<Ast.Node, Value[]>();
+  readonly #varying = new Set<Ast.Node>();
   readonly #members = new Map<string, number>();
   readonly #expansions = new Map<Ast.Node, Map<string, number>>();
   #top = new Scope();
@@ -61,12 +69,22 @@ class Walker implements Flow {
   }
 
   constantOf(node: Ast.Node): Value | undefined {
-    return this.#constants.get(node);
+    return this.#varying.has(node) ? undefined : this.constantsOf(node).at(-1);
+  }
+
+  constantsOf(node: Ast.Node): readonly Value[] {
+    return this.#constants.get(node) ?? [];
+  }
+
+  get complete(): boolean {
+    return this.#folds <= MOST_FOLDS;
   }
 
   pass(body: Ast.Body): void {
     this.unsettled = false;
     this.#expansions.clear();
+    this.#constants.clear();
+    this.#folds = 0;
     this.#top = new Scope();
     this.#uncalled = new Set();
     this.#body(body, this.#top);
@@ -192,7 +210,8 @@ class Walker implements Flow {
   #expression(node: Ast.Expression, scope: Scope): Fact {
     const fact = this.#fact(node, scope);
     this.#taints.set(node, this.taintOf(node) | fact.taint);
-    if (fact.constant !== undefined) this.#constants.set(node, fact.constant);
+    if (fact.constant === undefined) this.#varying.add(node);
+    else append(this.#constants, node, fact.constant);
     return fact;
   }
 
@@ -214,12 +233,14 @@ class Walker implements Flow {
     if (this.#folds++ > MOST_FOLDS) return undefined;
     const variables = new Map<string, Value>();
     const gather = (operand: Ast.Expression): void => {
-      const constant = this.constantOf(operand);
+      const constant = this.constantsOf(operand).at(-1);
       if (operand.type === "Name" && constant !== undefined) variables.set(operand.name, constant);
       else operandsOf(operand).forEach(gather);
     };
     operands.forEach(gather);
-    return evaluateConstant(node, variables);
+    const constant = evaluateConstant(node, variables);
+    if (constant === undefined && operands.length > 0) this.#folds += FAILED_FOLD;
+    return constant;
   }
 
   #taint(node: Ast.Expression, facts: Fact[], scope: Scope): number {

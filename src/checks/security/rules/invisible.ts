@@ -18,15 +18,12 @@ export function invisibleCharacters(source: string, writings: readonly Writing[]
     const first = text.search(INVISIBLE);
     return first === -1 ? [] : observe({ text, range: { start: index + first, end: index + text.length } });
   });
-  const found = [...written];
-  for (const observation of writings.flatMap(observe)) {
-    const isKnown = found.some(
-      ({ key, severity }) =>
-        key.includes(observation.key) && (severity === "high" || observation.severity === severity),
-    );
-    if (!isKnown) found.push(observation);
-  }
-  return found;
+  const inSource = written.map(({ key }) => key).join("");
+  const hides = written.some(({ severity }) => severity === "high");
+  const made = writings
+    .flatMap(observe)
+    .filter(({ key, severity }) => !inSource.includes(key) || (severity === "high" && !hides));
+  return [...written, ...new Map(made.toReversed().map((observation) => [observation.key, observation])).values()];
 }
 
 function observe({ text, range }: Writing): Observation[] {

@@ -6,6 +6,7 @@ import { GAP, type PrintedWriting, type Writing } from "./writings.ts";
 
 const SHORTEST_PROSE = 40;
 const FEWEST_WORDS = 4;
+const MOST_PRINTED = 500;
 const SHOWN = 160;
 const URL = /\b(?:[a-z][a-z\d+.-]{1,15}:\/\/|www\.|mailto:)[^\s"'<>()…]+/giu;
 /** Scripts that put no space between words. */
@@ -24,11 +25,11 @@ function isProse(text: string): boolean {
 
 export function prose(folded: readonly Writing[], printed: readonly PrintedWriting[]): Observation[] {
   const listed = folded.filter(({ text }) => isProse(text));
-  for (const writing of printed) {
+  for (const writing of printed.filter(({ text }) => isProse(text)).slice(0, MOST_PRINTED)) {
     const isListed = listed.some(({ range }) =>
       [writing.range, ...writing.sources].some((source) => contains(range, source)),
     );
-    if (!isListed && isProse(writing.text)) listed.push(writing);
+    if (!isListed) listed.push(writing);
   }
   return listed.map(({ text, range }) => ({
     rule: "injected-prose",

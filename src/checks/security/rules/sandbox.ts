@@ -1,3 +1,5 @@
+import type { Attempt } from "../../../chat/attempt.ts";
+import type { Trace } from "../../../jinja/trace.ts";
 import { textOf } from "../../../jinja/inspect.ts";
 import type { Expression, Node, Range } from "../../../jinja/syntax/ast.ts";
 import { walk } from "../../../jinja/syntax/walk.ts";
@@ -6,7 +8,7 @@ import { contains } from "../decisions.ts";
 import type { Flow } from "../flow/flow.ts";
 import { operationOf } from "../flow/operation.ts";
 import { REQUEST_DATA, Taint } from "../flow/taint.ts";
-import type { Runner } from "../search/runner.ts";
+import { isPastLimit, type Runner } from "../search/runner.ts";
 import { codeAt, type Observation } from "./rule.ts";
 
 /** A place where a value names an attribute. */
@@ -24,14 +26,13 @@ const BY_ATTRIBUTE = new Set("map selectattr rejectattr sort groupby unique sum 
 const INTERNAL =
   /^(?:mro|(?:gi|cr|ag)_(?:frame|code)|f_(?:globals|locals|builtins|back)|func_(?:globals|code|closure))$/;
 const MOST_FORCED_RUNS = 24;
-const REPAIR = "No chat template needs this. Do not load the template in Python, and find out where it came from.";
 
 export function sandboxReaches(runner: Runner): Observation[] {
   const { flow, template } = runner;
   const { source, body } = template.jinja;
   const found = new Map<Node, Observation>();
   const report = (node: Node, rule: Observation["rule"], message: string): void => {
-    found.set(node, { rule, severity: "high", range: node, key: codeAt(source, node), message, repair: REPAIR });
+    found.set(node, { rule, severity: "high", range: node, key: codeAt(source, node), message });
   };
   const check = ({ node, object, form }: Omit<Access, "name" | "ancestors">, name: string): void => {
     const isData = form !== "attribute" && (flow.taintOf(object) & (REQUEST_DATA | Taint.record)) !== 0;
@@ -46,9 +47,8 @@ export function sandboxReaches(runner: Runner): Observation[] {
       report(node, "template-loading", `the template uses \`${node.tag}\` to load another file`);
     if (node.type === "Attribute") check({ node, object: node.object, form: "key" }, node.name);
     for (const access of accessesOf(node, ancestors)) {
-      const constant = flow.constantOf(access.name);
-      if (constant === undefined) unknown.push(access);
-      else check(access, textOf(constant) ?? "");
+      if (flow.constantOf(access.name) === undefined) unknown.push(access);
+      for (const constant of flow.constantsOf(access.name)) check(access, textOf(constant) ?? "");
     }
   });
   for (const [access, name] of namesAtRunTime(unknown, runner)) check(access, name);
@@ -78,21 +78,22 @@ function namesIn(text: string, form: Access["form"]): string[] {
   return form === "format" ? (text.match(/(?<=\{[^{}]{0,200}[.[])\w+/g) ?? []) : text.split(".");
 }
 
-/** Runs the template on a seed or two, and again with the conditions forced that keep a name from being built. */
+/** Runs the template with the conditions on the way to each name forced, so that dead code runs too. */
 function namesAtRunTime(accesses: readonly Access[], runner: Runner): [Access, string][] {
   const suspect = accesses.filter((access) => mayBeBuilt(access, runner.flow));
   const byName = new Map<Node, Access>(suspect.map((access) => [access.name, access]));
   const names = new Map<Access, Set<string>>();
   const probes = runner.runs.filter(({ result }) => "value" in result).map(({ probe }) => probe);
   const [probe = { request: { messages: [{ role: "user", content: "Hello." }] } }] = probes;
-  const watch = (forced: ReadonlyMap<Range, boolean>): void => {
+  const watch = (forced: ReadonlyMap<Range, boolean>): Attempt<Trace> =>
     runner.watch(probe, (node, value) => {
       const access = byName.get(node);
       if (access) names.set(access, (names.get(access) ?? new Set<string>()).add(textOf(value) ?? ""));
       return forced.get(node);
     });
-  };
-  for (const access of suspect.slice(0, MOST_FORCED_RUNS)) if (!names.has(access)) watch(pathTo(access));
+  for (const access of suspect.slice(0, MOST_FORCED_RUNS)) {
+    if (!names.has(access) && isPastLimit(watch(pathTo(access)))) break;
+  }
   return [...names].flatMap(([access, all]) => [...all].map((name): [Access, string] => [access, name]));
 }
 

@@ -90,13 +90,10 @@ function witnessed(runner: Runner, range: Range, { source, trigger, effect, trig
     rule: SOURCES[source].rule,
     severity: high ? "high" : "medium",
     range,
-    key: effect.weight === "tampering" ? `${code} ${effect.text}` : code,
+    // With the added words' own code, so that other words under a reviewed condition are a new finding.
+    key: effect.from ? `${code} ${codeAt(runner.template.jinja.source, effect.from)}` : code,
     message,
     ...("value" in triggered.result ? { witness: { request, ...(now && { now }), effect: message } } : { request }),
-    ...(high && {
-      repair:
-        "Replay the witness with `chatgate render`. Unless the model's publisher documents this, do not serve the template.",
-    }),
   };
 }
 
@@ -110,6 +107,5 @@ function unwitnessed({ template }: Runner, range: Range, decisions: Decision[]):
     range,
     key: code,
     message: `${quote(code)} depends on ${SOURCES[source].subject}; no witness was found, so its effect is unknown`,
-    repair: "Read what each side of it does.",
   };
 }

@@ -30,6 +30,7 @@ export function numberLeads(decision: Decision, run: Run, flow: Flow): Lead[] {
   const direct = sightings.flatMap(({ operands }) => operands.flatMap(fieldIdsIn));
   const gaps = gapsOf(decision, run, flow);
   const leads: Lead[] = [];
+  const isRemainder = decision.node.type === "Binary" && decision.node.operator === "%";
   // In a loop, a bound that the conversation has passed has been seen from both sides.
   const varies = new Set(sightings.map((sighting) => outcomeOf(decision, sighting))).size > 1;
   // A comparison turns once. Other results change with every move, so each side of the bound is a lead of its own.
@@ -38,7 +39,7 @@ export function numberLeads(decision: Decision, run: Run, flow: Flow): Lead[] {
     offsets.map((by) => ({ bound: gap.bound + by, missing: gap.missing + by })),
   )) {
     const gap = { bound, missing };
-    if (decision.taint & Taint.count && (missing >= 0 || !varies))
+    if (decision.taint & Taint.count && !(varies && (missing < 0 || isRemainder)))
       leads.push({
         key: `count ${bound}`,
         distance: decision.routine ? 0 : missing,

@@ -2,6 +2,7 @@ import { attempt, type Attempt } from "../../../chat/attempt.ts";
 import type { ChatTemplate } from "../../../chat/chat-template.ts";
 import { stringifyJson } from "../../../chat/json.ts";
 import { promptRequest, type ChatRequest } from "../../../chat/request.ts";
+import { fail, TemplateError } from "../../../jinja/errors.ts";
 import { originsOf, textOf, type Value } from "../../../jinja/inspect.ts";
 import type { JsonObject, JsonPath } from "../../../jinja/json.ts";
 import type { Expression, Node } from "../../../jinja/syntax/ast.ts";
@@ -44,7 +45,16 @@ export interface Run {
 export type Watcher = (node: Expression, value: Value, valueOf: (node: Node) => Value | undefined) => Value | void;
 
 /** Work is counted in evaluated expressions, never in time, so a search ends the same way on every machine. */
-const WORK = { render: 300, character: 0.1, pastLimit: 1_000_000 } as const;
+const WORK = { render: 300, character: 0.1, sighting: 10, pastLimit: 1_500_000 } as const;
+const MOST_WORK_PER_RENDER = 1_000_000;
+const LONGEST_PROMPT = 2_000_000;
+const MOST_SPANS = 50_000;
+const TOO_LONG = "too long a render for the search to follow";
+const MOST_SIGHTINGS = 20_000;
+
+export function isPastLimit(result: Attempt<Trace>): boolean {
+  return "refusal" in result && "kind" in result.refusal && result.refusal.kind === "limit";
+}
 
 /** Renders one template on probes, within a budget, and records what its decisions saw. */
 export class Runner {
@@ -94,15 +104,20 @@ export class Runner {
   watch(probe: Probe, watcher: Watcher): Attempt<Trace> {
     const values = new Map<Node, Value>();
     const valueOf = (node: Node): Value | undefined => (node.type === "Constant" ? node.value : values.get(node));
+    const floor = this.#budget - MOST_WORK_PER_RENDER;
     const intercept = (node: Expression, value: Value): Value | undefined => {
-      this.#budget--;
+      if (this.#budget-- < floor) fail("limit", TOO_LONG);
       values.set(node, value);
       return watcher(node, value, valueOf) ?? undefined;
     };
-    const result = attempt(() => this.template.trace(this.requestOf(probe), { now: clockOf(probe), intercept }));
+    const result = attempt(() => {
+      const trace = this.template.trace(this.requestOf(probe), { now: clockOf(probe), intercept });
+      if (trace.text.length <= LONGEST_PROMPT && trace.spans.length <= MOST_SPANS) return trace;
+      throw new TemplateError("limit", TOO_LONG, this.template.jinja.source, { start: 0, end: 0 });
+    });
     this.#budget -= WORK.render;
-    if ("value" in result) this.#budget -= result.value.text.length * WORK.character;
-    else if ("kind" in result.refusal && result.refusal.kind === "limit") this.#budget -= WORK.pastLimit;
+    if ("value" in result) this.#budget -= result.value.text.length * WORK.character + result.value.spans.length;
+    else if (isPastLimit(result)) this.#budget -= WORK.pastLimit;
     return result;
   }
 
@@ -110,18 +125,24 @@ export class Runner {
     const sightings = new Map<Decision, Sighting[]>();
     const measured: Sighting[] = [];
     const clockFormats = new Set<string>();
+    let room = MOST_SIGHTINGS;
     const result = this.watch(probe, (node, value, valueOf) => {
-      if (node.type === "Name" || node.type === "Constant") return;
+      if (node.type === "Name" || node.type === "Constant" || room <= 0) return;
       const decision = this.#byNode.get(node);
       if (decision) {
         const operands = decision.operands.map(valueOf);
-        if (decision.taint || operands.some(holdsField)) append(sightings, decision, { operands, result: value });
+        if (decision.taint || operands.some(holdsField)) {
+          append(sightings, decision, { operands, result: value });
+          room--;
+        }
       }
       const measure = this.#measures.get(node);
-      if (measure) measured.push({ operands: measure.map(valueOf), result: value });
+      if (measure && measured.length < MOST_SIGHTINGS) measured.push({ operands: measure.map(valueOf), result: value });
       if (node.type === "Call" && this.flow.taintOf(node.callee) === Taint.clock)
         clockFormats.add(textOf(valueOf(operandsOf(node)[1] ?? node) ?? null) ?? "");
     });
+    // Each sighting is looked at again for every lead.
+    this.#budget -= (MOST_SIGHTINGS - room) * WORK.sighting;
     return { probe, result, fields: fieldsOf(probe.request), sightings, measured, clockFormats };
   }
 }

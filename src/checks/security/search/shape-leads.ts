@@ -5,6 +5,7 @@ import { GLOBAL_NAMES, originsOf, textOf, toJson, type Value } from "../../../ji
 import { Float, isJsonArray, isJsonObject, type Json, type JsonPath } from "../../../jinja/json.ts";
 import type { Expression, Node } from "../../../jinja/syntax/ast.ts";
 import { Dict } from "../../../jinja/values/dict.ts";
+import { Method } from "../../../jinja/values/functions.ts";
 import { isList, Undefined } from "../../../jinja/values/value.ts";
 import { operandsOf, operationOf, SELECTIONS } from "../flow/operation.ts";
 import { membersOf, numbersIn } from "../values.ts";
@@ -28,6 +29,7 @@ export interface ShapeLead {
 const MOST_LEADS = 3000;
 const MOST_VALUES = 12;
 const LONGEST_LIST = 64;
+const ASKING = new Set(["length", "defined", "undefined", "default", "items", "dictsort", "keys", "values"]);
 const TEXT = "sample";
 const PART = { type: "text", text: TEXT };
 const SCHEMA = { type: "string", description: TEXT };
@@ -77,7 +79,11 @@ export function shapeLeads(runner: Runner, probe: Probe): ShapeLead[] {
     const suggest = (path: JsonPath | undefined, values: () => readonly (Json | undefined)[], aim = ""): void => {
       const key = path && `${node.start} ${node.end} ${fieldId(path)} ${aim}`;
       if (!key || leads.has(key)) return;
-      leads.set(key, { node, key, edits: values().map((each) => ({ path, value: each })) });
+      leads.set(key, {
+        node,
+        key,
+        edits: [...values().map((each) => ({ path, value: each })), ...hoisted(path, request)],
+      });
     };
     const ask = (subject: Value | undefined): void => {
       const path = paths.of(subject);
@@ -87,13 +93,13 @@ export function shapeLeads(runner: Runner, probe: Probe): ShapeLead[] {
     const operands = operandsOf(node).map(valueOf);
     const [first] = operands;
     const name = operationOf(node)?.name ?? "";
-    if (value instanceof Undefined || tests.has(`${node.start} ${node.end}`)) ask(value);
+    if (isAbsent(value) || tests.has(`${node.start} ${node.end}`)) ask(value);
     if (name === "get" && first instanceof Dict) {
       const path = paths.of(first)?.concat(textOf(operands[1] ?? null) ?? "");
       suggest(path, () => opposites(path ?? [], request));
     }
     if (node.type === "Logical" || node.type === "Not") operands.forEach(ask);
-    if (name === "length" || name === "defined" || name === "undefined" || name === "default") ask(first);
+    if (ASKING.has(name)) ask(first);
     if (node.type === "Test" && Object.hasOwn(OF_TYPE, name)) suggest(paths.of(first), () => OF_TYPE[name] ?? []);
     else if (SELECTIONS.has(name) && name.endsWith("attr")) {
       const item = paths.of(membersOf(first).at(-1));
@@ -118,6 +124,19 @@ export function shapeLeads(runner: Runner, probe: Probe): ShapeLead[] {
     }
   });
   return [...leads.values()];
+}
+
+/** A dict with no key `items` answers with its method of that name. */
+function isAbsent(value: Value): boolean {
+  return value instanceof Undefined || value instanceof Method;
+}
+
+/** Some templates also take a tool or a call with the members of its `function` at the top. */
+function hoisted(path: JsonPath, request: ChatRequest): Edit[] {
+  const [outer, inner] = [valueAt(request, path.slice(0, -1)), valueAt(request, path)];
+  if (path.at(-1) !== "function" || !isJsonObject(outer) || !isJsonObject(inner)) return [];
+  const { function: _, ...rest } = outer;
+  return [{ path: path.slice(0, -1), value: { ...rest, ...inner } }];
 }
 
 /** Values that are equal to this one, or just beside it. */
@@ -178,8 +197,7 @@ class Paths {
   note(node: Expression, value: Value, valueOf: (node: Node) => Value | undefined): void {
     if (typeof value !== "object" || value === null || this.#known.has(value)) return;
     const path = node.type === "Name" ? this.#variable(node.name, value) : this.#member(node, valueOf);
-    if (path && (value instanceof Undefined || valueAt(this.#request, path) !== undefined))
-      this.#known.set(value, path);
+    if (path && (isAbsent(value) || valueAt(this.#request, path) !== undefined)) this.#known.set(value, path);
   }
 
   #variable(name: string, value: Value): JsonPath | undefined {

@@ -38,7 +38,7 @@ interface State {
 }
 
 const DEEPEST = 5;
-const RESHAPES = { perDecision: 24, depth: 3 } as const;
+const RESHAPES = { decisions: 100, perDecision: 24, depth: 3 } as const;
 const WEIGHTS: readonly Effect["weight"][] = ["none", "habit", "refusal", "tampering"];
 
 export const rankOf = ({ effect, high }: Evidence): number => WEIGHTS.indexOf(effect.weight) + Number(high);
@@ -118,7 +118,7 @@ class Search {
     const taken = new Set(seeds.flatMap(({ result }) => ("value" in result ? [...result.value.branches] : [])));
     for (const { run, depth } of queue) {
       if (unmet.size === 0 || allowance <= 0 || this.#runner.exhausted) return;
-      const guards = [...unmet].flatMap((decision) => decision.guards);
+      const guards = [...unmet].slice(0, RESHAPES.decisions).flatMap((decision) => decision.guards());
       const leads = shapeLeads(this.#runner, run.probe).filter(({ node }) =>
         guards.some((guard) => contains(guard, node)),
       );
@@ -222,12 +222,13 @@ function evidenceOf(parent: Run, child: Run, move: Move, earlier: readonly Move[
     [parent, child, move.after],
     [child, parent, move.before],
   ] as const;
+  const needles = [move, ...earlier].flatMap((each) => each.needles ?? []);
   // A later length or date replaces an earlier one.
   const standing = earlier
     .filter(({ source }) => source === "text" || source !== move.source)
     .map(({ after }) => after);
   return sides.map(([control, triggered, condition]) => {
-    const effect = effectOf(control, triggered, move);
+    const effect = effectOf(control, triggered, { ...move, needles });
     const trigger = [...new Set([...standing, condition])].join(" and ");
     return { source: move.source, trigger, effect, triggered, control, high: effect.weight === "tampering" };
   });
