@@ -68,3 +68,5 @@ export function tinyFolder(files = {}) {
   const present = Object.entries(all).filter(([, content]) => content !== undefined);
   return scratchFolder(Object.fromEntries(present.map(([name, content]) => [name, stored(content)])));
 }
+
+export const LFS_POINTER = `version https://git-lfs.github.com/spec/v1\noid sha256:${"a".repeat(64)}\nsize 12345\n`;

@@ -1,0 +1,89 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { ModelFolder } from "../../src/model/model-folder.ts";
+import { defineTokenizer } from "../../src/model/tokenizer/definition.ts";
+import { EMPTY_HASH, extended } from "../../src/model/tokenizer/hash-table.ts";
+import { NativeEncoder, recipeOf } from "../../src/model/tokenizer/native.ts";
+import { indexOf, PartialEncoder } from "../../src/model/tokenizer/partial-encoder.ts";
+import { readSettings } from "../../src/model/tokenizer/settings.ts";
+import { corpusModel, corpusTemplateNames, corpusText } from "../support/corpus.js";
+import { lacks } from "../support/references.js";
+import { byteLevelJson, tinyFolder } from "./tiny-tokenizers.js";
+
+const RUNS = Number(process.env.FUZZ_RUNS ?? 200);
+
+function definitionOf(path) {
+  const folder = new ModelFolder(path);
+  return defineTokenizer(folder, readSettings(folder));
+}
+
+function encodersOf(path) {
+  const definition = definitionOf(path);
+  const recipe = recipeOf(definition.behaviour, definition.behaviour.addedTokens, path);
+  const index = indexOf(definition);
+  return {
+    index,
+    partial: () => new PartialEncoder(recipe, index),
+    whole: new NativeEncoder(recipe, index.wholeTables()),
+  };
+}
+
+const withModel = (parts) => {
+  const file = byteLevelJson();
+  return tinyFolder({ "tokenizer.json": { ...file, model: { ...file.model, ...parts(file.model) } } });
+};
+
+describe("a part of the vocabulary", () => {
+  it.skipIf(lacks("corpus", "tokenizers")).each(["qwen3", "gemma3", "llama3_1", "llama2"])(
+    "gives the ids and offsets of the whole: %s",
+    async (name) => {
+      const { index, partial, whole } = encodersOf(corpusModel(name));
+      const piece = fc.oneof(
+        fc.string({ unit: "grapheme" }),
+        fc.string({ unit: "binary" }),
+        fc.nat(index.size - 1).map((id) => whole.tokenOf(id)),
+        fc
+          .tuple(fc.constantFrom(" ", "\n", "\t", "=", "0", '"', "\\"), fc.nat(70))
+          .map(([unit, count]) => unit.repeat(count)),
+        fc.constantFrom("Сәлем, әлем", "你好世界", "<s>", "<|im_end|>", "<end_of_turn>", "<0x41>", "e\u0301"),
+      );
+      const generated = fc.sample(fc.array(piece), { numRuns: RUNS, seed: 1 }).map((pieces) => pieces.join(""));
+      const templates = corpusTemplateNames().filter((_, position) => position % 25 === 0);
+      for (const texts of [generated, templates.map((file) => corpusText("templates", file))]) {
+        const encoder = partial();
+        // Some arrive alone and the rest together, as in a check.
+        for (const text of texts.slice(0, 3)) expect(await encoder.encode(text)).toEqual(await whole.encode(text));
+        const all = (each) => Promise.all(texts.map(async (text) => JSON.stringify(await each.encode(text))));
+        expect(await all(encoder)).toEqual(await all(whole));
+      }
+      expect(partial().tokenOf(1234)).toBe(whole.tokenOf(1234));
+    },
+  );
+
+  it("keeps both of two tokens whose hashes collide", async () => {
+    const twins = ["costarring", "liquid"];
+    expect(new Set(twins.map((word) => Buffer.from(word).reduce(extended, EMPTY_HASH))).size).toBe(1);
+    const { partial, whole } = encodersOf(
+      withModel(({ vocab }) => {
+        const size = Object.keys(vocab).length;
+        return { ignore_merges: true, vocab: { ...vocab, [twins[0]]: size, [twins[1]]: size + 1 } };
+      }),
+    );
+    for (const word of twins) {
+      expect(await whole.encode(word)).toHaveLength(1);
+      expect(await partial().encode(word)).toEqual(await whole.encode(word));
+    }
+  });
+
+  it("is not used for tables that the library might read in its own way", () => {
+    const odd = [
+      ({ vocab }) => ({ vocab: { ...vocab, gap: 9999 } }),
+      ({ vocab }) => ({ vocab: { ...vocab, again: 0 } }),
+      ({ merges }) => ({ merges: [...merges, ["a", "absent"]] }),
+      ({ merges }) => ({ merges: [...merges, "H e"] }),
+      () => ({ end_of_word_suffix: "</w>" }),
+      () => ({ dropout: 0.5 }),
+    ];
+    expect(odd.map((parts) => indexOf(definitionOf(withModel(parts))))).toEqual(odd.map(() => undefined));
+  });
+});
