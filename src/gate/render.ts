@@ -99,7 +99,7 @@ async function openNamed(
   source: string,
   { config: file, template, tokenizer, progress }: RenderRequestsOptions,
 ): Promise<{ model: LoadedModel; variables: JsonObject }> {
-  const loading = { inProcess: true, progress: downloadProgress(progress) };
+  const loading = { progress: downloadProgress(progress) };
   const isSource = source.startsWith(HUB_PREFIX) || existsSync(source) || /[\\/]|\.(?:jinja|json|gguf)$/.test(source);
   if (isSource || (file ?? findConfig()) === undefined) {
     return { model: await openModel(source, { ...loading, template, tokenizer }), variables: {} };
