@@ -84,7 +84,13 @@ describe.skipIf(lacks("corpus", "python", "llamaServer"))("llama-server", () => 
   it("gives a GGUF its ids, and notes where its prompt is not the template's", async () => {
     const { url, gguf, stop } = await startLlamaServer({ gguf: tinyGguf({ template: TEMPLATE }) });
     onTestFinished(stop);
-    const space = await recorded(config({ source: gguf, engines: [{ type: "llama-server", url }] }));
+    const space = await recorded(config({ source: gguf, ids: "unchecked" }));
+    space.write(config({ source: gguf, engines: [{ type: "llama-server", url }] }));
+    expect((await space.check()).blocking).toContainEqual(
+      expect.objectContaining({ where: "plain", rule: "golden-missing" }),
+    );
+
+    await space.succeed("record", "--reason", "With ids");
     const { findings } = await space.check();
     expect(findings.filter(({ where }) => where === "plain")).toEqual([]);
     expect(findings).toContainEqual(

@@ -5,7 +5,7 @@ import type { Finding, Outcome, Place, Skipped } from "../finding.ts";
 import { ownAnswers } from "../golden/answers.ts";
 import type { Answer } from "../golden/golden.ts";
 import type { Case, Subject } from "../subject.ts";
-import { engineDifference, type DifferenceKind } from "../token-path/compare.ts";
+import { engineDifference, withoutIds, type DifferenceKind } from "../token-path/compare.ts";
 import { describeDifference, type Comparison } from "../token-path/describe.ts";
 
 const NAMED_CASES = 3;
@@ -37,7 +37,7 @@ export async function checkParity({ model, cases }: Subject, run: EngineRun): Pr
 
 /** Text comes first: it has a template line, and ids can agree on two texts. */
 function parityDifference(result: EngineResult, expected: Answer): DifferenceKind | undefined {
-  return engineDifference(result, { ...expected, ids: undefined }) ?? engineDifference(result, expected);
+  return engineDifference(withoutIds(result), expected) ?? (expected.ids && engineDifference(result, expected));
 }
 
 async function findingOf(kind: DifferenceKind, comparison: Comparison): Promise<Finding> {

@@ -45,7 +45,9 @@ function hazardsIn({ source, body }: Parsed): Occurrence[] {
   const mayBe: Context["mayBe"] = (expression, ...kinds) => kinds.some((kind) => kindsOf(expression).has(kind));
   const mustBe: Context["mustBe"] = (expression, kind) => isOnly(kindsOf(expression), kind);
   const macros = new Map<string, Macro>();
-  walk(body, (node) => void (node.type === "Macro" && macros.set(node.name, node)));
+  walk(body, (node) => {
+    if (node.type === "Macro") macros.set(node.name, node);
+  });
 
   const found: Occurrence[] = [];
   walk(body, (node, ancestors) => {

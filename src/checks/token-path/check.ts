@@ -3,7 +3,7 @@ import { quote } from "../../jinja/visible.ts";
 import { merged, type Finding, type Outcome } from "../finding.ts";
 import type { AcceptedAnswer, Answer } from "../golden/golden.ts";
 import type { Subject } from "../subject.ts";
-import { engineDifference, type DifferenceKind } from "./compare.ts";
+import { engineDifference, withoutIds, type DifferenceKind } from "./compare.ts";
 import { describeDifference, type Comparison } from "./describe.ts";
 
 /** A golden, with the answer that was accepted for this engine. */
@@ -47,16 +47,17 @@ async function compare(comparison: Comparison, accepted: AcceptedAnswer | undefi
   if (kind) return findingOf(kind, comparison);
 
   // With no tokenizer the goldens' ids are an engine's own, so only its text can show that it left the template.
-  const text = { text: expected.text };
-  if (model.tokenizer || engineDifference(result, text) !== "text") return undefined;
+  if (model.tokenizer || engineDifference(withoutIds(result), expected) !== "text") return undefined;
   const cause = `the recorded ids are of ${run.name}'s prompt, which is not the template's`;
-  return asNote(await findingOf("text", { ...comparison, expected: text }), "engine-text", cause);
+  return asNote(await findingOf("text", comparison), "engine-text", cause);
 }
 
 async function findingOf(kind: DifferenceKind, comparison: Comparison): Promise<Finding> {
   const { run, testCase } = comparison;
   const { rule, message, because, place } = await describeDifference(kind, comparison);
   const accept = `accept its answer with \`chatgate record --engine ${run.name} --reason TEXT\``;
+  const remedy =
+    kind === "unrecorded" ? "Run `chatgate record --reason TEXT`" : "Make it use the pinned template and tokenizer";
   return {
     check: "golden",
     rule,
@@ -66,7 +67,7 @@ async function findingOf(kind: DifferenceKind, comparison: Comparison): Promise<
     key: "",
     message,
     cause: `${run.name} ${because ?? (kind === "crashed" ? "gives no answer" : "does not give the recorded prompt")}`,
-    ...(kind !== "crashed" && { repair: `Make it use the pinned template and tokenizer, or ${accept}.` }),
+    ...(kind !== "crashed" && { repair: `${remedy}, or ${accept}.` }),
     ...(place && { place }),
   };
 }

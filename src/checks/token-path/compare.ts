@@ -2,7 +2,7 @@ import type { EngineResult } from "../../engines/engine.ts";
 import { firstDifference } from "../difference.ts";
 import type { Answer } from "../golden/golden.ts";
 
-/** `unrecorded`: the two have nothing to compare, as when one is only ids and the other only text. */
+/** `unrecorded`: the answer lacks the ids, or else the text, that the engine gave. */
 export type DifferenceKind = "crashed" | "refused" | "accepted" | "ids" | "text" | "unrecorded";
 
 /** How an engine's result differs from an answer, if it does. Ids are what the model reads, so they decide. */
@@ -12,7 +12,12 @@ export function engineDifference(result: EngineResult, expected: Answer): Differ
   // Engines word their errors differently, so any two refusals agree.
   if (result.status !== "rendered") return expected.error === undefined ? "refused" : undefined;
   if (expected.error !== undefined) return "accepted";
+  if (result.ids && !expected.ids) return "unrecorded";
   if (result.ids && expected.ids) return firstDifference(result.ids, expected.ids) === -1 ? undefined : "ids";
   if (result.text === undefined || expected.text === undefined) return "unrecorded";
   return result.text === expected.text ? undefined : "text";
+}
+
+export function withoutIds(result: EngineResult): EngineResult {
+  return result.status === "rendered" ? { ...result, ids: undefined } : result;
 }

@@ -63,7 +63,11 @@ function ofFailure({ model, run, testCase }: Comparison, { status, message, line
 
 async function ofRender(kind: DifferenceKind, comparison: Comparison, { text, ids = [] }: Rendered): Promise<Found> {
   const { model, run, testCase, expected } = comparison;
-  if (kind === "unrecorded") return { message: `nothing is recorded to compare ${run.name} with`, place: undefined };
+  if (kind === "unrecorded")
+    return {
+      message: `the golden has no ${ids.length > 0 ? "ids" : "text"} to compare ${run.name} with`,
+      place: undefined,
+    };
   if (kind === "accepted") {
     const message = `${run.name} renders a request that should be refused with ${quote(expected.error ?? "")}`;
     return { message, place: printerOf(model, testCase, 0) };

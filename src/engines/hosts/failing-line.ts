@@ -6,7 +6,7 @@ import { positionAt } from "../../jinja/position.ts";
 
 const MARK = "offset ";
 
-/** The package's own declarations do not resolve under Node's module rules. */
+/** Of the package's declarations only `Template` resolves under Node's module rules, hence the casts here. */
 interface Evaluator {
   readonly prototype: { evaluate: (this: unknown, node: unknown, environment: unknown) => unknown };
 }
@@ -35,14 +35,14 @@ function markOf(item: unknown): number | undefined {
 }
 
 function watchParser(marked: string, position: { offset?: number | undefined }): void {
-  const watched = new Proxy(tokenize(marked), {
+  const watched = new Proxy((tokenize as (source: string) => object[])(marked), {
     get(tokens, key): unknown {
       const token: unknown = Reflect.get(tokens, key);
       position.offset = markOf(token) ?? position.offset;
       return token;
     },
   });
-  parse(watched);
+  (parse as (tokens: object[]) => unknown)(watched);
 }
 
 function watchInterpreter(
@@ -50,7 +50,7 @@ function watchInterpreter(
   variables: Record<string, unknown>,
   position: { offset?: number | undefined },
 ): void {
-  const offsets = offsetsOfNodes(template.parsed);
+  const offsets = offsetsOfNodes(template.parsed as object);
   const { prototype } = Interpreter as Evaluator;
   const { evaluate } = prototype;
   prototype.evaluate = function (node, environment) {
