@@ -4,6 +4,7 @@ import { Endpoint } from "../../src/engines/http.ts";
 import { readServedTemplates } from "../../src/engines/servers/llama-server.ts";
 import { loadModel } from "../../src/index.ts";
 import { bareModel } from "../../src/model/bare.ts";
+import { corpusText } from "../support/corpus.js";
 import { startLlamaServer } from "../support/llama-server.js";
 import { lacks } from "../support/references.js";
 import { called, modelFolder, prompt, referenceGoldens, runOn, subjectOf, TEMPLATE, user } from "./model.js";
@@ -90,6 +91,16 @@ describe.skipIf(lacks("corpus", "python", "baselinePython", "llamaServer"))("a t
       ["both", "engine-accepts", 'llama-server joins text parts with "\\n", and turns the developer role into system'],
     ]);
     expect(findings[0].place.line).toBe(6);
+  });
+
+  it("names the prefill that llama-server writes itself", async () => {
+    const template = corpusText("templates", "hub--SmolLM3-3B.jinja");
+    const requests = {
+      open: { messages: [user("Hi"), { role: "assistant", content: "Well" }], continue_final_message: true },
+    };
+    const { subject, run } = await onLlamaServer(template, requests, { addBos: false });
+    const { findings } = await checkTokenPath(subject, run, new Map([["open", { ids: [] }]]));
+    expect(findings[0].cause).toBe("llama-server writes a prefill itself, after the generation prompt");
   });
 
   it("proves sglang's own way of joining parts from ids alone", async () => {
