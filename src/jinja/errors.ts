@@ -63,6 +63,7 @@ const LIMIT_UNITS: Record<keyof typeof TEMPLATE_LIMITS, string> = {
   size: "characters of template source",
   tokens: "tokens of template source",
   nesting: "levels of nesting",
+  loops: "nested loops",
   chain: "operations in one chain",
   calls: "levels of nested macro calls",
   valueDepth: "levels of nesting in a value",

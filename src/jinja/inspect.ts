@@ -90,7 +90,7 @@ export function evaluateConstant(
   const target = { type: "NameTarget", name: "", start, end } as const;
   const render = new Render(
     (name) => variables.get(name),
-    (node, value) => void (node === expression && (result = value)),
+    (node, value) => (node === expression ? (result = value) : value),
   );
   try {
     withBudget(CONSTANT_STEPS, () =>

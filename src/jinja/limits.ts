@@ -6,6 +6,8 @@ export const TEMPLATE_LIMITS = {
   tokens: 150_000,
   /** Brackets and tags inside each other. Python's own parser gives up a little above this. */
   nesting: 60,
+  /** Loops inside each other: Python's own limit. */
+  loops: 20,
   /** Operators, filters and look-ups applied one to the result of another. */
   chain: 150,
   /** Macro calls and recursive loops in progress, each counted by how deeply its body nests and as at least 10. */

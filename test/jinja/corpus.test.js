@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { parseJson } from "../../src/chat/json.ts";
 import { corpusRows, corpusText } from "../support/corpus.js";
-import { lacks } from "../support/references.js";
-import { agrees, compile, isRefusedByName, OPTIONS, ourAnswer, outcome } from "./support/compare.js";
+import { lacks, references } from "../support/references.js";
+import { agrees, compile, isRefusedByName, OPTIONS, ourAnswer, outcome, referenceAnswers } from "./support/compare.js";
 
 const matches = (answer, row) => agrees(answer, { ...row, generations: answer.generations });
 
@@ -31,5 +31,19 @@ describe.skipIf(lacks("corpus"))("the corpus", () => {
     expect(rows.filter((row) => !matches(row.ours, row)).map(({ ours }) => ours)).toEqual([
       { error: "unsupported", message: String.raw`the escape \N{BULLET} is not supported` },
     ]);
+  });
+
+  it.skipIf(lacks("python"))("differs from the newest transformers only where that renames a reasoning field", () => {
+    const requests = new Map(corpusRows("requests.jsonl").map((request) => [request.id, request]));
+    const rows = corpusRows("renders.jsonl.gz");
+    const cases = rows.map((row) => ({
+      source: corpusText("templates", row.template),
+      request: requests.get(row.request),
+    }));
+    const answers = referenceAnswers(cases, references.python);
+    const changed = rows.filter((row, index) => row.text !== answers[index].text);
+    expect(changed.map(({ request, error }) => [request, error])).toEqual(
+      Array.from({ length: 3 }, () => ["reasoning_prefill", "ValueError"]),
+    );
   });
 });

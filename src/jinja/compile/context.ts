@@ -10,7 +10,8 @@ export interface Context {
   readonly scope: Scope;
   /** Directly under a condition, an unknown filter or test is an error only if it runs. */
   readonly conditional: boolean;
-  readonly inLoop: boolean;
+  /** The loops around it, within the same macro. */
+  readonly loops: number;
   /** In a parameter's default, where a later parameter may have no value yet. */
   readonly inDefault: boolean;
   /** In a `{{ }}` that is constant throughout, which Jinja prints while it compiles. */
@@ -22,5 +23,5 @@ export interface Context {
 }
 
 export function within(context: Context, scope: Scope): Context {
-  return { ...context, scope, conditional: false, inLoop: context.inLoop && scope.layout === context.scope.layout };
+  return { ...context, scope, conditional: false, loops: scope.layout === context.scope.layout ? context.loops : 0 };
 }

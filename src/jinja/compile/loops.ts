@@ -1,5 +1,6 @@
 import { COST, spend, spendTime } from "../budget.ts";
-import { fail } from "../errors.ts";
+import { fail, pastLimit } from "../errors.ts";
+import { TEMPLATE_LIMITS } from "../limits.ts";
 import { Loop } from "../runtime/loop.ts";
 import type { Body, Expression, For, Node, Target } from "../syntax/ast.ts";
 import { children } from "../syntax/walk.ts";
@@ -39,10 +40,11 @@ function forbidAssigningLoop(node: Node): void {
 }
 
 function compileLoop(node: For, context: Context): RunLoop {
+  if (context.loops >= TEMPLATE_LIMITS.loops) pastLimit("loops", node);
   const scope = context.scope.inner();
   const loopSlot = scope.declare("loop");
   scope.declareTarget(node.target);
-  const inner = { ...within(context, scope.analyse(node.body)), inLoop: true };
+  const inner = { ...within(context, scope.analyse(node.body)), loops: context.loops + 1 };
   const assign = compileTarget(node.target, inner);
   const body = branch(node, 0, context, context.compileBody(node.body, inner));
   const items: Items = node.filter ? compileFilter(node, node.filter, context) : (_frame, value) => iterate(value);

@@ -9,7 +9,7 @@ export type Program = (render: Render) => void;
 
 export function compileProgram(body: Body, mode: Mode, firstBranches: ReadonlyMap<Node, number>): Program {
   const scope = new Scope().analyse(body);
-  const place = { conditional: false, inLoop: false, inDefault: false, folded: false };
+  const place = { conditional: false, loops: 0, inDefault: false, folded: false };
   const context = { mode, scope, ...place, firstBranches, blockNames: new Set<string>(), compileBody };
   const run = compileBody(body, context);
   return (render) => {

@@ -72,7 +72,7 @@ function compileStatement(node: Ast.Statement, context: Context): Execute {
     case "Break":
     case "Continue": {
       const jump = node.type === "Break" ? "break" : "continue";
-      return context.inLoop ? () => jump : fail("syntax", `"${jump}" is outside a loop`, node);
+      return context.loops > 0 ? () => jump : fail("syntax", `"${jump}" is outside a loop`, node);
     }
     case "Load":
       return () => unsupported(`the "${node.tag}" tag, which needs a loader,`, node);

@@ -5,6 +5,7 @@ import { roundFloat } from "../values/floats.ts";
 import { takes, type Native } from "../values/functions.ts";
 import { calculate, isBelowZero, negate, roundInt, toFloat, truncate, type Numeric } from "../values/numbers.ts";
 import { parseFloatText, parseIntText } from "../values/parse-number.ts";
+import { refuseBytes } from "../values/sequences.ts";
 import { defined, intOf, isTruthy, numberOf, strOf, textOf, typeName, type Value } from "../values/value.ts";
 
 function expectNumber(value: Value): Numeric {
@@ -12,6 +13,7 @@ function expectNumber(value: Value): Numeric {
 }
 
 function floatOf(value: Value): number | undefined {
+  refuseBytes("parsing a number", value);
   const str = strOf(defined(value));
   if (str !== undefined) return parseFloatText(str);
   const number = numberOf(value);

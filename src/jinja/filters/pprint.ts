@@ -8,7 +8,7 @@ import { SPACE } from "../text/whitespace.ts";
 import { sortedBy } from "../values/compare.ts";
 import { Dict } from "../values/dict.ts";
 import { repr } from "../values/print.ts";
-import { Tuple } from "../values/sequences.ts";
+import { refuseBytes, Tuple } from "../values/sequences.ts";
 import { isList, Markup, numberOf, strOf, type Value } from "../values/value.ts";
 
 const WIDTH = 80;
@@ -65,6 +65,7 @@ function literals(str: Str, room: number, reserved: number): Str[] {
 export function pprint(value: Value, column = 0, reserved = 0): Str {
   const line = oneLine(value);
   if (countCodePoints(line) <= WIDTH - column - reserved) return line;
+  refuseBytes('"pprint"', value);
   const str = value instanceof Markup ? undefined : strOf(value);
   if (str !== undefined) {
     const bracket = Number(column === 0);

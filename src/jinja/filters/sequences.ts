@@ -7,7 +7,7 @@ import { COMPARISONS, equals } from "../values/compare.ts";
 import { Dict } from "../values/dict.ts";
 import { takes, type Native } from "../values/functions.ts";
 import { toStr } from "../values/print.ts";
-import { iterate, Lazy, lengthOf, listOf } from "../values/sequences.ts";
+import { Bytes, iterate, Lazy, lengthOf, listOf } from "../values/sequences.ts";
 import { expectInt, strOf, typeName, Undefined, type Value } from "../values/value.ts";
 import { attributeKey } from "./keys.ts";
 
@@ -64,7 +64,7 @@ function* columns(value: Value, slices: Value, fill: Value): Generator<Value> {
 }
 
 function sum(value: Value, attribute: Value = null, start: Value = 0): Value {
-  if (strOf(start) !== undefined) fail("type", "sum cannot add strings");
+  if (strOf(start) !== undefined || start instanceof Bytes) fail("type", "sum cannot add strings");
   return listOf(value).map(attributeKey(attribute)).reduce(add, start);
 }
 

@@ -7,7 +7,7 @@ import { COMPARISONS, equals } from "../values/compare.ts";
 import { Dict, isHashable } from "../values/dict.ts";
 import { takes, type Native, type Natives } from "../values/functions.ts";
 import { toStr } from "../values/print.ts";
-import { IntRange, isIterable, Tuple } from "../values/sequences.ts";
+import { Bytes, IntRange, isIterable, Tuple } from "../values/sequences.ts";
 import { bare, Instance, isList, Markup, numberOf, strOf, textOf, typeName, Undefined } from "../values/value.ts";
 import type { Value } from "../values/value.ts";
 
@@ -17,7 +17,7 @@ const leaves = (value: Value, divisor: Value, remainder: number) => equals(OPERA
 
 function isSequence(value: Value): boolean {
   if (isList(value) || strOf(value) !== undefined) return true;
-  return value instanceof Dict || value instanceof Tuple || value instanceof IntRange || value instanceof Undefined;
+  return [Dict, Tuple, IntRange, Bytes, Undefined].some((type) => value instanceof type);
 }
 
 /** Whether two equal strings or numbers are one object is up to the Python interpreter. */
@@ -26,7 +26,10 @@ function isSameObject(boxed: Value, other: Value): boolean {
   if (typeName(value) !== typeName(other)) return false;
   if (value === null || typeof value === "boolean") return value === other;
   if (typeof value === "number" && value >= -5 && value <= 256) return value === other;
-  if (isList(value) || (value instanceof Instance && !(value instanceof Tuple || value instanceof Undefined))) {
+  if (
+    isList(value) ||
+    (value instanceof Instance && ![Tuple, Bytes, Undefined].some((type) => value instanceof type))
+  ) {
     return value === other;
   }
   return equals(value, other) && unsupported(`"sameas" on two equal ${typeName(value)} values`);

@@ -9,7 +9,7 @@ import { SPACE } from "../text/whitespace.ts";
 import { Dict } from "../values/dict.ts";
 import { takes, type Native } from "../values/functions.ts";
 import { escapeHtml, toSoftStr, toStr } from "../values/print.ts";
-import { isIterable, lengthOf, listOf, Tuple, unpack } from "../values/sequences.ts";
+import { isIterable, lengthOf, listOf, refuseBytes, Tuple, unpack } from "../values/sequences.ts";
 import { defined, expectInt, expectStr, isTruthy, like, Markup, NO_KEYWORDS, strOf } from "../values/value.ts";
 import type { List, Value } from "../values/value.ts";
 
@@ -58,6 +58,7 @@ function truncate(
 }
 
 function percentEncode(value: Value, inQuery: boolean): Str {
+  refuseBytes('"urlencode"', value);
   return substitute(toStr(value), inQuery ? /[^\w.~-]/gu : /[^\w.~/-]/gu, (character) => {
     if (!character.isWellFormed()) fail("value", "a lone surrogate cannot be encoded");
     spend(COST.object);

@@ -8,7 +8,7 @@ import { Dict } from "../values/dict.ts";
 import { isNegative } from "../values/floats.ts";
 import { toFloat, truncate, type Numeric } from "../values/numbers.ts";
 import { CONVERSIONS } from "../values/print.ts";
-import { IntRange, Tuple } from "../values/sequences.ts";
+import { Bytes, IntRange, Tuple } from "../values/sequences.ts";
 import {
   defined,
   expectInt,
@@ -71,8 +71,7 @@ export function percentFormat(format: Str, values: Value): Str {
     result = concat(result, convert(next(), specifier));
   }
   // Python takes anything with items for a mapping, which need not be used up.
-  const isMapping =
-    values instanceof Dict || isList(values) || values instanceof IntRange || values instanceof Undefined;
+  const isMapping = isList(values) || [Dict, IntRange, Bytes, Undefined].some((type) => values instanceof type);
   if (used < pending.length && !isMapping) fail("type", "not all arguments converted during string formatting");
   return concat(result, slice(format, offset));
 }

@@ -13,6 +13,7 @@ import { refused, table, takes, type Native, type Natives } from "../values/func
 import { escapeHtml, isPrintable } from "../values/print.ts";
 import { listOf, Tuple } from "../values/sequences.ts";
 import { bare, expectInt, expectStr, intOf, isList, isTruthy, Markup, strOf, type Value } from "../values/value.ts";
+import { encode } from "./bytes.ts";
 import { SEARCH_METHODS } from "./string-search.ts";
 
 const optionalStr = (value: Value): Str | undefined => (value === null ? undefined : expectStr(value));
@@ -141,7 +142,7 @@ export const STRING_METHODS = table<Str>({
   islower: predicate(isLower),
   isupper: predicate(isUpper),
   istitle: predicate(isTitle),
-  encode: refused('the "encode" method, which makes bytes,'),
+  encode,
 });
 
 /** The argument that a method of markup escapes before it uses it. */

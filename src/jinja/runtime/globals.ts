@@ -1,6 +1,7 @@
 import { COST, spend } from "../budget.ts";
 import { fail, unsupported } from "../errors.ts";
 import { strftime } from "../format/strftime.ts";
+import { DICT_METHODS } from "../methods/containers.ts";
 import type { Range } from "../syntax/ast.ts";
 import { plain, spell, Traced } from "../text/str.ts";
 import { Dict } from "../values/dict.ts";
@@ -79,7 +80,8 @@ class Opaque extends Method<undefined> {
     this.#name = name;
   }
 
-  override attribute(attribute: string): never {
+  override attribute(attribute: string): Value | undefined {
+    if (this.#name === "dict" && attribute === "fromkeys") return methodOf(DICT_METHODS, new Dict(), attribute);
     return unsupported(`reading "${attribute}" of "${this.#name}"`);
   }
 }

@@ -2,6 +2,7 @@
 import { COST, reserveItems, spend } from "../budget.ts";
 import { fail, unsupported } from "../errors.ts";
 import { formatMethods } from "../format/braces.ts";
+import { BYTES_METHODS } from "../methods/bytes.ts";
 import { DICT_METHODS, LIST_METHODS, SEQUENCE_METHODS } from "../methods/containers.ts";
 import { numberAttribute } from "../methods/numbers.ts";
 import { MARKUP_METHODS, STRING_METHODS } from "../methods/strings.ts";
@@ -10,7 +11,7 @@ import { join, plain } from "../text/str.ts";
 import { Dict, hashOfText, isHashable } from "../values/dict.ts";
 import { methodOf } from "../values/functions.ts";
 import { repr } from "../values/print.ts";
-import { IntRange, Tuple } from "../values/sequences.ts";
+import { Bytes, IntRange, Tuple } from "../values/sequences.ts";
 import { bare, defined, Instance, intOf, isList, like, Markup, numberOf, strOf } from "../values/value.ts";
 import { textOf, typeName, Undefined, type List, type Value } from "../values/value.ts";
 
@@ -54,6 +55,7 @@ export function ownAttribute(owner: Value, name: string): Value | undefined {
   if (owner instanceof Dict) return DICT_MUTATORS.has(name) ? unsafe(owner, name) : methodOf(DICT_METHODS, owner, name);
   if (owner instanceof Instance) {
     if (owner instanceof Undefined) return owner.fail();
+    if (owner instanceof Bytes) return methodOf(BYTES_METHODS, owner, name) ?? unsupported(`"${name}" on bytes`);
     const attribute = owner.attribute?.(name);
     if (attribute !== undefined || !(owner instanceof Tuple || owner instanceof IntRange)) return attribute;
     return methodOf(SEQUENCE_METHODS, owner.items, name);
@@ -97,7 +99,7 @@ export function getItem(owner: Value, key: Value): Value {
 
 function indexable(owner: Value): List | undefined {
   if (isList(owner)) return owner;
-  return owner instanceof Tuple || owner instanceof IntRange ? owner.items : undefined;
+  return owner instanceof Tuple || owner instanceof IntRange || owner instanceof Bytes ? owner.items : undefined;
 }
 
 function ownItem(owner: Value, key: Value): Value | undefined {
@@ -153,5 +155,6 @@ export function getSlice(owner: Value, from: Value, to: Value, stride: Value): V
       : unsupported("a range with a bound past 2 ** 53");
   }
   const picked = sliceItems(items ?? [], from, to, step);
+  if (owner instanceof Bytes) return new Bytes(picked);
   return owner instanceof Tuple ? new Tuple(picked) : picked;
 }

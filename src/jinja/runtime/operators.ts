@@ -6,13 +6,14 @@ import { concat, repeat } from "../text/str.ts";
 import { isSetLike } from "../values/dict.ts";
 import { calculate, negate } from "../values/numbers.ts";
 import { escapeHtml } from "../values/print.ts";
-import { Tuple } from "../values/sequences.ts";
+import { refuseBytes, Tuple } from "../values/sequences.ts";
 import { defined, expectInt, intOf, isList, like, Markup, numberOf, strOf, typeName } from "../values/value.ts";
 import type { List, Value } from "../values/value.ts";
 
 function arithmetic(operator: BinaryOperator, left: Value, right: Value): Value {
   const [a, b] = [numberOf(left), numberOf(right)];
   if (a !== undefined && b !== undefined) return calculate(operator, a, b);
+  refuseBytes(`"${operator}"`, left, right);
   const types = `'${typeName(defined(left))}' and '${typeName(defined(right))}'`;
   return fail("type", `unsupported operand type(s) for ${operator}: ${types}`);
 }

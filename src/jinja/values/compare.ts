@@ -6,7 +6,7 @@ import { findFirst } from "../text/split.ts";
 import { scan } from "../text/str.ts";
 import { Dict, DictView, isSetLike } from "./dict.ts";
 import { Method } from "./functions.ts";
-import { IntRange, isIterable, iterate, Tuple } from "./sequences.ts";
+import { Bytes, IntRange, isIterable, iterate, refuseBytes, Tuple } from "./sequences.ts";
 import { bare, defined, isList, numberOf, strOf, textOf, typeName, Undefined } from "./value.ts";
 import type { Int, List, Value } from "./value.ts";
 
@@ -50,6 +50,7 @@ function containersEqual(left: Value, right: Value): boolean {
   if (isList(left)) return isList(right) && itemsEqual(left, right);
   if (left instanceof Tuple) return right instanceof Tuple && itemsEqual(left.items, right.items);
   if (left instanceof IntRange) return right instanceof IntRange && itemsEqual(left.items, right.items);
+  if (left instanceof Bytes) return right instanceof Bytes && itemsEqual(left.items, right.items);
   if (left instanceof Dict) {
     if (!(right instanceof Dict) || left.size() !== right.size()) return false;
     return left.entries().every(([key, value]) => hasEntry(right, key, value));
@@ -82,6 +83,7 @@ export function compare(left: Value, right: Value, operator = "<"): number {
   if (isList(left) && isList(right)) return compareItems(left, right, operator);
   if (left instanceof Tuple && right instanceof Tuple) return compareItems(left.items, right.items, operator);
   if (isSetLike(left) && isSetLike(right)) return compareSets(left, right);
+  refuseBytes(`"${operator}"`, left, right);
   const types = `'${typeName(defined(left))}' and '${typeName(defined(right))}'`;
   return fail("type", `'${operator}' not supported between instances of ${types}`);
 }
@@ -106,6 +108,7 @@ export function contains(container: Value, item: Value): boolean {
     if (!(item instanceof Tuple) || item.size() !== 2) return false;
     return hasEntry(container.dict, item.items[0] as Value, item.items[1] as Value);
   }
+  refuseBytes('"in"', container);
   if (!isIterable(container)) fail("type", `argument of type '${typeName(container)}' is not iterable`);
   for (const each of iterate(container)) if (matches(each, item)) return true;
   return false;

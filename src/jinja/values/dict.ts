@@ -2,7 +2,7 @@ import { ascend, COST, descend, reserveItems, reserveText, spend } from "../budg
 import { fail, unsupported } from "../errors.ts";
 import { Float } from "../json.ts";
 import { enclose, join, scan, type Str } from "../text/str.ts";
-import { Collection, IntRange, Tuple } from "./sequences.ts";
+import { Bytes, Collection, IntRange, Tuple } from "./sequences.ts";
 import { bare, Instance, isList, numberOf, strOf, typeName, Undefined, type List, type Value } from "./value.ts";
 
 /** Equal for two values exactly when Python takes them for the same key. */
@@ -28,7 +28,7 @@ export function hashOf(key: Value): Hash {
   if (number !== undefined) return number;
   if (bare(key) === null) return null;
   if (key instanceof Undefined) return "\0undefined";
-  if (key instanceof Tuple || key instanceof IntRange) return hashOfItems(key);
+  if (key instanceof Tuple || key instanceof IntRange || key instanceof Bytes) return hashOfItems(key);
   return key instanceof Instance && isHashable(key) ? key : fail("type", `unhashable type: '${typeName(key)}'`);
 }
 

@@ -1,8 +1,9 @@
 import { ascend, COST, descend, reserveItems, spend } from "../budget.ts";
-import { fail, pastLimit } from "../errors.ts";
+import { fail, pastLimit, unsupported } from "../errors.ts";
 import { TEMPLATE_LIMITS } from "../limits.ts";
+import { hexEscape } from "../syntax/string-literal.ts";
 import { characters, countCodePoints } from "../text/code-points.ts";
-import { enclose, join, type Str } from "../text/str.ts";
+import { concat, enclose, join, substitute, type Str } from "../text/str.ts";
 import { Instance, isList, strOf, typeName, type List, type Value } from "./value.ts";
 
 /** A tuple, a range or a view of a dict. */
@@ -32,6 +33,24 @@ export class Tuple extends Collection {
   override repr(show: (value: Value) => Str): Str {
     return enclose("(", join(this.items.map(show), ", "), this.items.length === 1 ? ",)" : ")");
   }
+}
+
+/** What `encode` gives. It can be measured, indexed, sliced, compared for equality, printed and decoded. */
+export class Bytes extends Collection {
+  get typeName(): string {
+    return "bytes";
+  }
+
+  override repr(show: (value: Value) => Str): Str {
+    reserveItems(this.items.length);
+    const text = Buffer.from(this.items as readonly number[]).toString("latin1");
+    return concat("b", substitute(show(text), /\P{ASCII}/gu, hexEscape));
+  }
+}
+
+/** Call before an operation that means something else for bytes than for other sequences. */
+export function refuseBytes(operation: string, ...operands: List): void {
+  if (operands.some((operand) => operand instanceof Bytes)) unsupported(`${operation} on bytes`);
 }
 
 export class IntRange extends Collection {

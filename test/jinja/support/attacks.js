@@ -66,6 +66,7 @@ export const ATTACKS = {
     "nested macro calls",
   ],
   "a macro that calls itself twice": ["{% macro m(n) %}{{ m(n - 1) ~ m(n - 1) if n }}{% endmacro %}{{ m(60) }}", STEPS],
+  "21 nested loops": [`${"{% for i in [1] %}".repeat(21)}${"{% endfor %}".repeat(21)}`, "20 nested loops"],
   "50,000 brackets": [`{{ ${"(".repeat(50_000)}1${")".repeat(50_000)} }}`, NESTING],
   "50,000 lists": [`{{ ${"[".repeat(50_000)}${"]".repeat(50_000)} }}`, NESTING],
   "50,000 tags": ["{% if 1 %}".repeat(50_000), TOKENS],

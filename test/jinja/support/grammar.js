@@ -22,7 +22,11 @@ const VALUES = {
       raw`a b A ab , . - _ 1 07 0x1F 1e3 1_0 ٣ ² é ß ǆ Σ ΑΣ İ ŉ ﬁ ᾳ 😀 中 < & \" \' \\ \n \r\n \t \x1c \x85 \xa0`,
     ),
     ...words(raw`\u2028 \ufeff \u200b \x00 \x7f % {} ( role user </think>`),
-    ...[" ", " ", "  ", "two words", "well-known x-y-zz dash--here and-a-longer-compound"],
+    " ",
+    " ",
+    "  ",
+    "two words",
+    "well-known x-y-zz dash--here and-a-longer-compound",
   ],
   needle: forms("'«piece»' ¦ '«piece»' ¦ '' ¦ «text»"),
   bounds: ["", "", ", «small»", ", «small», «small»", ", none, «small»"],
@@ -116,7 +120,7 @@ const VALUES = {
   any: forms(
     `«variable» ¦ «variable» ¦ «text» ¦ «text» ¦ «text» ¦ «number» ¦ «number» ¦ «sequence» ¦ «sequence» ¦ «dict» ¦ «boolean» ¦ none ¦ missing ¦ «wild»`,
   ),
-  wild: forms(`tools ¦ («any»).«attribute» ¦ («any»)[«any»] ¦ («any»)[«key»] ¦ («any»)[«index»:«index»] ¦ («any»).«attribute»(«arguments») ¦ («any»|«anyFilter»(«arguments»))
+  wild: forms(`tools ¦ «text».encode() ¦ «text».encode('utf-8')[«index»:].decode() ¦ dict.fromkeys(«any») ¦ («any»).«attribute» ¦ («any»)[«any»] ¦ («any»)[«key»] ¦ («any»)[«index»:«index»] ¦ («any»).«attribute»(«arguments») ¦ («any»|«anyFilter»(«arguments»))
     («any»|«anyFilter») ¦ («any» «operator» «any») ¦ («any» if «any») ¦ («any» if «any» else «any») ¦ «dict».get(«key», «any») ¦ («any»|attr('«attribute»'))
     («sequence»|«aggregate») ¦ «sequence».index(«any») ¦ namespace(z=«any») ¦ cycler(«arguments»).next() ¦ joiner(«arguments»)() ¦ (+«any»)`),
   aggregate: words("first last min max sum length"),
