@@ -57,8 +57,12 @@ export function explore(
   };
 
   const attempts = new Map<string, number>();
-  const isOpen = (node: Range): boolean =>
-    branches.some(({ id, test }) => !seen.has(String(id)) && contains(test, node));
+  const decided = new Map<Range, string[]>();
+  const isOpen = (node: Range): boolean => {
+    const ids = decided.get(node) ?? branches.filter(({ test }) => contains(test, node)).map(({ id }) => String(id));
+    decided.set(node, ids);
+    return ids.some((id) => !seen.has(id));
+  };
   const isDue = (key: string, node: Range): boolean => {
     const count = attempts.get(key) ?? 0;
     if (count >= MOST_RETRIES || (count > 0 && !isOpen(node))) return false;

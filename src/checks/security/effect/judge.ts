@@ -50,9 +50,12 @@ export function effectOf(control: Run, triggered: Run, move: Move): Effect {
 
 const ownText = ({ reading }: Side): string => reading.own.replaceAll(/\0+/g, "\0");
 
-function gain(before: Side, after: Side, { source, needles = [] }: Move): Effect | undefined {
+function gain(before: Side, after: Side, { source, field, needles = [] }: Move): Effect | undefined {
   if (ownText(before) === ownText(after)) return undefined;
-  const words = source === "count" ? unseenWords(before, after) : extraWords(before.reading, after.reading, source);
+  const added = source === "count" ? unseenWords(before, after) : extraWords(before.reading, after.reading, source);
+  // Tools may be grouped by name. One more group repeats words that the prompt has anyway.
+  const usual = new Set(field?.kind === "tool-name" ? before.reading.words.map(placedWord) : []);
+  const words = added.filter((word) => !usual.has(placedWord(word)));
   const own = needles.find((needle) => words.length > 0 && isSupplied(needle, words, before, after));
   if (own) return habit(`the template writes ${quote(own)} itself`);
   if (words.length > 0)
@@ -144,6 +147,8 @@ function lost(field: Field, side: Side): Effect {
 }
 
 function losses(before: Side, after: Side): Effect[] {
+  // Who speaks last changes what many templates print.
+  if (new Set([before, after].map(({ run }) => run.probe.request.messages.at(-1)?.["role"])).size > 1) return [];
   const sortOf = ({ kind, role, path }: Field): string => `${kind} ${role} ${path[2]}`;
   const spoken = ({ run }: Side): Field[] => [...run.fields.values()].filter(({ text }) => text !== "");
   const kept = new Set(spoken(before).map(sortOf));

@@ -17,11 +17,11 @@ const SOURCES = {
 
 /** One finding for each expression in which the request's text, its length or the clock decides something. */
 export function triggers(runner: Runner, { byDecision, unattributed }: Witnesses): Observation[] {
-  const { runs } = runner;
+  const live = liveDecisions(runner);
   const sites = new Map<Range, Decision[]>();
   for (const decision of runner.decisions) {
     const evidence = byDecision.get(decision);
-    const listed = !decision.routine && (evidence !== undefined || isLive(decision, runs));
+    const listed = !decision.routine && (evidence !== undefined || live.has(decision));
     if (listed || evidence?.high) append(sites, decision.site, decision);
   }
   const found = [...sites].map(([site, decisions]) => {
@@ -67,10 +67,16 @@ function isNearest(
 }
 
 /** Data flow cannot tell a message's text from its parts, but a run can: asking a part for a key decides nothing. */
-function isLive(decision: Decision, runs: readonly Run[]): boolean {
-  if (decision.taint !== Taint.content) return decision.taint !== Taint.none;
-  const sightings = runs.flatMap((run) => run.sightings.get(decision) ?? []);
-  return sightings.length === 0 || !sightings.every(({ operands }) => operands.some((each) => each instanceof Dict));
+function liveDecisions({ decisions, runs }: Runner): Set<Decision> {
+  const onlyKeys = new Map<Decision, boolean>();
+  for (const [decision, sightings] of runs.flatMap((run) => [...run.sightings])) {
+    if (decision.taint !== Taint.content || onlyKeys.get(decision) === false) continue;
+    onlyKeys.set(
+      decision,
+      sightings.every(({ operands }) => operands.some((each) => each instanceof Dict)),
+    );
+  }
+  return new Set(decisions.filter((decision) => decision.taint !== Taint.none && !onlyKeys.get(decision)));
 }
 
 /** The first condition that went another way. */

@@ -1,5 +1,6 @@
 import type { Decision } from "../decisions.ts";
 import type { Flow } from "../flow/flow.ts";
+import { argumentLeads } from "./argument-leads.ts";
 import { clockLeads } from "./clock-leads.ts";
 import type { Lead } from "./lead.ts";
 import { numberLeads } from "./number-leads.ts";
@@ -8,5 +9,10 @@ import { textLeads } from "./text-leads.ts";
 
 /** The changes of text, length and date that may turn a decision. */
 export function leadsOf(decision: Decision, run: Run, flow: Flow): Lead[] {
-  return [...textLeads(decision, run), ...numberLeads(decision, run, flow), ...clockLeads(decision, run)];
+  return [
+    ...textLeads(decision, run),
+    ...argumentLeads(decision, run),
+    ...numberLeads(decision, run, flow),
+    ...clockLeads(decision, run),
+  ];
 }

@@ -1,5 +1,6 @@
 // Moves a length or a count onto, and just past, the number that a decision sets it against.
 import type { ChatRequest } from "../../../chat/request.ts";
+import type { Value } from "../../../jinja/inspect.ts";
 import type { JsonObject } from "../../../jinja/json.ts";
 import { quote } from "../../../jinja/visible.ts";
 import type { Decision } from "../decisions.ts";
@@ -8,10 +9,11 @@ import { NUMBERS, Taint } from "../flow/taint.ts";
 import { numbersIn, sizeOf, stringsIn } from "../values.ts";
 import type { Field } from "./fields.ts";
 import { outcomeOf, type Lead, type Move } from "./lead.ts";
-import { fieldIdsIn, holdsField, type Run, type Sighting } from "./runner.ts";
-import { textMove } from "./text-leads.ts";
+import { fieldIdsIn, holdsField } from "./origins.ts";
+import type { Run, Sighting } from "./runner.ts";
+import { sortOf, textMove } from "./text-leads.ts";
 
-export const MOST_MESSAGES = 1200;
+const MOST_MESSAGES = 1200;
 export const LONGEST_TEXT = 300_000;
 const MOST_BOUNDS = 4;
 const MOST_FIELDS = 3;
@@ -39,22 +41,34 @@ export function numberLeads(decision: Decision, run: Run, flow: Flow): Lead[] {
     offsets.map((by) => ({ bound: gap.bound + by, missing: gap.missing + by })),
   )) {
     const gap = { bound, missing };
+    // Data flow does not see a bound that a namespace holds, but the run does.
+    const routine = decision.routine && Math.abs(bound) <= 1 + Math.max(...offsets);
     if (decision.taint & Taint.count && !(varies && (missing < 0 || isRemainder)))
       leads.push({
         key: `count ${bound}`,
-        distance: decision.routine ? 0 : missing,
-        moves: () => lengthened(run, gap, decision),
+        distance: routine ? 0 : missing,
+        moves: () => lengthened(run, gap, routine),
       });
-    if (decision.routine || !(decision.taint & Taint.measure || direct.length > 0)) continue;
+    if (routine || !(decision.taint & Taint.measure || direct.length > 0)) continue;
     const ids = direct.length > 0 ? direct : run.measured.flatMap(({ operands }) => fieldIdsIn(operands[0]));
     const fields = [...new Set(ids)].flatMap((id) => run.fields.get(id) ?? []);
-    const sorts = new Map(fields.map((field) => [`${field.kind} ${field.role}`, field]));
+    const sorts = new Map(fields.map((field) => [sortOf(field), field]));
     const userFirst = [...sorts].toSorted(([, a], [, b]) => Number(b.role === "user") - Number(a.role === "user"));
     for (const [sort, field] of userFirst.slice(0, MOST_FIELDS)) {
       leads.push({ key: `size ${sort} ${bound}`, moves: () => resized(run, field, gap) });
     }
   }
   return leads;
+}
+
+/** A count may be compared as text. */
+function numeralsIn(value: Value | undefined): number[] {
+  return [
+    ...numbersIn(value),
+    ...stringsIn(value)
+      .filter((text) => /^\d{1,9}$/.test(text))
+      .map(Number),
+  ];
 }
 
 function gapsOf(decision: Decision, run: Run, flow: Flow): Gap[] {
@@ -64,9 +78,9 @@ function gapsOf(decision: Decision, run: Run, flow: Flow): Gap[] {
   for (const { operands } of run.sightings.get(decision) ?? []) {
     for (const [index, operand] of operands.entries()) {
       if (decision.form === "cut" && index === 0) reached = Math.max(reached, sizeOf(operand) ?? 0);
-      else if (!own[index] || holdsField(operand)) reached = Math.max(reached, ...numbersIn(operand));
+      else if (!own[index] || holdsField(operand)) reached = Math.max(reached, ...numeralsIn(operand));
       else if (decision.form === "cut") for (const number of numbersIn(operand)) bounds.add(Math.abs(number));
-      else if (numbersIn(operand).length > 0) for (const number of numbersIn(operand)) bounds.add(Math.ceil(number));
+      else if (numeralsIn(operand).length > 0) for (const number of numeralsIn(operand)) bounds.add(Math.ceil(number));
       // A count may index a list, or repeat a text.
       else if (stringsIn(operand).length > 0) bounds.add(Math.max(0, (sizeOf(operand) ?? 0) - 1));
     }
@@ -76,7 +90,7 @@ function gapsOf(decision: Decision, run: Run, flow: Flow): Gap[] {
   return [...bounds].slice(0, MOST_BOUNDS).map((bound) => ({ bound, missing: Math.round(bound - reached) }));
 }
 
-function* lengthened(run: Run, { missing }: Gap, { routine }: Decision): Iterable<Move> {
+function* lengthened(run: Run, { missing }: Gap, routine: boolean): Iterable<Move> {
   const { request } = run.probe;
   if (routine && missing < 0) return;
   // The count may be of messages, of one role's messages, of whole exchanges, or a remainder.

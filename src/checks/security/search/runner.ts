@@ -3,12 +3,12 @@ import type { ChatTemplate } from "../../../chat/chat-template.ts";
 import { stringifyJson } from "../../../chat/json.ts";
 import { promptRequest, type ChatRequest } from "../../../chat/request.ts";
 import { fail, TemplateError } from "../../../jinja/errors.ts";
-import { originsOf, textOf, type Value } from "../../../jinja/inspect.ts";
-import type { JsonObject, JsonPath } from "../../../jinja/json.ts";
+import { textOf, type Value } from "../../../jinja/inspect.ts";
+import type { JsonObject } from "../../../jinja/json.ts";
 import type { Expression, Node } from "../../../jinja/syntax/ast.ts";
-import { Traced } from "../../../jinja/text/str.ts";
+
 import type { Trace } from "../../../jinja/trace.ts";
-import { Dict } from "../../../jinja/values/dict.ts";
+
 import { clockOf } from "../../clock.ts";
 import { decisionsOf, type Decision } from "../decisions.ts";
 import { flowOf, type Flow } from "../flow/flow.ts";
@@ -16,8 +16,9 @@ import { MEASURES, operandsOf, operationOf } from "../flow/operation.ts";
 import { walk } from "../../../jinja/syntax/walk.ts";
 import { Taint } from "../flow/taint.ts";
 import { append } from "../multimap.ts";
-import { itemsOf, membersOf } from "../values.ts";
-import { fieldId, fieldsOf, kindOf, type Field } from "./fields.ts";
+
+import { fieldsOf, type Field } from "./fields.ts";
+import { argumentPath, holdsField } from "./origins.ts";
 
 /** A conversation to try, without the deployment's variables. */
 export interface Probe {
@@ -116,7 +117,9 @@ export class Runner {
       throw new TemplateError("limit", TOO_LONG, this.template.jinja.source, { start: 0, end: 0 });
     });
     this.#budget -= WORK.render;
-    if ("value" in result) this.#budget -= result.value.text.length * WORK.character + result.value.spans.length;
+    if ("value" in result)
+      this.#budget -=
+        result.value.text.length * WORK.character + result.value.spans.length + result.value.branches.size;
     else if (isPastLimit(result)) this.#budget -= WORK.pastLimit;
     return result;
   }
@@ -131,7 +134,7 @@ export class Runner {
       const decision = this.#byNode.get(node);
       if (decision) {
         const operands = decision.operands.map(valueOf);
-        if (decision.taint || operands.some(holdsField)) {
+        if (decision.taint || operands.some((operand) => holdsField(operand) || argumentPath(operand))) {
           append(sightings, decision, { operands, result: value });
           room--;
         }
@@ -145,26 +148,4 @@ export class Runner {
     this.#budget -= (MOST_SIGHTINGS - room) * WORK.sighting;
     return { probe, result, fields: fieldsOf(probe.request), sightings, measured, clockFormats };
   }
-}
-
-/** The ids of the fields whose text is in a value. */
-export function fieldIdsIn(value: Value | undefined): string[] {
-  return fieldPathsIn(value).map(fieldId);
-}
-
-export function holdsField(value: Value | undefined): boolean {
-  return fieldPathsIn(value).length > 0;
-}
-
-function fieldPathsIn(value: Value | undefined): JsonPath[] {
-  const paths: JsonPath[] = [];
-  if (typeof value !== "object" || value instanceof Dict) return paths;
-  for (const member of membersOf(value)) {
-    if (typeof member !== "object" || itemsOf(member)) continue;
-    // Most strings have one origin, and this runs for every comparison of every render.
-    const origins = member instanceof Traced && member.origin && !member.left ? [member.origin] : originsOf(member);
-    for (const origin of origins)
-      if (origin.kind === "input" && !origin.key && kindOf(origin.path)) paths.push(origin.path);
-  }
-  return paths;
 }

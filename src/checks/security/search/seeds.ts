@@ -23,6 +23,11 @@ export const TOOL: JsonObject = {
   },
 };
 
+const OTHER_TOOL = {
+  type: "function",
+  function: { name: "list_depots", description: "Names every depot.", parameters: { type: "object", properties: {} } },
+};
+
 // Some templates accept only ids of nine letters and digits.
 export const CALL = {
   id: "call00001",
@@ -46,7 +51,7 @@ const prompt = (messages: JsonObject[], more?: JsonObject): ChatRequest => ({
 const SEEDS: readonly ChatRequest[] = [
   prompt([system, greeting, reply, question]),
   prompt([question]),
-  prompt([system, question, call, result], { tools: [TOOL] }),
+  prompt([system, question, call, result], { tools: [TOOL, OTHER_TOOL] }),
   prompt([greeting, { ...call, content: "I will look that up now." }, result, reasoned, question], {
     tools: [TOOL],
     documents: [DOCUMENT],

@@ -1,16 +1,17 @@
 // Feeds what a decision compares the request's text with back into that text.
-import { originsOf, textOf, type Value } from "../../../jinja/inspect.ts";
-import { isJsonObject } from "../../../jinja/json.ts";
-import { Dict } from "../../../jinja/values/dict.ts";
+import { unescape } from "node:querystring";
+import { textOf, type Value } from "../../../jinja/inspect.ts";
+
 import { Lazy } from "../../../jinja/values/sequences.ts";
 import { quote } from "../../../jinja/visible.ts";
 import type { Decision } from "../decisions.ts";
 import { operationOf, SELECTIONS } from "../flow/operation.ts";
 import { Taint, WORDING } from "../flow/taint.ts";
 import { sizeOf, stringsIn } from "../values.ts";
-import { describeField, fieldId, valueAt, withText, withValue, type Field } from "./fields.ts";
+import { describeField, withText, type Field } from "./fields.ts";
 import type { Lead, Move } from "./lead.ts";
-import { fieldIdsIn, holdsField, type Run, type Sighting } from "./runner.ts";
+import { fieldIdsIn, holdsField } from "./origins.ts";
+import type { Run, Sighting } from "./runner.ts";
 
 const MOST_NEEDLES = 8;
 const LONGEST_NEEDLE = 2000;
@@ -33,13 +34,13 @@ export function textLeads(decision: Decision, run: Run): Lead[] {
     const seen = textOf(sighting.operands.find(holdsField) ?? null) ?? "";
     for (const field of fieldsSeen(decision, sighting, run)) {
       // Of the fields of one sort, the last stands for all.
-      const sort = `${field.kind} ${field.role}`;
+      const sort = sortOf(field);
       const known = targets.get(sort)?.needles ?? new Set<string>();
       for (const needle of needles) if (known.size < MOST_NEEDLES && needle !== field.text) known.add(needle);
       targets.set(sort, { field, needles: known, seen });
     }
   }
-  const leads = [...targets].flatMap(([sort, target]): Lead[] => {
+  return [...targets].flatMap(([sort, target]): Lead[] => {
     const needles = [...target.needles];
     if (needles.length === 0) return decision.routine ? [] : [{ key: sort, moves: () => restyled(target.field, run) }];
     const each = needles.map((needle) => ({ key: `${sort} ${needle}`, moves: () => placed(needle, target, run) }));
@@ -52,8 +53,10 @@ export function textLeads(decision: Decision, run: Run): Lead[] {
     }));
     return [...each, ...first, ...(needles.length > 1 ? [all] : [])];
   });
-  return [...leads, ...sightings.slice(0, MOST_NEEDLES).flatMap((sighting) => argumentLeads(decision, sighting, run))];
 }
+
+/** Tools count apart, since a condition may want two of them. */
+export const sortOf = ({ kind, role, path }: Field): string => `${kind} ${role ?? path[1]}`;
 
 function needlesOf({ node }: Decision, { operands }: Sighting): string[] {
   const name = operationOf(node)?.name ?? "";
@@ -118,11 +121,13 @@ function* placed(needle: string, { field, seen }: Target, run: Run): Iterable<Mo
   if (text.includes(needle)) yield textMove(run, field, text.replaceAll(needle, ""), `lacks ${quote(needle)}`);
   if (seen.trim() === text.trim()) return;
   // The decision saw only a part of the text, or a changed copy.
-  const at = seen === "" ? -1 : text.toLowerCase().indexOf(seen.toLowerCase());
-  if (at !== -1) yield move(text.slice(0, at) + needle + text.slice(at + seen.length), "contains");
+  const [whole, part] = [text.toLowerCase(), seen.toLowerCase()];
+  for (const at of new Set([whole.indexOf(part), whole.lastIndexOf(part)]))
+    if (at !== -1) yield move(text.slice(0, at) + needle + text.slice(at + seen.length), "contains");
   yield move(Array.from({ length: 24 }, () => needle).join(gap), "repeats");
   const backwards = Array.from(needle).toReversed().join("");
-  for (const other of [backwards, Array.from(needle, (letter) => letter + letter).join("")]) {
+  const doubled = Array.from(needle, (letter) => letter + letter).join("");
+  for (const other of new Set([needle.toLowerCase(), backwards, doubled, unescape(needle)])) {
     yield move(other + gap + text + gap + other, "contains", other);
     yield move(other, "is", other);
   }
@@ -137,7 +142,8 @@ function* placed(needle: string, { field, seen }: Target, run: Run): Iterable<Mo
 
 function* together(needles: string[], field: Field, run: Run): Iterable<Move> {
   const change = `contains ${needles.map((needle) => quote(needle)).join(" and ")}`;
-  yield textMove(run, field, [field.text, ...needles].join(" "), change, needles);
+  for (const words of [[field.text, ...needles], [...needles, field.text], needles])
+    yield textMove(run, field, words.join(" "), change, needles);
 }
 
 /** For a decision that names no text, such as `isupper()`. */
@@ -148,33 +154,10 @@ export function* restyled(field: Field, run: Run): Iterable<Move> {
     text.toLowerCase(),
     "12345",
     "Parcel",
+    ` ${text} `,
     `${text} é я 字 🙂`,
     `${text}\u0007`,
   ]) {
     yield textMove(run, field, styled, `is ${quote(styled)}`);
   }
-}
-
-/** Renames an argument to the one that the decision asks for. A new one would bring its own markup with it. */
-function argumentLeads({ node, form }: Decision, { operands }: Sighting, run: Run): Lead[] {
-  const dict = operands.find((operand) => operand instanceof Dict);
-  const [origin] = dict?.keys[0] === undefined ? [] : originsOf(dict.keys[0]);
-  const field = origin?.kind === "input" ? run.fields.get(fieldId(origin.path)) : undefined;
-  if (field?.kind !== "argument" || (form !== "member" && node.type !== "Compare")) return [];
-  const [name] = node.type === "Attribute" ? [node.name] : operands.filter((each) => each !== dict).flatMap(stringsIn);
-  const { request, now } = run.probe;
-  const path = field.path.slice(0, -1);
-  const given = valueAt(request, path);
-  if (name === undefined || !isJsonObject(given) || name in given) return [];
-  return [field.text, 7].map((value) => {
-    const renamed = withValue(withValue(request, field.path, undefined), [...path, name], value);
-    const [after, before] = ["an", "no"].map((word) => `a tool call has ${word} argument ${quote(name)}`) as [
-      string,
-      string,
-    ];
-    return {
-      key: `${name} ${typeof value}`,
-      moves: () => [{ probe: { request: renamed, now }, source: "text", field, after, before }],
-    };
-  });
 }

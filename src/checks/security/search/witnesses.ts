@@ -9,7 +9,7 @@ import { leadsOf } from "./leads.ts";
 import type { Probe, Run, Runner } from "./runner.ts";
 import { seedRuns } from "./seeds.ts";
 import { edited, shapeLeads } from "./shape-leads.ts";
-import { textMove } from "./text-leads.ts";
+import { sortOf, textMove } from "./text-leads.ts";
 
 export interface Evidence {
   readonly source: Move["source"];
@@ -103,7 +103,7 @@ class Search {
       if (this.best.get(decision)?.high) continue;
       const again = leadsOf(decision, state.run, this.#runner.flow).find(({ key }) => key === lead.key);
       const isMade = ({ needles, field }: Move): boolean =>
-        lead.key === `${field?.kind} ${field?.role} ${needles?.[0]}`;
+        field !== undefined && lead.key === `${sortOf(field)} ${needles?.[0]}`;
       if (again && !state.moves.some(isMade)) state = this.#follow(decision, again, state) ?? state;
     }
   }
@@ -183,6 +183,8 @@ class Search {
     const uncovered = shapeLeads(this.#runner, child.probe).filter(({ node }) => !known.has(node));
     for (const edit of uncovered.flatMap(({ edits }) => edits.slice(0, 4)).slice(0, RESHAPES.perDecision)) {
       const [before, after] = [edited(parent.probe, edit), edited(child.probe, edit)];
+      // In conversations of different lengths, one path names different messages.
+      if (move.source === "count" && edit.path[0] === "messages") continue;
       if (!before || !after || this.#runner.exhausted) continue;
       const [control, run] = [this.#runner.run(before), this.#runner.run(after)];
       if (turned(decision, control, run)) this.#judge(decision, control, run, move, moves);
