@@ -64,9 +64,11 @@ async function againstPeers(name, source, requests, transformers) {
     ]);
     times.forEach((time, index) => (totals[index] += time / requests.length));
   }
-  return ["transformers", "@huggingface/jinja"].map((against, index) =>
-    row(`render ${name}`, against, totals[0], totals[index + 1]),
-  );
+  const [time, python, javascript] = totals;
+  return [
+    row(`render ${name}`, "transformers", [time, python], "5×"),
+    row(`render ${name}`, "@huggingface/jinja", [time, javascript], ""),
+  ];
 }
 
 async function growth(name, source, { messages, tools }) {
@@ -78,22 +80,26 @@ async function growth(name, source, { messages, tools }) {
   const rows = [];
   for (const [mode, render] of Object.entries(modes)) {
     const times = await race([() => microseconds(50, () => render(short)), () => microseconds(5, () => render(long))]);
-    rows.push(row(`${name}, ${mode}, 200 messages`, "2,000 messages", ...times));
+    rows.push(
+      row(`${name}, ${mode}, 200 messages`, "our own 2,000 messages", times, "about 10×, if the template is linear"),
+    );
   }
   return rows;
 }
 
-function row(work, against, ours, theirs) {
+function row(work, peer, [ours, theirs], target) {
+  const shown = (time) => `${time.toFixed(1)} µs`;
   return {
     work,
-    against,
-    ours: `${ours.toFixed(1)} µs`,
-    theirs: `${theirs.toFixed(1)} µs`,
+    peer: `${peer}: ${shown(theirs)}`,
+    ours: shown(ours),
     ratio: `${(theirs / ours).toFixed(1)}×`,
+    target,
   };
 }
 
-export async function benchRender() {
+/** Rows of `{ work, peer, ours, ratio, target }`. */
+export async function renderRows() {
   const all = corpusText("requests.jsonl")
     .trimEnd()
     .split("\n")
@@ -111,4 +117,4 @@ export async function benchRender() {
   return rows;
 }
 
-if (process.argv[1] === import.meta.filename) console.table(await benchRender());
+if (process.argv[1] === import.meta.filename) console.table(await renderRows());

@@ -28,7 +28,8 @@ const DICT_INTERNALS = words(
 const EMPTY_DICT = new Dict();
 const FORMAT_METHODS = formatMethods({ getAttribute, getItem });
 
-const isInternal = (name: string): boolean => /^__.+__$/.test(name) && DICT_INTERNALS.has(name.slice(2, -2));
+const isDunder = (name: string): boolean => name.startsWith("__") && name.endsWith("__");
+const isInternal = (name: string): boolean => isDunder(name) && DICT_INTERNALS.has(name.slice(2, -2));
 
 function unsafe(owner: Value, name: string): Undefined {
   spend(COST.structure);
@@ -50,6 +51,7 @@ export function missing(owner: Value, key: Value): Undefined {
 export function ownAttribute(owner: Value, name: string): Value | undefined {
   if (name.startsWith("_")) {
     if (isInternal(name)) return unsafe(owner, name);
+    if (owner instanceof Undefined && isDunder(name)) return undefined;
     return defined(owner) instanceof Dict ? undefined : unsafe(owner, name);
   }
   if (owner instanceof Dict) return DICT_MUTATORS.has(name) ? unsafe(owner, name) : methodOf(DICT_METHODS, owner, name);
@@ -71,7 +73,7 @@ export function ownAttribute(owner: Value, name: string): Value | undefined {
 export function getAttribute(owner: Value, name: string): Value {
   let found = ownAttribute(owner, name);
   if (found === undefined && owner instanceof Dict) found = owner.getByHash(hashOfText(name));
-  return found === undefined ? missing(owner, name) : found;
+  return found === undefined ? missing(defined(owner), name) : found;
 }
 
 /** A look-up of a name that is known early. Most are keys of a dict that none of its attributes hides. */
