@@ -16,8 +16,12 @@ interface Session {
   backend?: Backend;
   cache?: AnswerCache;
   vocabulary?: Vocabulary;
+  /** The checks of one model ask for the same prompts many times. */
+  readonly recent: Map<string, Promise<Answer>>;
   readonly pending: Set<Promise<unknown>>;
 }
+
+const RECENT_TEXTS = 200;
 
 const sessions = new Map<string, Session>();
 
@@ -60,7 +64,7 @@ export class LazyTokenizer implements Tokenizer {
   }
 
   #session(): Session {
-    const session = sessions.get(this.key) ?? { pending: new Set() };
+    const session = sessions.get(this.key) ?? { recent: new Map(), pending: new Set() };
     sessions.set(this.key, session);
     return session;
   }
@@ -69,9 +73,12 @@ export class LazyTokenizer implements Tokenizer {
     const session = this.#session();
     const compute = (): Promise<Answer> =>
       (session.backend ??= new Backend(this.#source, this.#options)).answer(question);
-    const answer = this.#options.cache
-      ? (session.cache ??= new AnswerCache(this.key)).answer(question, compute)
-      : compute();
+    const ask = (): Promise<Answer> =>
+      this.#options.cache ? (session.cache ??= new AnswerCache(this.key)).answer(question, compute) : compute();
+    const answer =
+      this.#options.cache && question.kind === "tokens" && question.plain.length === 0
+        ? recalled(session.recent, question.text, ask)
+        : ask();
     session.pending.add(answer);
     try {
       return (await answer) as Answers[Asked["kind"]];
@@ -79,4 +86,11 @@ export class LazyTokenizer implements Tokenizer {
       session.pending.delete(answer);
     }
   }
+}
+
+function recalled(recent: Session["recent"], text: string, ask: () => Promise<Answer>): Promise<Answer> {
+  if (recent.size >= RECENT_TEXTS) recent.clear();
+  const answer = recent.get(text) ?? ask();
+  recent.set(text, answer);
+  return answer;
 }

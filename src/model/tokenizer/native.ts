@@ -6,6 +6,8 @@ import type { Behaviour } from "./definition.ts";
 import type { TokenRule } from "./settings.ts";
 import { aroundTables } from "./tokenizer-file.ts";
 
+type Encoding = Awaited<ReturnType<Library.Tokenizer["encode"]>>;
+
 export interface Match extends Range {
   readonly id: number;
 }
@@ -14,8 +16,8 @@ export interface Match extends Range {
 export interface Recipe {
   /** The text of a tokenizer.json before and after its tables. */
   readonly around: readonly [string, string];
-  /** The tokens that it names, which any part of the vocabulary must keep. */
-  readonly tokens: readonly string[];
+  readonly added: readonly string[];
+  readonly model: Behaviour["model"];
   /** The file to blame. */
   readonly where: string;
 }
@@ -23,17 +25,13 @@ export interface Recipe {
 export function recipeOf({ pipeline, model }: Behaviour, added: readonly TokenRule[], where: string): Recipe {
   // The library numbers added tokens itself, though it wants the field.
   const around = aroundTables({ ...pipeline, added_tokens: added.map((token) => ({ id: 0, ...token })) }, model);
-  const tokens = [...added.map(({ content }) => content), model["unk_token"]].filter(
-    (token) => typeof token === "string",
-  );
-  return { around, tokens, where };
+  return { around, added: added.map(({ content }) => content), model, where };
 }
 
 export interface Encoder {
   /** Of the vocabulary, without the tokens that are added after it. */
   readonly size: number;
   encode(text: string): Promise<Match[]>;
-  /** For an added token or one character. */
   idOf(token: string): number | undefined;
   /** For an id below `size`. */
   tokenOf(id: number): string | undefined;
@@ -57,22 +55,13 @@ export class NativeEncoder implements Encoder {
     this.size = this.#native.getVocabSize(false);
   }
 
-  /** The library counts code points; the ranges given here count UTF-16 units. */
-  async encode(text: string): Promise<Match[]> {
-    const encoding = await this.#native.encode(text, null, { addSpecialTokens: false });
-    const starts = [0];
-    let offset = 0;
-    for (const character of text) starts.push((offset += character.length));
-    const offsets = encoding.getOffsets();
-    return encoding.getIds().map((id, index) => {
-      const [start = 0, end = 0] = offsets[index] ?? [];
-      return { id, start: starts[start] ?? offset, end: starts[end] ?? offset };
-    });
+  encoding(text: string): Promise<Encoding> {
+    return this.#native.encode(text, null, { addSpecialTokens: false });
   }
 
-  /** The text as the vocabulary spells it. */
-  async spell(text: string): Promise<string> {
-    return (await this.#native.encode(text, null, { addSpecialTokens: false })).getTokens().join("");
+  async encode(text: string): Promise<Match[]> {
+    const encoding = await this.encoding(text);
+    return matchesOf(text, encoding.getIds(), encoding);
   }
 
   idOf(token: string): number | undefined {
@@ -88,4 +77,16 @@ export class NativeEncoder implements Encoder {
     const first = encoding.getSpecialTokensMask().indexOf(0);
     return encoding.getIds().slice(0, first === -1 ? undefined : first);
   }
+}
+
+/** The library counts code points; the ranges given here count UTF-16 units. */
+export function matchesOf(text: string, ids: readonly number[], encoding: Encoding): Match[] {
+  const starts = [0];
+  let offset = 0;
+  for (const character of text) starts.push((offset += character.length));
+  const offsets = encoding.getOffsets();
+  return ids.map((id, index) => {
+    const range = offsets[index];
+    return { id, start: starts[range?.[0] ?? 0] ?? offset, end: starts[range?.[1] ?? 0] ?? offset };
+  });
 }

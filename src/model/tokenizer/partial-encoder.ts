@@ -1,13 +1,15 @@
 import type { Definition } from "./definition.ts";
-import { NativeEncoder, type Encoder, type Match, type Recipe } from "./native.ts";
+import { matchesOf, NativeEncoder, type Encoder, type Match, type Recipe } from "./native.ts";
 import { TableIndex, type Selection } from "./table-index.ts";
 import { IrregularTables } from "./table-scanner.ts";
 
-const BYTE_VALUES = 256;
+const BYTE_TOKENS = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`);
 
 interface Loaded {
   readonly native: NativeEncoder;
-  readonly realId: (id: number) => number;
+  /** By the library's own id: the real id, and the token unless it is an added one. */
+  readonly ids: readonly number[];
+  readonly tokens: readonly string[];
 }
 
 /** Undefined for a vocabulary that must be loaded whole. */
@@ -18,7 +20,7 @@ export function indexOf({ behaviour: { model, pipeline }, file }: Definition): T
     const index = new TableIndex(file.tables());
     // With `ignore_merges` a word is looked up as it is, so no character of it may be dropped or replaced.
     const byteLevel = JSON.stringify(pipeline["pre_tokenizer"] ?? null).includes('"type":"ByteLevel"');
-    return !model["ignore_merges"] || (byteLevel && index.characterCount >= BYTE_VALUES) ? index : undefined;
+    return !model["ignore_merges"] || (byteLevel && index.characters.length >= BYTE_TOKENS.length) ? index : undefined;
   } catch (error) {
     if (error instanceof IrregularTables) return undefined;
     throw error;
@@ -33,13 +35,12 @@ export class PartialEncoder implements Encoder {
   readonly size: number;
   readonly #recipe: Recipe;
   readonly #index: TableIndex;
-  /** With no merges, it stops at the symbols that merging would start from. */
-  readonly #alphabet: Loaded;
+  readonly #addedIds: ReadonlyMap<string, number>;
   readonly #selection: Selection;
   /** Undefined once the selection has outgrown it. */
   #current: Loaded | undefined;
-  readonly #selecting = new Set<Promise<void>>();
-  /** In entries loaded and characters spelt. Once that would have paid for the whole vocabulary, it is loaded. */
+  readonly #attempts = new Set<Promise<unknown>>();
+  /** Entries loaded so far. Once they would have paid for the whole vocabulary, it is loaded. */
   #spent = 0;
   #whole: NativeEncoder | undefined;
 
@@ -47,27 +48,30 @@ export class PartialEncoder implements Encoder {
     this.size = index.size;
     this.#recipe = recipe;
     this.#index = index;
-    this.#selection = index.selection(recipe.tokens);
-    this.#alphabet = this.#load(index.withSymbols(this.#selection), { merges: false });
+    let next = index.size;
+    this.#addedIds = new Map(recipe.added.map((token) => [token, index.idOf(token) ?? next++]));
+    // Whatever a text holds must show in its tokens: as bytes, or else as characters.
+    const { unk_token: unknown, byte_fallback: fallsBack } = recipe.model;
+    const showsBytes = fallsBack && BYTE_TOKENS.every((token) => index.idOf(token) !== undefined);
+    const symbols = [...BYTE_TOKENS, ...(typeof unknown === "string" ? [unknown] : [])];
+    this.#selection = index.selection(symbols, showsBytes ? [] : index.characters);
   }
 
   async encode(text: string): Promise<Match[]> {
-    this.#spent += text.length;
     if (this.#spent > this.#index.size + this.#index.mergeCount) {
       return (this.#whole ??= new NativeEncoder(this.#recipe, this.#index.wholeTables())).encode(text);
     }
-    const selecting = this.#select(text);
-    this.#selecting.add(selecting);
-    await selecting.finally(() => this.#selecting.delete(selecting));
-    // Texts that were asked for together share one load.
-    if (!this.#current) await Promise.allSettled(this.#selecting);
-    const { native, realId } = (this.#current ??= this.#load(this.#selection));
-    return (await native.encode(text)).map(({ id, start, end }) => ({ id: realId(id), start, end }));
+    const attempt = this.#attempt(text);
+    this.#attempts.add(attempt);
+    const matches = await attempt.finally(() => this.#attempts.delete(attempt));
+    if (matches) return matches;
+    // Texts that were asked for together share the next load.
+    await Promise.allSettled(this.#attempts);
+    return this.encode(text);
   }
 
   idOf(token: string): number | undefined {
-    const id = this.#alphabet.native.idOf(token);
-    return id === undefined ? undefined : this.#alphabet.realId(id);
+    return this.#addedIds.get(token) ?? this.#index.idOf(token);
   }
 
   tokenOf(id: number): string | undefined {
@@ -76,18 +80,39 @@ export class PartialEncoder implements Encoder {
 
   /** A post-processor holds its own ids, which are real ones. */
   prefixIds(): Promise<number[]> {
-    return this.#alphabet.native.prefixIds();
+    return this.#loaded().native.prefixIds();
   }
 
-  async #select(text: string): Promise<void> {
-    const spelt = await this.#alphabet.native.spell(text);
-    if (this.#index.selectWithin(spelt, this.#selection)) this.#current = undefined;
+  /** Undefined if the text may hold a token that was not loaded. Merging changes no spelling, so its tokens tell. */
+  async #attempt(text: string): Promise<Match[] | undefined> {
+    const loaded = this.#loaded();
+    const encoding = await loaded.native.encoding(text);
+    const ids = encoding.getIds();
+    const spelt = ids.map((id) => loaded.tokens[id] ?? "").join("");
+    for (const form of new Set([spelt, withBytesDecoded(spelt)])) {
+      if (this.#index.selectWithin(form, this.#selection)) this.#current = undefined;
+    }
+    if (this.#current !== loaded) return undefined;
+    return matchesOf(
+      text,
+      ids.map((id) => loaded.ids[id] ?? id),
+      encoding,
+    );
   }
 
-  #load(selection: Selection, options?: { merges: boolean }): Loaded {
-    const { json, ids, length } = this.#index.tables(selection, options);
-    this.#spent += length;
-    const realId = (id: number): number => ids[id] ?? this.size + id - ids.length;
-    return { native: new NativeEncoder(this.#recipe, json), realId };
+  #loaded(): Loaded {
+    if (this.#current) return this.#current;
+    const { json, ids, tokens, mergeCount } = this.#index.tables(this.#selection);
+    // The library numbers the added tokens that the tables lack after the rest, in their order.
+    const present = new Set(tokens);
+    for (const [token, id] of this.#addedIds) if (!present.has(token)) ids.push(id);
+    this.#spent += ids.length + mergeCount;
+    return (this.#current = { native: new NativeEncoder(this.#recipe, json), ids, tokens });
   }
+}
+
+function withBytesDecoded(spelt: string): string {
+  return spelt.replaceAll(/(?:<0x[0-9A-F]{2}>)+/g, (run) =>
+    Buffer.from(run.replaceAll(/<0x|>/g, ""), "hex").toString(),
+  );
 }

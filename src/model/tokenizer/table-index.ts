@@ -5,8 +5,6 @@ import { IrregularTables, TableScanner } from "./table-scanner.ts";
 const PREFIX_BITS = 23;
 /** Where the entry is written, its id and its hash. */
 const ENTRY_FIELDS = 3;
-const BYTE_TOKEN_LENGTH = "<0x00>".length;
-const LESS_THAN = 0x3c;
 
 /** 1 for each entry that is wanted. */
 export type Selection = Uint8Array;
@@ -17,12 +15,10 @@ export type Selection = Uint8Array;
  */
 export class TableIndex {
   size = 0;
-  /** How many tokens are one character long. */
-  characterCount = 0;
+  /** The entries that are one character long. */
+  readonly characters: number[] = [];
   readonly #bytes: Buffer;
   #entries = new Int32Array(0);
-  /** The entries that text is first split into: characters, and the bytes that stand in for others. */
-  readonly #symbols: number[] = [];
   readonly #prefixes = new Uint8Array(2 ** PREFIX_BITS / 8);
   readonly #byHash: HashTable;
   /** Each later entry with a hash already seen, and the first with it. */
@@ -56,17 +52,20 @@ export class TableIndex {
     return entry === undefined ? undefined : this.#token(entry);
   }
 
-  selection(tokens: readonly string[]): Selection {
-    const selection = new Uint8Array(this.size);
-    const hashes = tokens.map((token) => Buffer.from(token).reduce(extended, EMPTY_HASH));
-    for (const hash of hashes) selection[this.#byHash.get(hash)] = 1;
-    return selection;
+  idOf(token: string): number | undefined {
+    const first = this.#first(token);
+    if (first === NONE) return undefined;
+    const entry =
+      this.#token(first) === token ? first : [...this.#twins.keys()].find((twin) => this.#token(twin) === token);
+    return entry === undefined ? undefined : this.#idOf(entry);
   }
 
-  withSymbols(selection: Selection): Selection {
-    const wider = selection.slice();
-    for (const entry of this.#symbols) wider[this.#twins.get(entry) ?? entry] = 1;
-    return wider;
+  selection(tokens: readonly string[], entries: readonly number[]): Selection {
+    const selection = new Uint8Array(this.size);
+    for (const entry of [...tokens.map((token) => this.#first(token)), ...entries]) {
+      if (entry !== NONE) selection[this.#twins.get(entry) ?? entry] = 1;
+    }
+    return selection;
   }
 
   /** Adds every token that occurs in `text`, and says whether any was new. */
@@ -88,20 +87,25 @@ export class TableIndex {
   }
 
   /** The selected tokens, numbered afresh, with the merges among them; `ids` gives each one's real id. */
-  tables(selection: Selection, { merges = true } = {}): { json: string; ids: number[]; length: number } {
+  tables(selection: Selection): { json: string; ids: number[]; tokens: string[]; mergeCount: number } {
     for (const [twin, first] of this.#twins) selection[twin] = selection[first] ?? 0;
-    const vocab: string[] = [];
+    const tokens: string[] = [];
     const ids: number[] = [];
     for (let entry = selection.indexOf(1); entry !== NONE; entry = selection.indexOf(1, entry + 1)) {
-      vocab.push(`${JSON.stringify(this.#token(entry))}:${ids.length}`);
+      tokens.push(this.#token(entry));
       ids.push(this.#idOf(entry));
     }
-    const pairs = merges ? this.#merges.among(selection) : [];
-    return { json: `"vocab":{${vocab.join()}},"merges":[${pairs.join()}]`, ids, length: ids.length + pairs.length };
+    const vocab = tokens.map((token, id) => `${JSON.stringify(token)}:${id}`);
+    const merges = this.#merges.among(selection);
+    return { json: `"vocab":{${vocab.join()}},"merges":[${merges.join()}]`, ids, tokens, mergeCount: merges.length };
   }
 
   wholeTables(): string {
     return this.#bytes.toString();
+  }
+
+  #first(token: string): number {
+    return this.#byHash.get(Buffer.from(token).reduce(extended, EMPTY_HASH));
   }
 
   #token(entry: number): string {
@@ -125,9 +129,7 @@ export class TableIndex {
       prefixes[prefixByte(hash)] = (prefixes[prefixByte(hash)] ?? 0) | prefixBit(hash);
       if ((byte & 0xc0) !== 0x80) characters++;
     }
-    const mayBeByte = end - start === BYTE_TOKEN_LENGTH && text[start] === LESS_THAN;
-    if (characters === 1 || mayBeByte) this.#symbols.push(entry);
-    if (characters === 1) this.characterCount++;
+    if (characters === 1) this.characters.push(entry);
     scanner.expect(":");
     entries[ENTRY_FIELDS * entry + 1] = scanner.wholeNumber();
     entries[ENTRY_FIELDS * entry + 2] = hash;
