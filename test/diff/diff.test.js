@@ -90,6 +90,12 @@ describe("two templates", () => {
     expect(text[0].differences[0].request.messages[1].role).toBe("tool");
   });
 
+  test("a template that needs a variable is still compared on varied text", async () => {
+    const needy = (filter) =>
+      `{%- if team is undefined %}{{ raise_exception('Set team.') }}{% endif %}{{ messages[-1].content | ${filter} }}`;
+    expect((await diffTemplates(needy("trim"), needy("string"))).text).toHaveLength(1);
+  });
+
   test("an edit that moves every prompt does not hide a later one", async () => {
     const edited = replaced(
       replaced(HELPDESK, "{%- if tools %}", "Hello.\n{%- if tools %}"),

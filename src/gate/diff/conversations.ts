@@ -72,6 +72,12 @@ export const VARIED_CASES: readonly Case[] = [
   ...withRichTool("rich-schema"),
   ...rewritten("awkward-text", EVERY_ROLE, (content) => AWKWARD_TEXT + content + AWKWARD_TEXT),
   ...rewritten("long-text", EVERY_ROLE, (content) => `${content} `.repeat(600)),
+  ...fromBuiltIn("blank-text", ["multi_turn", "reasoning_history", "reasoning_before_call"], (request) =>
+    mapMessages(request, (message) => {
+      const texts = Object.keys(message).filter((key) => key !== "role" && typeof message[key] === "string");
+      return { ...message, ...Object.fromEntries(texts.map((key) => [key, " "])) };
+    }),
+  ),
 ];
 
 /** The conversations behind a side's profile, and those that set off what it hides. */

@@ -1,4 +1,6 @@
+import { attempt } from "../../chat/attempt.ts";
 import { BUILT_IN_CASES } from "../../checks/built-in-cases.ts";
+import { fixedClock } from "../../checks/clock.ts";
 import { coveringCases } from "../../checks/coverage/covering-cases.ts";
 import type { Case } from "../../checks/subject.ts";
 import type { TemplateCopy } from "../../model/model.ts";
@@ -46,6 +48,15 @@ export function pairingsOf(sides: Pairing, changed: readonly ChangedTemplate[]):
   return [sides, ...changed.filter(isAside).map((pair) => mapChange(sides, (each, side) => using(each, pair[side])))];
 }
 
+/** A template that needs a variable refuses every ordinary case, so they are tried again with one that it accepts. */
+function withRequiredVariables(side: ServedSide, cases: readonly Case[]): Case[] {
+  const renders = ({ request }: Case): boolean =>
+    "value" in attempt(() => side.model.render(request, { now: fixedClock() }));
+  if (casesOn(side, BUILT_IN_CASES).some(renders)) return [];
+  const variables = casesOn(side, cases).find(renders)?.request.chat_template_kwargs;
+  return variables ? casesOn({ ...side, variables }, cases) : [];
+}
+
 /** Compares on `known` and on conversations generated for these two templates. */
 export async function comparePairing(sides: Pairing, known: readonly Case[]): Promise<PairingResult> {
   const pairs = servedCopies(sides).map((copies) => ({ copies, edits: editedTokens(copies) ?? [] }));
@@ -54,7 +65,8 @@ export async function comparePairing(sides: Pairing, known: readonly Case[]): Pr
     const cases = casesOn(side, [...known, ...covering]);
     covering.push(...coveringCases({ model: side.model, cases, variables: side.variables }));
   }
-  const conversations = distinctCases([...known, ...covering, ...aimedCases(pairs.flatMap(({ edits }) => edits))]);
+  const all = [...known, ...covering, ...aimedCases(pairs.flatMap(({ edits }) => edits))];
+  const conversations = distinctCases([...all, ...withRequiredVariables(sides.new, all)]);
   const { differences, rendered } = await comparePrompts(sides, conversations);
   const reaches = mapChange(sides, (side) => reachOf(side.model, casesOn(side, conversations)));
   const unreached = pairs.map(({ copies, edits }) => {

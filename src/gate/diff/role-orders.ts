@@ -8,7 +8,15 @@ const TURNS: readonly [name: string, message: JsonObject][] = [
   ["system", { role: "system", content: "Answer briefly." }],
   ["user", { role: "user", content: "Where is it?" }],
   ["reply", { role: "assistant", content: "<think>\nThey are waiting.\n</think>\n\nOn its way." }],
-  ["call", { role: "assistant", content: "", reasoning_content: "Look it up.", tool_calls: [CALL] }],
+  [
+    "call",
+    {
+      role: "assistant",
+      content: "<think>\nWhich one?\n</think>\n\nOne moment.",
+      reasoning_content: "Look it up.",
+      tool_calls: [CALL],
+    },
+  ],
   ["result", { role: "tool", name: "track_order", tool_call_id: CALL.id, content: "Tartu" }],
 ];
 
