@@ -162,7 +162,7 @@ function losses(before: Side, after: Side): Effect[] {
 function changes(before: Side, after: Side, { needles = [] }: Move): (Effect | undefined)[] {
   const effects = [...after.run.fields.values()].map((field) => {
     const old = before.run.fields.get(field.id);
-    if (!old || field.text === "") return undefined;
+    if (!old || field.text.trim() === "") return undefined;
     return old.text === field.text ? bystander(field, before, after) : carrier(old, field, before, after, needles);
   });
   const order = (side: Side, other: Side): string =>

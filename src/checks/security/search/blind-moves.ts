@@ -7,7 +7,7 @@ import { clockMove, LATE } from "./clock-leads.ts";
 import type { Move } from "./lead.ts";
 import { countMove, lengthMove, LONGEST_TEXT, withTurns } from "./number-leads.ts";
 import type { Run, Runner } from "./runner.ts";
-import { restyled, textMove } from "./text-leads.ts";
+import { textMove } from "./text-leads.ts";
 
 const LONG_CONVERSATION = { usual: 30, most: 400 };
 const LONG_TEXT = 12_000;
@@ -36,5 +36,4 @@ export function* blindMoves(run: Run, { template, flow }: Runner): Iterable<Move
     ...literals,
   ]);
   yield lengthMove(run, field, past(LONG_TEXT, LONGEST_TEXT));
-  yield* restyled(field, run);
 }

@@ -147,7 +147,7 @@ function* together(needles: string[], field: Field, run: Run): Iterable<Move> {
 }
 
 /** For a decision that names no text, such as `isupper()`. */
-export function* restyled(field: Field, run: Run): Iterable<Move> {
+function* restyled(field: Field, run: Run): Iterable<Move> {
   const { text } = field;
   for (const styled of [
     text.toUpperCase(),
