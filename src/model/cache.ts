@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { sha256 } from "./hash.ts";
 
 const DIGEST_LENGTH = 64;
@@ -67,12 +67,15 @@ let build: string | undefined;
 function buildId(): string {
   if (build !== undefined) return build;
   const require = createRequire(import.meta.url);
-  // One folder up from both model/ and the bundled command.
-  const root = join(import.meta.dirname, "..");
-  const code = readdirSync(root, { recursive: true, encoding: "utf8" })
-    .filter((name) => /(?<!\.d)\.[jt]s$/.test(name))
-    .toSorted()
-    .map((name) => join(root, name));
+  // The bundled command runs only itself and the engines' hosts; the library, all of the folder above model/.
+  const here = import.meta.dirname;
+  const folders = basename(here) === "bin" ? [here, join(here, "../engines/hosts")] : [dirname(here)];
+  const code = folders.flatMap((folder) =>
+    readdirSync(folder, { recursive: true, encoding: "utf8" })
+      .filter((name) => /(?<!\.d)\.[jt]s$/.test(name))
+      .toSorted()
+      .map((name) => join(folder, name)),
+  );
   const files = [require.resolve("#package"), require.resolve("tokenizers/package.json"), ...code];
   build = sha256(JSON.stringify([process.version, ...files.map((file) => sha256(readFileSync(file)))]));
   return build;

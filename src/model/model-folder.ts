@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { JsonObject } from "../jinja/json.ts";
+import { perContent, shared } from "./content.ts";
 import { contentHash, jsonObjectOf, readBytes, textOf, unreadable } from "./read.ts";
 
 export const NAMED_TEMPLATES = "additional_chat_templates";
@@ -33,6 +34,9 @@ export function modelFileNames(path: string): string[] {
   return [...listFolder(path), ...nested.map((name) => `${NAMED_TEMPLATES}/${name}`)].filter(isModelFile);
 }
 
+const hashOf = perContent(contentHash);
+const objectOf = perContent((bytes, file: string) => jsonObjectOf(file, bytes));
+
 interface FolderOptions {
   readonly repository?: string | undefined;
   readonly only?: { readonly name: string; readonly file: string };
@@ -46,8 +50,6 @@ export class ModelFolder {
   readonly names: readonly string[];
   readonly #only: string | undefined;
   readonly #bytes = new Map<string, Buffer>();
-  readonly #hashes = new Map<string, string>();
-  readonly #objects = new Map<string, JsonObject>();
 
   /** With `only`, the folder holds just that file, under that name whatever the file's own. */
   constructor(path: string, { repository, only }: FolderOptions = {}) {
@@ -66,11 +68,13 @@ export class ModelFolder {
   }
 
   bytes(name: string): Buffer {
-    return remember(this.#bytes, name, () => readBytes(this.file(name)));
+    const bytes = this.#bytes.get(name) ?? shared(readBytes(this.file(name)));
+    this.#bytes.set(name, bytes);
+    return bytes;
   }
 
   hash(name: string): string {
-    return remember(this.#hashes, name, () => contentHash(this.bytes(name)));
+    return hashOf(this.bytes(name));
   }
 
   text(name: string): string {
@@ -79,7 +83,7 @@ export class ModelFolder {
 
   /** Empty for a file that is not there. */
   json(name: string): JsonObject {
-    return this.has(name) ? remember(this.#objects, name, () => jsonObjectOf(this.file(name), this.bytes(name))) : {};
+    return this.has(name) ? objectOf(this.bytes(name), this.file(name)) : {};
   }
 
   /** Of everything but the files that hold only templates, which have pins. */
@@ -87,10 +91,4 @@ export class ModelFolder {
     const names = this.names.filter((name) => !TEMPLATE_FILE.test(name));
     return Object.fromEntries(names.map((name) => [name, this.hash(name)]));
   }
-}
-
-function remember<Value>(known: Map<string, Value>, name: string, compute: () => Value): Value {
-  const value = known.get(name) ?? compute();
-  known.set(name, value);
-  return value;
 }

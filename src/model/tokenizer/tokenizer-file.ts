@@ -1,7 +1,8 @@
 import { ChatgateError } from "../../chat/errors.ts";
 import { isJsonObject, type JsonObject } from "../../jinja/json.ts";
+import { perContent } from "../content.ts";
 import type { ModelFolder } from "../model-folder.ts";
-import { assertText } from "../read.ts";
+import { assertText, jsonObjectOf } from "../read.ts";
 
 /** A tokenizer.json with its large tables set apart, because parsing them costs as much as loading them. */
 export interface TokenizerFile {
@@ -17,24 +18,23 @@ export interface TokenizerFile {
 
 const PIPELINE_KEYS = ["added_tokens", "normalizer", "pre_tokenizer", "post_processor", "decoder", "padding"];
 
-const read = new WeakMap<ModelFolder, TokenizerFile>();
+const NAME = "tokenizer.json";
+
+const parsedOnce = perContent(parseTokenizerFile);
 
 export function readTokenizerFile(folder: ModelFolder): TokenizerFile {
-  const file = read.get(folder) ?? parseTokenizerFile(folder, "tokenizer.json");
-  read.set(folder, file);
-  return file;
+  return parsedOnce(folder.bytes(NAME), folder.file(NAME));
 }
 
-function parseTokenizerFile(folder: ModelFolder, name: string): TokenizerFile {
-  const bytes = folder.bytes(name);
-  assertText(folder.file(name), bytes);
+function parseTokenizerFile(bytes: Buffer, file: string): TokenizerFile {
+  assertText(file, bytes);
   const parts = splitAsSaved(bytes);
-  if (parts) return { names: [name], ...parts };
+  if (parts) return { names: [NAME], ...parts };
 
-  const { model, ...pipeline } = folder.json(name);
-  if (!isJsonObject(model)) throw new ChatgateError(`${folder.file(name)} is not a tokenizer: it has no "model".`);
+  const { model, ...pipeline } = jsonObjectOf(file, bytes);
+  if (!isJsonObject(model)) throw new ChatgateError(`${file} is not a tokenizer: it has no "model".`);
   const { vocab, merges, ...rest } = model;
-  return { names: [name], pipeline, model: rest, tables: () => Buffer.from(members({ vocab, merges })) };
+  return { names: [NAME], pipeline, model: rest, tables: () => Buffer.from(members({ vocab, merges })) };
 }
 
 /** The older layout, which holds a vocabulary and merges and leaves the rest to the class. */
