@@ -5,7 +5,7 @@ import { Backend, type Answer, type Answers, type Question, type TokenizerSource
 import type { Token, Tokenizer, Vocabulary } from "./tokenizer.ts";
 
 export interface TokenizerOptions {
-  /** Keeps answers on disk, from `release` on. They spell out the texts, so an application leaves this off. */
+  /** Keeps answers, and on disk from `release` on. They spell out the texts, so an application leaves this off. */
   readonly cache?: boolean | undefined;
   /** Loads all of the vocabulary at first use, so that a service never pauses for more of it later. */
   readonly whole?: boolean | undefined;
@@ -17,7 +17,7 @@ interface Session {
   cache?: AnswerCache;
   vocabulary?: Vocabulary;
   /** The checks of one model ask for the same prompts many times. */
-  readonly recent: Map<string, Promise<Answer>>;
+  readonly recent: Map<string, Promise<Token[]>>;
   readonly pending: Set<Promise<unknown>>;
 }
 
@@ -37,7 +37,12 @@ export class LazyTokenizer implements Tokenizer {
   }
 
   tokenize(text: string): Promise<Token[]> {
-    return this.tokenizeWithPlainText(text, []);
+    if (!this.#options.cache) return this.tokenizeWithPlainText(text, []);
+    const { recent } = this.#session();
+    if (recent.size >= RECENT_TEXTS) recent.clear();
+    const tokens = recent.get(text) ?? this.tokenizeWithPlainText(text, []);
+    recent.set(text, tokens);
+    return tokens.then((list) => [...list]);
   }
 
   async tokenizeWithPlainText(text: string, plain: readonly Range[]): Promise<Token[]> {
@@ -73,12 +78,9 @@ export class LazyTokenizer implements Tokenizer {
     const session = this.#session();
     const compute = (): Promise<Answer> =>
       (session.backend ??= new Backend(this.#source, this.#options)).answer(question);
-    const ask = (): Promise<Answer> =>
-      this.#options.cache ? (session.cache ??= new AnswerCache(this.key)).answer(question, compute) : compute();
-    const answer =
-      this.#options.cache && question.kind === "tokens" && question.plain.length === 0
-        ? recalled(session.recent, question.text, ask)
-        : ask();
+    const answer = this.#options.cache
+      ? (session.cache ??= new AnswerCache(this.key)).answer(question, compute)
+      : compute();
     session.pending.add(answer);
     try {
       return (await answer) as Answers[Asked["kind"]];
@@ -86,11 +88,4 @@ export class LazyTokenizer implements Tokenizer {
       session.pending.delete(answer);
     }
   }
-}
-
-function recalled(recent: Session["recent"], text: string, ask: () => Promise<Answer>): Promise<Answer> {
-  if (recent.size >= RECENT_TEXTS) recent.clear();
-  const answer = recent.get(text) ?? ask();
-  recent.set(text, answer);
-  return answer;
 }
