@@ -15,7 +15,7 @@ const TEMPLATES = {
 };
 const REQUESTS = ["plain", "multi_turn", "tool_round_trip", "tool_then_next_turn"];
 const CORPUS_TOKENS = { bos_token: "<s>", eos_token: "</s>" };
-const ROUNDS = 7;
+const ROUNDS = 20;
 
 const corpusText = (...parts) => readFileSync(join(references.corpus, ...parts), "utf8");
 
@@ -58,13 +58,13 @@ async function againstPeers(name, source, requests, transformers) {
   for (const request of requests) {
     const variables = templateVariables(request, CORPUS_TOKENS);
     const times = await race([
-      () => microseconds(3000, () => ours.render(request)),
-      () => transformers.time({ source, variables, count: 300 }),
-      () => microseconds(300, () => peer.render(variables)),
+      () => microseconds(2500, () => ours.render(request)),
+      () => microseconds(100, () => peer.render(variables)),
+      () => transformers.time({ source, variables, count: 100 }),
     ]);
     times.forEach((time, index) => (totals[index] += time / requests.length));
   }
-  const [time, python, javascript] = totals;
+  const [time, javascript, python] = totals;
   return [
     row(`render ${name}`, "transformers", [time, python], "5×"),
     row(`render ${name}`, "@huggingface/jinja", [time, javascript], ""),
@@ -79,7 +79,7 @@ async function growth(name, source, { messages, tools }) {
   const modes = { plain: (request) => template.render(request), traced: (request) => template.trace(request).text };
   const rows = [];
   for (const [mode, render] of Object.entries(modes)) {
-    const times = await race([() => microseconds(50, () => render(short)), () => microseconds(5, () => render(long))]);
+    const times = await race([() => microseconds(30, () => render(short)), () => microseconds(3, () => render(long))]);
     rows.push(
       row(`${name}, ${mode}, 200 messages`, "our own 2,000 messages", times, "about 10×, if the template is linear"),
     );

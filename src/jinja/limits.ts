@@ -3,7 +3,7 @@ export const TEMPLATE_LIMITS = {
   /** Characters of source. */
   size: 1_000_000,
   /** Names, literals, operators and delimiters of the source. */
-  tokens: 150_000,
+  tokens: 120_000,
   /** Brackets and tags inside each other. Python's own parser gives up a little above this. */
   nesting: 60,
   /** Loops inside each other: Python's own limit. */

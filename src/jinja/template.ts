@@ -78,8 +78,8 @@ export class Template {
 function resolver(variables: JsonObject, traced: boolean, clock: Clock): Render["resolve"] {
   const imported = new Map<string, Value>();
   return (name) => {
-    const json = Object.hasOwn(variables, name) ? variables[name] : undefined;
-    if (json === undefined) return globalNamed(name, clock);
+    const json = variables[name];
+    if (json === undefined || !Object.hasOwn(variables, name)) return globalNamed(name, clock);
     let value = imported.get(name);
     if (value === undefined) {
       if (isJsonArray(json)) allowForItems(json.length);

@@ -2,7 +2,7 @@
 import { ascend, descend, reserveText, spend } from "../budget.ts";
 import { fail } from "../errors.ts";
 import { Float } from "../json.ts";
-import { concat, enclose, repeat, stamp, substitute, type Str } from "../text/str.ts";
+import { concat, enclose, repeat, rewrite, stamp, substitute, type Str } from "../text/str.ts";
 import { sortedBy } from "../values/compare.ts";
 import { Dict } from "../values/dict.ts";
 import { takes } from "../values/functions.ts";
@@ -33,9 +33,15 @@ interface Style {
 }
 
 function quoted(str: Str, { escaped }: Style): Str {
-  if (typeof str !== "string" || !PLAIN.test(str)) return enclose('"', substitute(str, escaped, escapeUnit), '"');
-  reserveText(str.length + 2);
-  return `"${str}"`;
+  if (typeof str === "string" && PLAIN.test(str)) {
+    reserveText(str.length + 2);
+    return `"${str}"`;
+  }
+  if (typeof str === "string" && escaped === MUST_ESCAPE && str.isWellFormed()) {
+    // JavaScript escapes the same characters in the same way, and faster than we can.
+    return rewrite(str, JSON.stringify);
+  }
+  return enclose('"', substitute(str, escaped, escapeUnit), '"');
 }
 
 function dump(value: Value, style: Style, margin: Str): Str {
@@ -54,6 +60,7 @@ function dump(value: Value, style: Style, margin: Str): Str {
 }
 
 function dumpKey(key: Value, style: Style): Str {
+  if (typeof key === "string") return quoted(key, style);
   if (key instanceof Instance) fail("type", `keys must be str, int, float, bool or None, not ${typeName(key)}`);
   const json = dump(key, style, "");
   return strOf(key) === undefined ? enclose('"', json, '"') : json;

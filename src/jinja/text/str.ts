@@ -55,10 +55,17 @@ export function stamp(str: Str, origin: Origin, site?: Range): Traced {
 }
 
 export function concat(left: Str, right: Str): Str {
+  return typeof left === "string" && typeof right === "string" ? concatText(left, right) : concatTraced(left, right);
+}
+
+function concatText(left: string, right: string): string {
   spend(COST.object);
-  const text = plain(left) + plain(right);
-  if (text.length > TEMPLATE_LIMITS.output) pastLimit("output");
-  if (typeof left === "string" && typeof right === "string") return text;
+  if (left.length + right.length > TEMPLATE_LIMITS.output) pastLimit("output");
+  return left + right;
+}
+
+function concatTraced(left: Str, right: Str): Str {
+  const text = concatText(plain(left), plain(right));
   if (left === "") return right;
   return right === "" ? left : new Traced(text, undefined, undefined, left, right);
 }

@@ -35,8 +35,8 @@ function importScalar(json: unknown): Scalar {
 
 function importArray(array: readonly Json[], path: JsonPath | undefined): Value {
   spend(array.length * COST.item);
-  const items: Value[] = [];
-  for (let index = 0; index < array.length; index++) items.push(importJson(array[index], path && [...path, index]));
+  const items = array.slice() as Value[];
+  for (let index = 0; index < array.length; index++) items[index] = importJson(array[index], path?.concat(index));
   return items;
 }
 
@@ -47,6 +47,7 @@ function importObject(object: JsonObject, path: JsonPath | undefined): Value {
   // Reading all the values at once is much faster than reading each by its name.
   const members = hasWrittenOrder(object) ? names.map((name) => object[name]) : Object.values(object);
   const values = members as Value[];
+  const keys: Value[] = path ? names.slice() : names;
   let count = 0;
   let ownHashes = true;
   for (let index = 0; index < members.length; index++) {
@@ -54,12 +55,11 @@ function importObject(object: JsonObject, path: JsonPath | undefined): Value {
     if (member === undefined || typeof member === "function") continue;
     const name = (names[count] = names[index] as string);
     ownHashes &&= hashOfText(name) === name;
-    values[count++] = importJson(member, path && [...path, name]);
+    const inner = path?.concat(name);
+    if (inner) keys[count] = new Traced(name, { kind: "input", path: inner, key: true });
+    values[count++] = importJson(member, inner);
   }
-  if (count < names.length) names.length = values.length = count;
+  if (count < names.length) names.length = keys.length = values.length = count;
   spend(count * COST.item);
-  const keys = path
-    ? names.map((name) => new Traced(name, { kind: "input", path: [...path, name], key: true }))
-    : names;
   return new Dict(keys, values, ownHashes ? names : names.map(hashOfText));
 }

@@ -74,9 +74,9 @@ export const ATTACKS = {
   "100,000 additions": [`{{ 1${" + 1".repeat(100_000)} }}`, TOKENS],
   "50,000 filters": [`{{ 1${"|abs".repeat(50_000)} }}`, "operations in one chain"],
   "an oversized template": ["x".repeat(1_000_001), "characters of template source"],
-  "a template full of tags": [forever("{{a}}".repeat(49_000)), STEPS],
+  "a template full of tags": [forever("{{a}}".repeat(39_000)), STEPS],
   "a template full of names": [
-    forever(`{{ [${Array.from({ length: 70_000 }, (_, index) => `v${index}`).join()}] and 1 }}`),
+    forever(`{{ [${Array.from({ length: 59_000 }, (_, index) => `v${index}`).join()}] and 1 }}`),
     STEPS,
   ],
   "lists kept": [keeping("[j] * 1000"), STEPS],
