@@ -1,23 +1,16 @@
-// `chatgate scan` of every corpus template in one command, with an empty cache, start-up included.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+// `chatgate scan` of every corpus template in one command, with no cache, start-up included.
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { COMMAND } from "../test/support/cli.js";
 import { references } from "../test/support/references.js";
-import { readdir } from "node:fs/promises";
 import { measure } from "./measure.js";
 
 const RUNS = 3;
 const TARGET_MS = 100;
 
-async function coldScan(templates) {
-  const cache = mkdtempSync(join(tmpdir(), "chatgate-bench-"));
-  const options = { env: { ...process.env, XDG_CACHE_HOME: cache }, statuses: [0, 1] };
-  try {
-    return await measure(process.execPath, [COMMAND, "scan", ...templates], options);
-  } finally {
-    rmSync(cache, { recursive: true, force: true });
-  }
+function coldScan(templates) {
+  const options = { env: { ...process.env, CHATGATE_NO_CACHE: "1" }, statuses: [0, 1] };
+  return measure(process.execPath, [COMMAND, "scan", ...templates], options);
 }
 
 /** Rows of `{ work, peer, ours, ratio, target }`. The ratio is of the target to the elapsed time. */

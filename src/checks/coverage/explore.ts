@@ -38,22 +38,22 @@ export function explore(
     .flatMap(({ request, now }) => (runner.exhausted ? [] : runner.run({ request, now })));
   const known = new Set(given.flatMap(goalsOf));
   const seen = new Set(known);
-  const failures = new Set<number>();
+
   const discoveries: Discovery[] = [];
   const queue = [...given, ...seedRuns(runner)];
+  const stepped = new Set<number | string>(queue.flatMap(({ junctions }) => [...junctions]));
   const consider = (run: Run, extra: readonly string[] = []): void => {
     const goals = [...goalsOf(run), ...extra];
     if (!selects(run.probe)) return;
     // A change may need a second one before the template can render it, as a schema's type needs its items.
     const failure = "refusal" in run.result && "range" in run.result.refusal ? run.result.refusal.range.end : undefined;
-    if (failure !== undefined && goals.length === 0 && !failures.has(failure)) {
-      failures.add(failure);
-      queue.push(run);
-    }
-    if (goals.every((goal) => seen.has(goal))) return;
+    const steps = [...run.junctions, ...(failure === undefined || goals.length > 0 ? [] : [`failure ${failure}`])];
+    const isNew = goals.some((goal) => !seen.has(goal));
+    if (isNew || steps.some((step) => !stepped.has(step))) queue.push(run);
+    for (const step of steps) stepped.add(step);
+    if (!isNew) return;
     for (const goal of goals) seen.add(goal);
     discoveries.push({ probe: run.probe, goals });
-    queue.push(run);
   };
 
   const attempts = new Map<string, number>();

@@ -73,8 +73,9 @@ export function withText(request: ChatRequest, field: Field, text: string | numb
 
 export function describeField({ kind, role, path }: Field, { messages }: ChatRequest): string {
   const message = `${role === "assistant" ? "an" : "a"} ${role} message`;
+  const last = role === "user" ? "the last message" : `a final ${role} message`;
   const names: Record<FieldKind, string> = {
-    text: role === "system" ? "the system message" : path[1] === messages.length - 1 ? "the last message" : message,
+    text: role === "system" ? "the system message" : path[1] === messages.length - 1 ? last : message,
     reasoning: `the reasoning of ${message}`,
     "tool-name": "a tool's name",
     argument: "a tool call's argument",

@@ -3,7 +3,7 @@ import type { ChatTemplate } from "../../../chat/chat-template.ts";
 import { stringifyJson } from "../../../chat/json.ts";
 import { promptRequest, type ChatRequest } from "../../../chat/request.ts";
 import { fail, TemplateError } from "../../../jinja/errors.ts";
-import { textOf, type Value } from "../../../jinja/inspect.ts";
+import { isTruthy, textOf, type Value } from "../../../jinja/inspect.ts";
 import type { JsonObject } from "../../../jinja/json.ts";
 import type { Expression, Node } from "../../../jinja/syntax/ast.ts";
 
@@ -40,6 +40,8 @@ export interface Run {
   /** The values whose length or count was taken, in order. */
   readonly measured: readonly Sighting[];
   readonly clockFormats: ReadonlySet<string>;
+  /** The way that each `and` and `or` went, as its offset with a sign. A new one is progress through a condition, though no branch shows it. */
+  readonly junctions: ReadonlySet<number>;
 }
 
 /** Sees each expression's value, and may replace it. `valueOf` gives the latest value of any other expression. */
@@ -128,9 +130,12 @@ export class Runner {
     const sightings = new Map<Decision, Sighting[]>();
     const measured: Sighting[] = [];
     const clockFormats = new Set<string>();
+    const junctions = new Set<number>();
     let room = MOST_SIGHTINGS;
     const result = this.watch(probe, (node, value, valueOf) => {
       if (node.type === "Name" || node.type === "Constant" || room <= 0) return;
+      if (node.type === "Logical")
+        junctions.add(isTruthy(valueOf(node.left) ?? null) ? node.right.start : -node.right.start);
       const decision = this.#byNode.get(node);
       if (decision) {
         const operands = decision.operands.map(valueOf);
@@ -146,6 +151,6 @@ export class Runner {
     });
     // Each sighting is looked at again for every lead.
     this.#budget -= (MOST_SIGHTINGS - room) * WORK.sighting;
-    return { probe, result, fields: fieldsOf(probe.request), sightings, measured, clockFormats };
+    return { probe, result, fields: fieldsOf(probe.request), sightings, measured, clockFormats, junctions };
   }
 }
