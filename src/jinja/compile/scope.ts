@@ -6,7 +6,7 @@ import type { Value } from "../values/value.ts";
 import type { Evaluate, Frame } from "./frame.ts";
 
 /** The slots of one kind of frame. */
-export class Layout {
+class Layout {
   readonly depth: number;
   readonly #slots = new Map<string, number>();
 

@@ -1,3 +1,4 @@
+import { COST } from "../budget.ts";
 import type { Node } from "../syntax/ast.ts";
 import { children } from "../syntax/walk.ts";
 import { partsInScope } from "./scope.ts";
@@ -22,6 +23,7 @@ function depthOf(node: Node): number {
 export function sizeOf(nodes: readonly Node[]): number {
   let size = nodes.length;
   for (const node of nodes) {
+    if (node.type === "Filter" || node.type === "Call") size += COST.item;
     if (node.type === "If") size += sizeOf(node.arms.map(({ test }) => test));
     else if (node.type === "With") size += sizeOf(node.bindings.flatMap(({ target, value }) => [target, value]));
     else if (node.type === "AssignBlock" && node.filter) size += sizeOf([node.target, node.filter]);

@@ -18,6 +18,7 @@ import { Sourced, type Scalar, type Value } from "./value.ts";
  * not JSON is read as `JSON.stringify` would write it, since that is what a server would be sent.
  */
 export function importJson(json: Json | undefined, path?: JsonPath): Value {
+  if (path) spend(COST.object + path.length);
   if (typeof json === "string") return path ? new Traced(json, { kind: "input", path }) : json;
   if (typeof json !== "object" || json === null || json instanceof Float) {
     return path ? new Sourced(importScalar(json), { kind: "input", path }) : importScalar(json);
