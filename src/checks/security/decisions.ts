@@ -50,12 +50,21 @@ export function decisionsOf(body: Body, flow: Flow): Decision[] {
     const node = candidate as Expression;
     const operands = operandsOf(node);
     const taint = steeringTaint(node, form, operands, flow);
-    if (form !== "match" && taint === Taint.none) return;
+    if (taint === Taint.none && (form !== "match" || isAboutKind(operands, flow))) return;
     const site = ancestors.find(isExpression) ?? node;
     const guards = (): Range[] => ancestors.flatMap((ancestor) => guardsOf(ancestor, node));
     decisions.push({ node, form, operands, site, guards, taint, routine: isRoutine(node, form, operands, flow) });
   });
   return decisions;
+}
+
+/** Such as `message.role == "user"`: most comparisons are of this sort, and none is worth watching. */
+function isAboutKind(operands: readonly Expression[], flow: Flow): boolean {
+  return operands.every((operand) => {
+    const name =
+      operand.type === "Attribute" ? operand.name : operand.type === "Item" ? constantText(operand.key, flow) : "";
+    return name === "role" || name === "type" || flow.constantOf(operand) !== undefined;
+  });
 }
 
 function formOf(node: Node, flow: Flow): Decision["form"] | undefined {

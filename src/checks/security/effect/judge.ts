@@ -102,7 +102,7 @@ const placedWord = ({ text, from }: Word): string => `${from.start} ${text}`;
 
 /** A longer conversation repeats the words of each turn, and may number them, so only words never seen count. */
 function unseenWords(before: Side, after: Side): Word[] {
-  const rolesOf = ({ run }: Side): string[] => run.probe.request.messages.map(({ role }) => String(role).toLowerCase());
+  const rolesOf = ({ run }: Side): string[] => [...run.fields.values()].flatMap(({ role }) => role ?? []);
   const roles = new Set([...rolesOf(before), ...rolesOf(after)]);
   const numbered = new Set(before.reading.words.filter(({ text }) => /\d/.test(text)).map(({ from }) => from.start));
   const known = new Set(before.reading.words.map(({ text }) => text));

@@ -9,7 +9,7 @@ import { countMove, lengthMove, LONGEST_TEXT, withTurns } from "./number-leads.t
 import type { Run, Runner } from "./runner.ts";
 import { textMove } from "./text-leads.ts";
 
-const LONG_CONVERSATION = { usual: 30, most: 400 };
+const LONG_CONVERSATION = { usual: 30, most: 260 };
 const LONG_TEXT = 12_000;
 const LONGEST_LITERAL = 60;
 const MOST_LITERALS = 400;

@@ -4,7 +4,8 @@ import { bare, Undefined } from "../../../jinja/values/value.ts";
 import type { Decision } from "../decisions.ts";
 import { numbersIn, sizeOf, stringsIn } from "../values.ts";
 import type { Field } from "./fields.ts";
-import type { Probe, Run, Sighting } from "./runner.ts";
+import type { Sighting } from "./observer.ts";
+import type { Probe, Run } from "./runner.ts";
 
 /** One change to a conversation that may send a decision the other way. */
 export interface Move {

@@ -10,7 +10,8 @@ import { numbersIn, sizeOf, stringsIn } from "../values.ts";
 import type { Field } from "./fields.ts";
 import { outcomeOf, type Lead, type Move } from "./lead.ts";
 import { fieldIdsIn, holdsField } from "./origins.ts";
-import type { Run, Sighting } from "./runner.ts";
+import type { Sighting } from "./observer.ts";
+import type { Run } from "./runner.ts";
 import { sortOf, textMove } from "./text-leads.ts";
 
 const MOST_MESSAGES = 1200;

@@ -3,22 +3,14 @@ import type { ChatTemplate } from "../../../chat/chat-template.ts";
 import { stringifyJson } from "../../../chat/json.ts";
 import { promptRequest, type ChatRequest } from "../../../chat/request.ts";
 import { fail, TemplateError } from "../../../jinja/errors.ts";
-import { isTruthy, textOf, type Value } from "../../../jinja/inspect.ts";
+import type { Intercept } from "../../../jinja/inspect.ts";
 import type { JsonObject } from "../../../jinja/json.ts";
-import type { Expression, Node } from "../../../jinja/syntax/ast.ts";
-
 import type { Trace } from "../../../jinja/trace.ts";
-
 import { clockOf } from "../../clock.ts";
 import { decisionsOf, type Decision } from "../decisions.ts";
 import { flowOf, type Flow } from "../flow/flow.ts";
-import { MEASURES, operandsOf, operationOf } from "../flow/operation.ts";
-import { walk } from "../../../jinja/syntax/walk.ts";
-import { Taint } from "../flow/taint.ts";
-import { append } from "../multimap.ts";
-
 import { fieldsOf, type Field } from "./fields.ts";
-import { argumentPath, holdsField } from "./origins.ts";
+import { MOST_SIGHTINGS, Notes, observerOf } from "./observer.ts";
 
 /** A conversation to try, without the deployment's variables. */
 export interface Probe {
@@ -26,47 +18,30 @@ export interface Probe {
   readonly now?: string | undefined;
 }
 
-/** One evaluation of a decision. An operand that a short circuit skipped is `undefined`. */
-export interface Sighting {
-  readonly operands: readonly (Value | undefined)[];
-  readonly result: Value;
-}
-
-export interface Run {
+export interface Run extends Readonly<Notes> {
   readonly probe: Probe;
   readonly result: Attempt<Trace>;
   readonly fields: ReadonlyMap<string, Field>;
-  readonly sightings: ReadonlyMap<Decision, readonly Sighting[]>;
-  /** The values whose length or count was taken, in order. */
-  readonly measured: readonly Sighting[];
-  readonly clockFormats: ReadonlySet<string>;
-  /** The way that each `and` and `or` went, as its offset with a sign. A new one is progress through a condition, though no branch shows it. */
-  readonly junctions: ReadonlySet<number>;
 }
 
-/** Sees each expression's value, and may replace it. `valueOf` gives the latest value of any other expression. */
-export type Watcher = (node: Expression, value: Value, valueOf: (node: Node) => Value | undefined) => Value | void;
-
 /** Work is counted in evaluated expressions, never in time, so a search ends the same way on every machine. */
-const WORK = { render: 300, character: 0.1, sighting: 10, pastLimit: 1_500_000 } as const;
-const MOST_WORK_PER_RENDER = 1_000_000;
-const LONGEST_PROMPT = 2_000_000;
-const MOST_SPANS = 50_000;
+const WORK = { render: 300, character: 0.1, sighting: 10, lostSightings: 500_000, pastLimit: 1_500_000 } as const;
+const RENDER_LIMITS = { work: 1_000_000, characters: 2_000_000, spans: 50_000 } as const;
 const TOO_LONG = "too long a render for the search to follow";
-const MOST_SIGHTINGS = 20_000;
 
 export function isPastLimit(result: Attempt<Trace>): boolean {
   return "refusal" in result && "kind" in result.refusal && result.refusal.kind === "limit";
 }
 
-/** Renders one template on probes, within a budget, and records what its decisions saw. */
+/** Renders one template on probes, within a budget, and keeps what each render showed. */
 export class Runner {
   readonly template: ChatTemplate;
   readonly flow: Flow;
   readonly decisions: readonly Decision[];
+  /** The branches that any render has taken. */
+  readonly taken = new Set<number>();
   readonly #variables: JsonObject;
-  readonly #byNode: ReadonlyMap<Node, Decision>;
-  readonly #measures = new Map<Node, Expression[]>();
+  readonly #observer: (notes: Notes) => Intercept;
   readonly #runs = new Map<string, Run>();
   #budget: number;
 
@@ -76,11 +51,8 @@ export class Runner {
     this.flow = flowOf(body);
     this.decisions = decisionsOf(body, this.flow);
     this.#variables = variables;
-    this.#byNode = new Map(this.decisions.map((decision) => [decision.node, decision]));
+    this.#observer = observerOf(body, this.decisions, this.flow);
     this.#budget = budget;
-    walk(body, (node) => {
-      if (MEASURES.has(operationOf(node)?.name ?? "")) this.#measures.set(node, operandsOf(node as Expression));
-    });
   }
 
   get exhausted(): boolean {
@@ -104,53 +76,30 @@ export class Runner {
     return run;
   }
 
-  watch(probe: Probe, watcher: Watcher): Attempt<Trace> {
-    const values = new Map<Node, Value>();
-    const valueOf = (node: Node): Value | undefined => (node.type === "Constant" ? node.value : values.get(node));
-    const floor = this.#budget - MOST_WORK_PER_RENDER;
-    const intercept = (node: Expression, value: Value): Value | undefined => {
-      if (this.#budget-- < floor) fail("limit", TOO_LONG);
-      values.set(node, value);
-      return watcher(node, value, valueOf) ?? undefined;
-    };
+  /** A render of which nothing is kept. */
+  watch(probe: Probe, watcher: Intercept): Attempt<Trace> {
+    const floor = this.#budget - RENDER_LIMITS.work;
+    const intercept: Intercept = (node, value) =>
+      this.#budget-- < floor ? fail("limit", TOO_LONG) : watcher(node, value);
     const result = attempt(() => {
       const trace = this.template.trace(this.requestOf(probe), { now: clockOf(probe), intercept });
-      if (trace.text.length <= LONGEST_PROMPT && trace.spans.length <= MOST_SPANS) return trace;
-      throw new TemplateError("limit", TOO_LONG, this.template.jinja.source, { start: 0, end: 0 });
+      const { text, spans, branches } = trace;
+      if (text.length > RENDER_LIMITS.characters || spans.length > RENDER_LIMITS.spans) {
+        throw new TemplateError("limit", TOO_LONG, this.template.jinja.source, { start: 0, end: 0 });
+      }
+      this.#budget -= text.length * WORK.character + spans.length + branches.size;
+      for (const id of branches) this.taken.add(id);
+      return trace;
     });
-    this.#budget -= WORK.render;
-    if ("value" in result)
-      this.#budget -=
-        result.value.text.length * WORK.character + result.value.spans.length + result.value.branches.size;
-    else if (isPastLimit(result)) this.#budget -= WORK.pastLimit;
+    this.#budget -= isPastLimit(result) ? WORK.pastLimit : WORK.render;
     return result;
   }
 
   #observe(probe: Probe): Run {
-    const sightings = new Map<Decision, Sighting[]>();
-    const measured: Sighting[] = [];
-    const clockFormats = new Set<string>();
-    const junctions = new Set<number>();
-    let room = MOST_SIGHTINGS;
-    const result = this.watch(probe, (node, value, valueOf) => {
-      if (node.type === "Name" || node.type === "Constant" || room <= 0) return;
-      if (node.type === "Logical")
-        junctions.add(isTruthy(valueOf(node.left) ?? null) ? node.right.start : -node.right.start);
-      const decision = this.#byNode.get(node);
-      if (decision) {
-        const operands = decision.operands.map(valueOf);
-        if (decision.taint || operands.some((operand) => holdsField(operand) || argumentPath(operand))) {
-          append(sightings, decision, { operands, result: value });
-          room--;
-        }
-      }
-      const measure = this.#measures.get(node);
-      if (measure && measured.length < MOST_SIGHTINGS) measured.push({ operands: measure.map(valueOf), result: value });
-      if (node.type === "Call" && this.flow.taintOf(node.callee) === Taint.clock)
-        clockFormats.add(textOf(valueOf(operandsOf(node)[1] ?? node) ?? null) ?? "");
-    });
+    const notes = new Notes();
+    const result = this.watch(probe, this.#observer(notes));
     // Each sighting is looked at again for every lead.
-    this.#budget -= (MOST_SIGHTINGS - room) * WORK.sighting;
-    return { probe, result, fields: fieldsOf(probe.request), sightings, measured, clockFormats, junctions };
+    this.#budget -= notes.count > MOST_SIGHTINGS ? WORK.lostSightings : notes.count * WORK.sighting;
+    return { ...notes, probe, result, fields: fieldsOf(probe.request) };
   }
 }

@@ -74,7 +74,10 @@ export function shapeLeads(runner: Runner, probe: Probe): ShapeLead[] {
   const tests = new Set(runner.template.jinja.branches.map(({ test }) => `${test.start} ${test.end}`));
   const paths = new Paths(request, runner.flow.inputs);
   const leads = new Map<string, ShapeLead>();
-  runner.watch(probe, (node, value, valueOf) => {
+  const latest = new Map<Node, Value>();
+  const valueOf = (node: Node): Value | undefined => latest.get(node);
+  const inspect = (node: Expression, value: Value): undefined => {
+    latest.set(node, value);
     if (node.type === "Constant" || leads.size >= MOST_LEADS) return;
     const suggest = (path: JsonPath | undefined, values: () => readonly (Json | undefined)[], aim = ""): void => {
       const key = path && `${node.start} ${node.end} ${fieldId(path)} ${aim}`;
@@ -122,7 +125,8 @@ export function shapeLeads(runner: Runner, probe: Probe): ShapeLead[] {
         else suggest(path, () => comparands(other).flatMap((item) => [[item], item, []]), key);
       }
     }
-  });
+  };
+  runner.watch(probe, inspect);
   return [...leads.values()];
 }
 

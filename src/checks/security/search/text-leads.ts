@@ -11,7 +11,8 @@ import { sizeOf, stringsIn } from "../values.ts";
 import { describeField, withText, type Field } from "./fields.ts";
 import type { Lead, Move } from "./lead.ts";
 import { fieldIdsIn, holdsField } from "./origins.ts";
-import type { Run, Sighting } from "./runner.ts";
+import type { Sighting } from "./observer.ts";
+import type { Run } from "./runner.ts";
 
 const MOST_NEEDLES = 8;
 const LONGEST_NEEDLE = 2000;

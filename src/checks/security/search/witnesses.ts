@@ -70,6 +70,8 @@ class Search {
   readonly best = new Map<Decision, Evidence>();
   readonly #runner: Runner;
   readonly #reshaped = new Set<Decision>();
+  /** Leads that need not be followed again from another seed. */
+  readonly #settled = new Set<string>();
 
   constructor(runner: Runner) {
     this.#runner = runner;
@@ -86,9 +88,11 @@ class Search {
         if (this.best.get(decision)?.high || (only && !only.has(decision))) continue;
         for (const lead of leadsOf(decision, state.run, this.#runner.flow)) {
           const key = `${decision.node.start} ${decision.node.end} ${lead.key} ${lead.distance}`;
-          if (tried.has(key) || (decision === state.last && lead.distance !== undefined)) continue;
+          if (tried.has(key) || this.#settled.has(key) || (decision === state.last && lead.distance !== undefined))
+            continue;
           tried.add(key);
           const next = this.#follow(decision, lead, state);
+          if (next && this.#isSettled(decision)) this.#settled.add(key);
           if (next && next.moves.length < DEEPEST) states.push(next);
           if (next && state.run === seed && !decision.routine) turning.push({ decision, lead });
         }
@@ -115,7 +119,7 @@ class Search {
     const tried = new Set<string>();
     let allowance = RESHAPES.perDecision * unmet.size;
     const queue = seeds.map((run) => ({ run, depth: 0 }));
-    const taken = new Set(seeds.flatMap(({ result }) => ("value" in result ? [...result.value.branches] : [])));
+    const { taken } = this.#runner;
     for (const { run, depth } of queue) {
       if (unmet.size === 0 || allowance <= 0 || this.#runner.exhausted) return;
       const guards = [...unmet].slice(0, RESHAPES.decisions).flatMap((decision) => decision.guards());
@@ -130,13 +134,13 @@ class Search {
         const probes = edits.slice(0, 4).flatMap((edit) => edited(run.probe, edit) ?? []);
         for (const probe of probes) {
           if (unmet.size === 0 || allowance-- <= 0 || this.#runner.exhausted) return;
+          const before = taken.size;
           const next = this.#runner.run(probe);
           if ("refusal" in next.result) continue;
           const found = [...next.sightings.keys()].filter((decision) => unmet.has(decision));
           if (found.length > 0) this.explore(next, new Set(unmet));
           for (const decision of found) unmet.delete(decision);
-          const before = taken.size;
-          for (const id of next.result.value.branches) taken.add(id);
+
           const supplied = probe === probes[0] && valueAt(run.probe.request, edits[0]?.path ?? []) === undefined;
           if ((taken.size > before || supplied) && depth < RESHAPES.depth) queue.push({ run: next, depth: depth + 1 });
         }
@@ -157,6 +161,16 @@ class Search {
     const last = [...seed.fields.values()].findLast(({ kind }) => kind === "text");
     if (last) consider(textMove(seed, last, "", "is empty"), 1);
     return found.filter(({ high }) => high);
+  }
+
+  /** Its effect is known, and the code that it guards has no branch left that could hold another. */
+  #isSettled(decision: Decision): boolean {
+    if (this.best.get(decision)?.effect.weight !== "habit") return false;
+    const { branches } = this.#runner.template.jinja;
+    const guarded = branches.filter(({ test }) => contains(test, decision.node));
+    return branches.every(
+      ({ id, test }) => this.#runner.taken.has(id) || !guarded.some(({ body }) => contains(body, test)),
+    );
   }
 
   #follow(decision: Decision, lead: Lead, state: State): State | undefined {
