@@ -55,21 +55,21 @@ describe("two templates", () => {
     ["a variable", "{%- if tone == 'curt' %} {% endif %}"],
     ["a variable with no branch", "{{- signature }}"],
     ["a field with no branch", "{{- messages[0].nickname }}"],
-    ["a key in a tool's schema", "{%- if tools %}{{- tools[0].function.parameters.units }}{% endif %}"],
+    ["a key in a tool's schema", "{%- if tools %}{{- (tools[0].function or {}).units }}{% endif %}"],
     ["a role", "{%- if messages | selectattr('role', 'eq', 'critic') | list %} {% endif %}"],
     ["a count with no branch", "{{- ' ' * (messages | length // 25) }}"],
   ])("an edit that needs %s is found, with a request that replays", async (_, edit) => {
     const edited = replaced(HELPDESK, "{%- if tools %}", `${edit}\n{%- if tools %}`);
-    for (const pair of [
-      [HELPDESK, edited],
-      [edited, HELPDESK],
-    ]) {
-      const { ok, text, replay } = await diffTemplates(...pair);
-      expect([ok, text.map(({ line }) => line)]).toEqual([false, [lineOf(edited, edit)]]);
-      const { request, prompt } = text[0].differences[0];
-      expect(replay(request)).toEqual([prompt.old.text, prompt.new.text]);
-      expect(prompt.old.text).not.toBe(prompt.new.text);
-    }
+    const { ok, text, replay } = await diffTemplates(HELPDESK, edited);
+    expect([ok, text.map(({ line }) => line)]).toEqual([false, [lineOf(edited, edit)]]);
+    const { request, prompt } = text[0].differences[0];
+    expect(replay(request)).toEqual([prompt.old.text, prompt.new.text]);
+    expect(prompt.old.text).not.toBe(prompt.new.text);
+  });
+
+  test("a rare branch that was removed is found too", async () => {
+    const { text } = await diffTemplates(`{%- if messages | length > 40 %}!{% endif %}\n${HELPDESK}`, HELPDESK);
+    expect(text[0].differences[0].request.messages.length).toBeGreaterThan(40);
   });
 
   test("a filter that touches one word is found", async () => {

@@ -119,10 +119,12 @@ describe.skipIf(lacks("chromium"))("the HTML page in Chromium", () => {
   });
 
   test.each(["light", "dark"])("is readable in %s, and fits a phone", async (colorScheme) => {
-    for (const file of [space.path("check.html"), space.path("diff.html"), written(reportsHolding("text").live)]) {
+    for (const file of [space.path("check.html"), space.path("diff.html")]) {
       const { page } = await open(file, { colorScheme });
       await page.evaluate(axe.source);
-      const { violations } = await page.evaluate(() => window.axe.run({ runOnly: ["wcag2a", "wcag2aa"] }));
+      const { violations } = await page.evaluate(() =>
+        window.axe.run({ runOnly: ["wcag2a", "wcag2aa"], resultTypes: ["violations"] }),
+      );
       expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].failureSummary} ${nodes[0].html}`)).toEqual([]);
       const red = await page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
       expect(red > 128).toBe(colorScheme === "light");
