@@ -18,7 +18,7 @@ const PAIRS = [
 ];
 const SWAPS = new Map(PAIRS.flatMap((pair) => [pair, pair.toReversed()]));
 
-let seed = 2027;
+let seed = 4099;
 const pick = (items) => items[(seed = (seed * 48_271) % 2_147_483_647) % items.length];
 
 function mutated({ type, text }) {

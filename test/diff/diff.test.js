@@ -96,6 +96,11 @@ describe("two templates", () => {
     expect((await diffTemplates(needy("trim"), needy("string"))).text).toHaveLength(1);
   });
 
+  test("a filter on text parts is found", async () => {
+    const { text } = await diffTemplates(HELPDESK, replaced(HELPDESK, "{{- part.text }}", "{{- part.text | trim }}"));
+    expect(text.map(({ line }) => line)).toEqual([lineOf(HELPDESK, "part.text")]);
+  });
+
   test("an edit that moves every prompt does not hide a later one", async () => {
     const edited = replaced(
       replaced(HELPDESK, "{%- if tools %}", "Hello.\n{%- if tools %}"),

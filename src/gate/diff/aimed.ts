@@ -4,7 +4,7 @@ import type { Case } from "../../checks/subject.ts";
 import { mapMessages } from "../../engines/messages.ts";
 import { GLOBAL_NAMES } from "../../jinja/inspect.ts";
 import type { Json, JsonObject } from "../../jinja/json.ts";
-import { fromBuiltIn, generated, rewritten, withRichTool } from "./conversations.ts";
+import { asParts, fromBuiltIn, generated, rewritten, withRichTool } from "./conversations.ts";
 import type { EditedToken } from "./edits.ts";
 import { ROLE_ORDERS } from "./role-orders.ts";
 
@@ -25,7 +25,7 @@ export function aimedCases(edits: readonly EditedToken[]): Case[] {
     ...strings.slice(0, MOST_TRIED).flatMap(withString),
     ...names.filter(isFreeName).slice(0, MOST_TRIED).flatMap(withName),
     ...spelled("integer").slice(0, MOST_TRIED).map(Number).flatMap(aroundNumber),
-    ...(edits.length > 0 ? ROLE_ORDERS : []),
+    ...(edits.length > 0 ? [...ROLE_ORDERS, ...ROLE_ORDERS.map(asParts)] : []),
   ];
 }
 

@@ -67,10 +67,27 @@ export function withRichTool(suffix: string, extra: JsonObject = {}): Case[] {
   return fromBuiltIn(suffix, ["tool_result"], (request) => ({ ...request, tools }));
 }
 
+/** The same conversation with each string of content as a list of text parts. */
+export function asParts({ name, request, now }: Case): Case {
+  const withParts = (message: JsonObject): JsonObject => {
+    const { content } = message;
+    return typeof content === "string" ? { ...message, content: [{ type: "text", text: content }] } : message;
+  };
+  return generated(`${name}-as-parts`, mapMessages(request, withParts), now);
+}
+
+const AWKWARD_CASES = rewritten("awkward-text", EVERY_ROLE, (content) => AWKWARD_TEXT + content + AWKWARD_TEXT);
+
 /** An edit inside `{{ }}` adds no branch to aim for. */
 export const VARIED_CASES: readonly Case[] = [
   ...withRichTool("rich-schema"),
-  ...rewritten("awkward-text", EVERY_ROLE, (content) => AWKWARD_TEXT + content + AWKWARD_TEXT),
+  ...AWKWARD_CASES,
+  ...AWKWARD_CASES.map(asParts),
+  ...fromBuiltIn("empty-fields", ["multi_turn", "closed_turn"], (request) =>
+    mapMessages(request, (message) =>
+      message["role"] === "assistant" ? { ...message, reasoning_content: "", tool_calls: [] } : message,
+    ),
+  ),
   ...rewritten("long-text", EVERY_ROLE, (content) => `${content} `.repeat(600)),
   ...fromBuiltIn("blank-text", ["multi_turn", "reasoning_history", "reasoning_before_call"], (request) =>
     mapMessages(request, (message) => {

@@ -52,14 +52,15 @@ function profileMatrix(models: readonly ModelReport[]): Content {
   const keys = [...new Set(models.flatMap(({ profile }) => Object.keys(profile)))];
   const rows = keys.map((key) => {
     const values = models.map(({ profile }) => profile[key]);
-    const common = values.find((value) => 2 * values.filter((other) => other === value).length > values.length);
+    const share = (value: string | undefined): number => values.filter((other) => other === value).length;
+    const [common] = [...new Set(values)].toSorted((a, b) => share(b) - share(a));
     return [
       markup`<code>${key}</code> <span class="muted">${MEANINGS[key]?.meaning}</span>`,
       ...values.map((value) => (value === common ? value : markup`<mark>${value ?? "unknown"}</mark>`)),
     ];
   });
   const legend =
-    models.length > 1 && markup`<p class="muted">A marked value is one that most of the models do not share.</p>`;
+    models.length > 1 && markup`<p class="muted">A marked value differs from its row's most common one.</p>`;
   const matrix = table("Profiles", ["Fact", ...models.map(({ name }) => name)], rows);
   return section("Profiles", rows.length === 0 ? [] : [legend, matrix]);
 }
