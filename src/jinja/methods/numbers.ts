@@ -8,7 +8,6 @@ import type { Int, Value } from "../values/value.ts";
 
 const INT_METHODS = table<Int>({
   conjugate: takes("", (int) => int),
-  is_integer: takes("", () => true),
   as_integer_ratio: takes("", (int) => new Tuple([int, 1])),
   bit_length: takes("", (int) => bitLength(wide(int))),
   bit_count: takes("", (int) => wide(int).toString(2).replaceAll(/[-0]/g, "").length),

@@ -12,7 +12,18 @@ import { Dict } from "../values/dict.ts";
 import { refused, table, takes, type Native, type Natives } from "../values/functions.ts";
 import { escapeHtml, isPrintable } from "../values/print.ts";
 import { listOf, Tuple } from "../values/sequences.ts";
-import { bare, expectInt, expectStr, intOf, isList, isTruthy, Markup, strOf, type Value } from "../values/value.ts";
+import {
+  bare,
+  expectInt,
+  expectStr,
+  intOf,
+  isList,
+  isTruthy,
+  like,
+  Markup,
+  strOf,
+  type Value,
+} from "../values/value.ts";
 import { encode } from "./bytes.ts";
 import { SEARCH_METHODS } from "./string-search.ts";
 
@@ -37,7 +48,11 @@ const partitioner = (fromEnd: boolean) =>
     const [text, needle] = [scan(str), separatorText(expectStr(separator))];
     const at = (fromEnd ? findLast : findFirst)(text, needle);
     if (at === -1) return new Tuple(fromEnd ? ["", "", str] : [str, "", ""]);
-    return new Tuple([slice(str, 0, at), slice(str, at, at + needle.length), slice(str, at + needle.length)]);
+    return new Tuple([
+      slice(str, 0, at),
+      like(separator, slice(str, at, at + needle.length)),
+      slice(str, at + needle.length),
+    ]);
   });
 
 const predicate = (holds: (text: string) => boolean) => takes<Str>("", (str) => holds(spell(str)));
