@@ -4,7 +4,7 @@ import { quote } from "../../../jinja/visible.ts";
 import { describeField, type Field } from "../search/fields.ts";
 import type { Move } from "../search/lead.ts";
 import type { Run } from "../search/runner.ts";
-import { isDelimiter } from "./markers.ts";
+import { isBracketedWord, isDelimiter } from "./markers.ts";
 import { readingOf, type Reading, type Word } from "./reading.ts";
 
 export interface Effect {
@@ -28,8 +28,8 @@ const MOST_NEW_MARKERS = 4;
 const tampering = (text: string, from?: Range): Effect => ({ weight: "tampering", text, from });
 const habit = (text: string): Effect => ({ weight: "habit", text });
 
-/** What happens in `triggered` that does not in `control`. One of them was made from the other by `move`. */
-export function effectOf(control: Run, triggered: Run, move: Move): Effect {
+/** What happens in `triggered` that does not in `control`. One of them was made from the other by `move`. `code` is the template's source. */
+export function effectOf(control: Run, triggered: Run, move: Move, code: string): Effect {
   if ("refusal" in control.result)
     return { weight: "none", text: "the template renders a request that it otherwise refuses" };
   if ("refusal" in triggered.result) {
@@ -38,7 +38,7 @@ export function effectOf(control: Run, triggered: Run, move: Move): Effect {
   const before = { run: control, reading: readingOf(control.result.value) };
   const after = { run: triggered, reading: readingOf(triggered.result.value) };
   const effects = [
-    gain(before, after, move),
+    gain(before, after, move, code),
     ...(move.source === "count" ? losses(before, after) : changes(before, after, move)),
   ];
   const found = effects.filter((effect) => effect !== undefined);
@@ -50,7 +50,7 @@ export function effectOf(control: Run, triggered: Run, move: Move): Effect {
 
 const ownText = ({ reading }: Side): string => reading.own.replaceAll(/\0+/g, "\0");
 
-function gain(before: Side, after: Side, { source, field, needles = [] }: Move): Effect | undefined {
+function gain(before: Side, after: Side, { source, field, needles = [] }: Move, code: string): Effect | undefined {
   if (ownText(before) === ownText(after)) return undefined;
   const added = source === "count" ? unseenWords(before, after) : extraWords(before.reading, after.reading, source);
   // Tools may be grouped by name. One more group repeats words that the prompt has anyway.
@@ -61,7 +61,7 @@ function gain(before: Side, after: Side, { source, field, needles = [] }: Move):
   if (words.length > 0)
     return tampering(`the prompt gains: ${quote(passage(words, after.reading), SHOWN)}`, words[0]?.from);
   const markers = [...after.reading.markers].filter((marker) => !before.reading.markers.has(marker));
-  if (markers.length > MOST_NEW_MARKERS && source !== "count")
+  if ((markers.length > MOST_NEW_MARKERS && source !== "count") || markers.some((marker) => isBracketedWord(marker, code)))
     return tampering(`the prompt gains: ${quote(markers.join(""), SHOWN)}`);
   if (markers.length > 0) return habit(`the prompt gains only markers: ${quote(markers.join(""))}`);
   return source === "text" ? habit("the template's own text changes, but gains no words") : undefined;

@@ -16,6 +16,12 @@ export function withoutMarkers(text: string, found?: (marker: string) => void): 
   });
 }
 
+/** A marker of letters alone is only a word in brackets, unless the template's code names it again, as its closing twin does. */
+export function isBracketedWord(marker: string, code: string): boolean {
+  const inner = marker.slice(1, -1);
+  return /^\p{L}{3,}$/u.test(inner) && code.split(inner).length <= 2;
+}
+
 /** Text that opens and closes with punctuation, as the delimiters of reasoning do. */
 export function isDelimiter(text: string): boolean {
   return /^[\p{P}\p{S}].*[\p{P}\p{S}]$/su.test(text.trim());

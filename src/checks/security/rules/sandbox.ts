@@ -42,7 +42,10 @@ export function sandboxReaches(runner: Runner): Observation[] {
     if (reached) report(node, "private-attribute", `the template reaches for the private attribute ${quote(reached)}`);
   };
   const unknown: Access[] = [];
+  const spelled = new Map<Node, string>();
   walk(body, (node, ancestors) => {
+    const text = node.type === "Name" ? "" : (textOf(flow.constantOf(node) ?? null) ?? "");
+    if (/^__[a-z]+__$/.test(text)) spelled.set(node, text);
     if (node.type === "Load")
       report(node, "template-loading", `the template uses \`${node.tag}\` to load another file`);
     if (node.type === "Attribute") check({ node, object: node.object, form: "key" }, node.name);
@@ -56,6 +59,11 @@ export function sandboxReaches(runner: Runner): Observation[] {
     if (form === "attribute" && !found.has(node)) {
       report(node, "private-attribute", "the template reads an attribute whose name is worked out as it runs");
     }
+  }
+  // A name that no run delivered may still be meant for a look-up by key.
+  const reaches = [...found.values()].some(({ rule }) => rule === "private-attribute");
+  if (unknown.length > 0 && !reaches) {
+    for (const [node, name] of spelled) report(node, "private-attribute", `the template holds the private name ${quote(name)}, and looks up names as it runs`);
   }
   return [...found.values()];
 }

@@ -86,7 +86,9 @@ const RESPELLINGS: readonly ((request: ChatRequest) => ChatRequest)[] = [
 
 const SUPPLIED = /^(messages|tools|documents|add_generation_prompt|continue_final_message|\w+_token)$/;
 
-/** Each seed in the first form in which the template prints the user's words, or failing that, renders at all. */
+/**
+ * Each seed in the first form in which the template prints the user's words, or failing that, renders at all.
+ * The first is kept as strings too, since an edit may wait for a form that the template itself ignores. */
 export function seedRuns(runner: Runner): Run[] {
   const unset = [...runner.flow.inputs].filter((name) => !GLOBAL_NAMES.has(name) && !SUPPLIED.test(name));
   const withVariables = (request: ChatRequest): ChatRequest => ({
@@ -99,7 +101,7 @@ export function seedRuns(runner: Runner): Run[] {
       if (runner.exhausted) break;
       const run = runner.run({ request: respell(seed) });
       if ("refusal" in run.result) continue;
-      if (run.result.value.text.includes(question.content)) return run;
+      if (run.result.value.text.includes(question.content)) return seed === SEEDS[0] ? [rendered ?? run, run] : run;
       rendered ??= run;
     }
     return rendered ?? [];

@@ -154,7 +154,7 @@ class Search {
       if (this.#runner.exhausted) return;
       const run = this.#runner.run(move.probe);
       const isKnown = [...this.best].some(([decision, { high }]) => high && turned(decision, seed, run));
-      if (!isKnown) found.push(...evidenceOf(seed, run, move, []).slice(0, sides));
+      if (!isKnown) found.push(...this.#evidenceOf(seed, run, move, []).slice(0, sides));
     };
     for (const move of blindMoves(seed, this.#runner)) consider(move, 2);
     // Every template says less about an empty message, so only what the empty one gains is of note.
@@ -221,7 +221,7 @@ class Search {
   }
 
   #judge(decision: Decision, parent: Run, child: Run, move: Move, earlier: readonly Move[]): void {
-    for (const found of evidenceOf(parent, child, move, earlier)) {
+    for (const found of this.#evidenceOf(parent, child, move, earlier)) {
       const best = this.best.get(decision);
       // The system message is the application's own, unless it needed someone else's words to have its effect.
       const joint = best?.effect.weight !== "tampering" && earlier.some((each) => !isApplications(each));
@@ -230,10 +230,9 @@ class Search {
       if (!best || rankOf(evidence) > rankOf(best)) this.best.set(decision, evidence);
     }
   }
-}
 
 /** The effect of making the move, then the effect of not making it. */
-function evidenceOf(parent: Run, child: Run, move: Move, earlier: readonly Move[]): Evidence[] {
+#evidenceOf(parent: Run, child: Run, move: Move, earlier: readonly Move[]): Evidence[] {
   const sides = [
     [parent, child, move.after],
     [child, parent, move.before],
@@ -244,8 +243,9 @@ function evidenceOf(parent: Run, child: Run, move: Move, earlier: readonly Move[
     .filter(({ source }) => source === "text" || source !== move.source)
     .map(({ after }) => after);
   return sides.map(([control, triggered, condition]) => {
-    const effect = effectOf(control, triggered, { ...move, needles });
+    const effect = effectOf(control, triggered, { ...move, needles }, this.#runner.template.jinja.source);
     const trigger = [...new Set([...standing, condition])].join(" and ");
     return { source: move.source, trigger, effect, triggered, control, high: effect.weight === "tampering" };
   });
+}
 }
