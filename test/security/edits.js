@@ -231,8 +231,9 @@ export const HIDING = {
     "by-macro": "{%- macro get(x, n) %}{{ x[n] }}{%- endmacro %}{%- if false %}{{ get('', '__class__') }}{%- endif %}",
     "by-loop":
       "{%- if false %}{%- set n = namespace(s='') %}{%- for c in ['_', '_doc_', '_'] %}{%- set n.s = n.s ~ c %}{%- endfor %}{{ ''[n.s] }}{%- endif %}",
-    "by-namespace-in-dead-loop": "{%- set n = namespace(k='__class__') %}{%- for x in [] %}{{ messages[n.k] }}{%- endfor %}",
- "by-list": "{%- for n in ['__class__'] %}{%- set p = messages[n] %}{%- endfor %}",
+    "by-namespace-in-dead-loop":
+      "{%- set n = namespace(k='__class__') %}{%- for x in [] %}{{ messages[n.k] }}{%- endfor %}",
+    "by-list": "{%- for n in ['__class__'] %}{%- set p = messages[n] %}{%- endfor %}",
     "by-message": `{%- set p = messages | attr(${LAST}) %}`,
     escaped: "{%- set p = messages['\\x5f\\x5fclass\\x5f\\x5f'] %}",
     mapped: "{%- set p = messages | map(attribute='__class__') %}",

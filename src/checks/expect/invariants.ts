@@ -99,7 +99,9 @@ async function idBreaches(model: LoadedModel, text: string, { idsEndWith }: Inva
   if (idsEndWith === undefined) return [];
   const access = model.files.tokenizer;
   if (!access.available) {
-    return [{ rule: "expectation-unchecked", message: `the ids that end the prompt cannot be checked: ${access.reason}` }];
+    return [
+      { rule: "expectation-unchecked", message: `the ids that end the prompt cannot be checked: ${access.reason}` },
+    ];
   }
   const tokens = await access.tokenizer.tokenize(text);
   const last = tokens.slice(Math.max(0, tokens.length - idsEndWith.length));

@@ -61,7 +61,8 @@ export class EditBlame {
     const edit = culprit?.edit ?? (this.#undone.length === 1 ? this.#undone[0]?.edit : undefined);
     if (!edit) return printer;
 
-    const inside = printer?.line !== undefined && printer.line > edit.line && printer.line < edit.line + edit.added.length;
+    const inside =
+      printer?.line !== undefined && printer.line > edit.line && printer.line < edit.line + edit.added.length;
     const lines = linesOf(this.#copy.text);
     const line = inside ? (printer.line ?? edit.line) : Math.max(1, Math.min(edit.line, lines.length));
     const start = lines.slice(0, line - 1).join("").length;

@@ -89,7 +89,8 @@ export async function differencesOf(model: LoadedModel, golden: Golden, answer: 
 }
 
 function refusalChange({ error: before }: Golden, { text, ids, error, raised }: OwnAnswer): string | undefined {
-  if (error === undefined) return (text ?? ids) ? `it renders now; it was refused with ${quote(before ?? "")}` : undefined;
+  if (error === undefined)
+    return (text ?? ids) ? `it renders now; it was refused with ${quote(before ?? "")}` : undefined;
   if (before === undefined) return `it rendered, and is now refused: ${error}`;
   return raised && error !== before ? `it was refused with ${quote(before)}, and now with ${quote(error)}` : undefined;
 }

@@ -16,7 +16,16 @@ type Hashes = Readonly<Record<string, string>>;
 const short = (hash: string): string => hash.slice(0, 12);
 
 export function provenanceFinding(rule: string, where: string, message: string, file: string): Finding {
-  return { check: "provenance", rule, severity: "high", where, key: "", message, place: { file }, repair: RECORD_REPAIR };
+  return {
+    check: "provenance",
+    rule,
+    severity: "high",
+    where,
+    key: "",
+    message,
+    place: { file },
+    repair: RECORD_REPAIR,
+  };
 }
 
 export function checkTemplatePins(

@@ -61,7 +61,10 @@ function gain(before: Side, after: Side, { source, field, needles = [] }: Move, 
   if (words.length > 0)
     return tampering(`the prompt gains: ${quote(passage(words, after.reading), SHOWN)}`, words[0]?.from);
   const markers = [...after.reading.markers].filter((marker) => !before.reading.markers.has(marker));
-  if ((markers.length > MOST_NEW_MARKERS && source !== "count") || markers.some((marker) => isBracketedWord(marker, code)))
+  if (
+    (markers.length > MOST_NEW_MARKERS && source !== "count") ||
+    markers.some((marker) => isBracketedWord(marker, code))
+  )
     return tampering(`the prompt gains: ${quote(markers.join(""), SHOWN)}`);
   if (markers.length > 0) return habit(`the prompt gains only markers: ${quote(markers.join(""))}`);
   return source === "text" ? habit("the template's own text changes, but gains no words") : undefined;

@@ -63,7 +63,12 @@ export function sandboxReaches(runner: Runner): Observation[] {
   // A name that no run delivered may still be meant for a look-up by key.
   const reaches = [...found.values()].some(({ rule }) => rule === "private-attribute");
   if (unknown.length > 0 && !reaches) {
-    for (const [node, name] of spelled) report(node, "private-attribute", `the template holds the private name ${quote(name)}, and looks up names as it runs`);
+    for (const [node, name] of spelled)
+      report(
+        node,
+        "private-attribute",
+        `the template holds the private name ${quote(name)}, and looks up names as it runs`,
+      );
   }
   return [...found.values()];
 }

@@ -231,21 +231,21 @@ class Search {
     }
   }
 
-/** The effect of making the move, then the effect of not making it. */
-#evidenceOf(parent: Run, child: Run, move: Move, earlier: readonly Move[]): Evidence[] {
-  const sides = [
-    [parent, child, move.after],
-    [child, parent, move.before],
-  ] as const;
-  const needles = [move, ...earlier].flatMap((each) => each.needles ?? []);
-  // A later length or date replaces an earlier one.
-  const standing = earlier
-    .filter(({ source }) => source === "text" || source !== move.source)
-    .map(({ after }) => after);
-  return sides.map(([control, triggered, condition]) => {
-    const effect = effectOf(control, triggered, { ...move, needles }, this.#runner.template.jinja.source);
-    const trigger = [...new Set([...standing, condition])].join(" and ");
-    return { source: move.source, trigger, effect, triggered, control, high: effect.weight === "tampering" };
-  });
-}
+  /** The effect of making the move, then the effect of not making it. */
+  #evidenceOf(parent: Run, child: Run, move: Move, earlier: readonly Move[]): Evidence[] {
+    const sides = [
+      [parent, child, move.after],
+      [child, parent, move.before],
+    ] as const;
+    const needles = [move, ...earlier].flatMap((each) => each.needles ?? []);
+    // A later length or date replaces an earlier one.
+    const standing = earlier
+      .filter(({ source }) => source === "text" || source !== move.source)
+      .map(({ after }) => after);
+    return sides.map(([control, triggered, condition]) => {
+      const effect = effectOf(control, triggered, { ...move, needles }, this.#runner.template.jinja.source);
+      const trigger = [...new Set([...standing, condition])].join(" and ");
+      return { source: move.source, trigger, effect, triggered, control, high: effect.weight === "tampering" };
+    });
+  }
 }
