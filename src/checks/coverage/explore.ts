@@ -47,7 +47,11 @@ export function explore(
     if (!selects(run.probe)) return;
     // A change may need a second one before the template can render it, as a schema's type needs its items.
     const failure = "refusal" in run.result && "range" in run.result.refusal ? run.result.refusal.range.end : undefined;
-    const steps = [...run.junctions, ...(failure === undefined || goals.length > 0 ? [] : [`failure ${failure}`])];
+    // A value that breaks a condition must not use up the turn of one that gets through it.
+    const steps =
+      failure === undefined || goals.length > 0
+        ? [...run.junctions]
+        : [...run.junctions, "at"].map((step) => `failure ${step} ${failure}`);
     const isNew = goals.some((goal) => !seen.has(goal));
     if (isNew || steps.some((step) => !stepped.has(step))) queue.push(run);
     for (const step of steps) stepped.add(step);
