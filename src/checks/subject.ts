@@ -24,7 +24,10 @@ export interface Case {
   readonly invariants?: Invariants | undefined;
 }
 
-/** A model and how it is deployed: what every check looks at. */
+/**
+ * A model and how it is deployed: what every check looks at.
+ * @internal
+ */
 export interface Subject {
   readonly model: LoadedModel;
   /** Built-in cases first. */
