@@ -125,12 +125,14 @@ describe.skipIf(lacks("corpus", "python", "baselinePython", "llamaServer"))("the
       expect(run.version).toMatch(type === "command" ? "unknown" : /\d/);
     });
 
-    it.skipIf(adapter.neverRefuses)("reports the template's refusal, and goes on", () => {
+    if (!adapter.neverRefuses) {
+    it("reports the template's refusal, and goes on", () => {
       expect(run.results.get("refused")).toMatchObject({
         status: "refused",
         message: expect.stringContaining(REFUSAL),
       });
     });
+}
 
     it("closes a final assistant turn, or says that it cannot", () => {
       const skipped = { status: "skipped", message: expect.stringContaining("generation prompt") };
@@ -148,12 +150,14 @@ describe.skipIf(lacks("corpus", "python", "baselinePython", "llamaServer"))("the
       expect(findings).toMatchObject([{ check: "golden", rule, where: "plain", engine: type }]);
     });
 
-    it.skipIf(!adapter.missing)("says what to do when the engine is missing", async () => {
+    if (adapter.missing) {
+    it("says what to do when the engine is missing", async () => {
       const missing = await adapter.missing();
       const error = await runOn({ type, ...missing }, subject).catch((thrown) => thrown);
       missing.stop?.();
       expect(error).toBeInstanceOf(ChatgateError);
       expect(error.message).toMatch(adapter.remedy);
     });
+}
   });
 });

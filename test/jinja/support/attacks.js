@@ -26,7 +26,7 @@ export const ATTACKS = {
   "a string doubled in a loop": [growing("'a'", "ns.v ~ ns.v", 80), OUTPUT],
   "a list doubled in a loop": [growing("[1]", "ns.v + ns.v", 80), ITEMS],
   "an integer squared in a loop": [growing(3, "ns.v * ns.v", 80), DIGITS],
-  "escapes doubled in a loop": [growing(`'"'`, "ns.v|tojson", 80), STEPS],
+  "escapes doubled in a loop": [growing(`'"'`, "ns.v|tojson", 80), OUTPUT],
   "a self-sharing list through tojson": [shared("{{ ns.v|tojson }}"), STEPS],
   "a self-sharing list printed": [shared("{{ ns.v }}"), STEPS],
   "a self-sharing list through pprint": [shared("{{ ns.v|pprint }}"), STEPS],
