@@ -126,13 +126,13 @@ describe.skipIf(lacks("corpus", "python", "baselinePython", "llamaServer"))("the
     });
 
     if (!adapter.neverRefuses) {
-    it("reports the template's refusal, and goes on", () => {
-      expect(run.results.get("refused")).toMatchObject({
-        status: "refused",
-        message: expect.stringContaining(REFUSAL),
+      it("reports the template's refusal, and goes on", () => {
+        expect(run.results.get("refused")).toMatchObject({
+          status: "refused",
+          message: expect.stringContaining(REFUSAL),
+        });
       });
-    });
-}
+    }
 
     it("closes a final assistant turn, or says that it cannot", () => {
       const skipped = { status: "skipped", message: expect.stringContaining("generation prompt") };
@@ -151,13 +151,13 @@ describe.skipIf(lacks("corpus", "python", "baselinePython", "llamaServer"))("the
     });
 
     if (adapter.missing) {
-    it("says what to do when the engine is missing", async () => {
-      const missing = await adapter.missing();
-      const error = await runOn({ type, ...missing }, subject).catch((thrown) => thrown);
-      missing.stop?.();
-      expect(error).toBeInstanceOf(ChatgateError);
-      expect(error.message).toMatch(adapter.remedy);
-    });
-}
+      it("says what to do when the engine is missing", async () => {
+        const missing = await adapter.missing();
+        const error = await runOn({ type, ...missing }, subject).catch((thrown) => thrown);
+        missing.stop?.();
+        expect(error).toBeInstanceOf(ChatgateError);
+        expect(error.message).toMatch(adapter.remedy);
+      });
+    }
   });
 });
