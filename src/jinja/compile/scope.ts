@@ -1,5 +1,5 @@
 // Jinja decides what each name refers to before it runs anything, and so do we.
-import { spendTime } from "../budget.ts";
+import { COST, spendTime } from "../budget.ts";
 import type { Node, Target } from "../syntax/ast.ts";
 import { children } from "../syntax/walk.ts";
 import type { Value } from "../values/value.ts";
@@ -37,7 +37,10 @@ type Read = Evaluate<Value | undefined>;
 /** How a scope gets a name that no scope around it has. */
 type Resolver = (name: string, scope: Scope) => Read;
 
-const fromRender: Resolver = (name) => (frame) => frame.render.resolve(name);
+const fromRender: Resolver = (name) => (frame) => {
+  spendTime(COST.lookUp);
+  return frame.render.resolve(name);
+};
 const nothing: Read = () => undefined;
 
 export class Scope {
