@@ -29,6 +29,10 @@ export function nearMiss(word: string, known: readonly string[], maxEdits: numbe
 /** A question to end an error message with: the nearest known word, or all of them. */
 export function suggestion(word: string, known: readonly string[]): string {
   const nearest = nearMiss(word, known, Math.max(2, word.length / 2));
-  if (nearest !== undefined) return `Did you mean ${quote(nearest)}?`;
+  return nearest === undefined ? choices(known) : `Did you mean ${quote(nearest)}?`;
+}
+
+export function choices(known: readonly string[]): string {
+  if (known.length === 0) return "There are none.";
   return `Use one of: ${known.slice(0, 30).join(", ")}${known.length > 30 ? ", …" : "."}`;
 }

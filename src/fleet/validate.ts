@@ -3,7 +3,7 @@ import { ChatgateError } from "../chat/errors.ts";
 import { fieldName } from "../chat/fields.ts";
 import type { JsonPath } from "../jinja/json.ts";
 import { quote } from "../jinja/visible.ts";
-import { suggestion } from "./names.ts";
+import { choices, suggestion } from "./names.ts";
 
 type Issue = z.core.$ZodIssue;
 
@@ -70,6 +70,8 @@ function describe(issue: Issue): string {
     return issue.input == null ? "a value is missing" : `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}`;
   }
   if (issue.code !== "invalid_value" || !issue.message.startsWith("Invalid")) return issue.message;
-  const given = String(issue.input);
-  return `${quote(given)} is not allowed. ${suggestion(given, issue.values.map(String))}`;
+  const [given, allowed] = [String(issue.input), issue.values.map(String)];
+  if (allowed.includes(given) && typeof issue.input === "string") return `write ${given} without quotes`;
+  if (issue.input == null) return `a value is missing. ${choices(allowed)}`;
+  return `${quote(given)} is not allowed. ${suggestion(given, allowed)}`;
 }

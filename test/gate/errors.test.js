@@ -43,6 +43,8 @@ test.each([
   ["models:\n  a: { source: x }\n  a: { source: y }\n", /line 3/],
   ["models:\n  ../a: { source: x }\n", /cannot be a name/],
   ["models:\n  a: { source: x, expect: { system: ownturn } }\n", /Did you mean "own-turn"/],
+  ['version: "1"\n', /version: write 1 without quotes/],
+  ["models:\n  a:\n    source: x\n    tool_parser:\n", /tool_parser: a value is missing. Use one of: .*hermes/],
 ])("the config %j is refused", async (config, cause) => {
   const space = green.copy();
   space.write({ "chatgate.yaml": config });
