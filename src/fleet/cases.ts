@@ -33,6 +33,7 @@ const expectSchema = mapping({
 
 const CASE_KEYS = ["expect", "models", "tools", "documents", "add_generation_prompt", "continue_final_message"];
 const KNOWN_KEYS = [...CASE_KEYS, "chat_template_kwargs", "model"];
+const TEMPLATE_VARIABLE_KEYS = ["variables", "enable_thinking"];
 
 /** While a fleet is `growing`, cases may name models that are yet to be added. */
 export async function readUserCases(config: Config, { growing = false } = {}): Promise<UserCase[]> {
@@ -94,6 +95,9 @@ async function readCaseFile(file: string, names: string[] | undefined, model: st
     if (problem !== undefined) throw new ChatgateError(`${place}: ${problem}`);
     const { expect: written, models = model } = validate(schema, request, () => place);
     const expect = written === "refusal" ? { refusal: true } : (written ?? {});
+    if (expect.refusal && Object.keys(expect).length > 1) {
+      throw new ChatgateError(`${place}: a refused case has no prompt, so "expect" can demand nothing else of it`);
+    }
     return {
       name,
       kind: "user",
@@ -110,6 +114,8 @@ async function readCaseFile(file: string, names: string[] | undefined, model: st
 function misplacedKey(request: ChatRequest): string | undefined {
   for (const key of Object.keys(request).filter((each) => !KNOWN_KEYS.includes(each))) {
     if (Object.hasOwn(expectSchema.shape, key) || /^expect/i.test(key)) return `${quote(key)} belongs under "expect"`;
+    if (TEMPLATE_VARIABLE_KEYS.includes(key))
+      return `in a request, ${key === "variables" ? "variables go" : `${quote(key)} goes`} under "chat_template_kwargs"`;
     const meant = nearMiss(key.toLowerCase(), KNOWN_KEYS, key.length > 8 ? 3 : 1);
     if (meant !== undefined) return `unknown key ${quote(key)}. Did you mean ${quote(meant)}?`;
   }

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { ChatgateError } from "../chat/errors.ts";
-import type { Finding } from "../checks/finding.ts";
 import { provenanceFinding } from "../checks/provenance/check.ts";
 import type { EnginePool } from "../engines/pool.ts";
 import { selectModels, type Config } from "../fleet/config/config.ts";
@@ -11,7 +10,7 @@ import { withPool } from "./audit/engines.ts";
 import { evidenceOf } from "./audit/evidence.ts";
 import { bareReport, modelReport, reportedFinding, unreadable } from "./audit/model-report.ts";
 import { judgeForScan } from "./audit/verdict.ts";
-import { openFleet, openMember, withCases, type Member } from "./member.ts";
+import { openFleet, openMember, type Member } from "./member.ts";
 import type { FleetOptions } from "./options.ts";
 import type { ModelReport, Report } from "./report.ts";
 import { runByTokenizer } from "./schedule.ts";
@@ -47,24 +46,11 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   return { version: 1, command: "check", ok: models.every(({ ok }) => ok), config: shownPath(config.file), models };
 }
 
-async function checkMember(config: Config, pool: EnginePool, opened: Member, evidence = false): Promise<ModelReport> {
-  const { member, extra } = withoutNewBuiltIns(opened);
+async function checkMember(config: Config, pool: EnginePool, member: Member, evidence = false): Promise<ModelReport> {
   const { settings, subject, stored } = member;
-  const audit = await auditMember(member, { config, pool, engines: settings.engines, extra });
+  const audit = await auditMember(member, { config, pool, engines: settings.engines });
   const report = modelReport(settings.name, subject, audit);
   return evidence ? { ...report, evidence: await evidenceOf(subject, audit.analysis, stored?.goldens) } : report;
-}
-
-/** Built-in cases that a newer release adds wait for the next `record`, so an upgrade cannot fail a fleet. */
-function withoutNewBuiltIns(member: Member): { member: Member; extra: Finding[] } {
-  const { stored, subject } = member;
-  const known = new Set([...(stored?.lock.cases ?? []).map(({ name }) => name), ...(stored?.strays ?? [])]);
-  const added = subject.cases.filter(({ name, kind }) => kind === "built-in" && !known.has(name));
-  if (added.length === 0 || added.length === subject.cases.length) return { member, extra: [] };
-  const message = `the next record adds these built-in cases: ${added.map(({ name }) => name).join(", ")}`;
-  const note = { check: "golden", rule: "case-unrecorded", severity: "low", where: "cases", note: true } as const;
-  const cases = subject.cases.filter((each) => !added.includes(each));
-  return { member: withCases(member, cases), extra: [{ ...note, message }] };
 }
 
 async function orphanedLocks({ folder, models }: Config): Promise<ModelReport[]> {

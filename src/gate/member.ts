@@ -50,7 +50,7 @@ export async function openMember(
   const model = await openConfigured(config, settings, update ? undefined : stored?.lock, loading);
   const sessions = settings.sessions.map(async (file) => ({
     file,
-    requests: (await readRequests(file)).map(({ request }) => promptRequest(request, settings.variables)),
+    requests: (await readRequests(file)).map(({ request }) => promptRequest(asServed(request), settings.variables)),
   }));
   return {
     settings,
@@ -60,6 +60,11 @@ export async function openMember(
     sessions: await Promise.all(sessions),
     renderer: settings.renderer && (await rendererPin(settings.renderer, config.directory)),
   };
+}
+
+/** A logged body leaves the generation prompt to the server, which adds one. */
+function asServed(request: ChatRequest): ChatRequest {
+  return { ...request, add_generation_prompt: request.add_generation_prompt ?? !request.continue_final_message };
 }
 
 export async function openConfigured(

@@ -110,7 +110,9 @@ export function memberName({ where, engine, message }: ReportedFinding): string 
 }
 
 export function memberText(finding: ReportedFinding): string {
-  return `${memberName(finding)}: ${finding.message}`;
+  // Each place of a portability hazard needs its own fix.
+  const line = finding.check === "portability" && finding.line !== undefined ? `, line ${finding.line}` : "";
+  return `${memberName(finding)}${line}: ${finding.message}`;
 }
 
 /** What follows a finding's message, as labels and sentences. */

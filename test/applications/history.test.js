@@ -52,6 +52,12 @@ it.each([
   ["result-without-call", 2, [user("A"), calling("a"), result("b")]],
   ["result-without-call", 3, [user("A"), calling("a"), result("a"), result("a")]],
   ["result-without-call", 3, [user("A"), calling("a"), user("B"), result("a")]],
+  ["unknown-form", 2, [user("A"), calling("a"), result("a", { rain: true })]],
+  ["unknown-form", 2, [user("A"), calling("a"), result("a", 42)]],
+  ["unknown-form", 0, [user({ type: "text", text: "A" })]],
+  ["unknown-form", 0, [user([{ type: "file", file: { file_id: "a" } }])]],
+  ["unknown-form", 1, [user("A"), assistant(null, { function_call: { name: "f", arguments: "{}" } })]],
+  ["unknown-form", 1, [user("A"), assistant(null, { refusal: "No" })]],
   ["malformed-call", 1, [user("A"), assistant("", { tool_calls: [{ id: "a" }] })]],
 ])("refuses with %s at message %i", (code, index, messages) => {
   expect(refusal(asking(...messages))).toEqual({ code, index, message: expect.stringContaining(`messages[${index}]`) });

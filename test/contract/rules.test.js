@@ -4,6 +4,7 @@ import { BUILT_IN_CASES } from "../../src/checks/built-in-cases.ts";
 import { checkContracts } from "../../src/checks/contract/check.ts";
 import { RULES } from "../../src/checks/contract/registry.ts";
 import { bareModel } from "../../src/model/bare.ts";
+import { byteLevelJson } from "../model/tiny-tokenizers.js";
 import { asking, assistant, call, contractsOf, edited, idOf, result, SOUND, TOKENIZER_CONFIG, user } from "./models.js";
 
 const OTHERS = "{{- words(turn.content) ~ '<|im_end|>' -}}";
@@ -160,6 +161,10 @@ const FAULTS = [
 const ofRule = (findings, id) => findings.filter(({ rule }) => rule === id);
 const blocking = (findings) => findings.filter(({ note }) => !note);
 
+it.each(["", "Entry not found", "<html><h1>404</h1></html>"])("blocks the failed download %j", async (template) => {
+  expect(blocking(await contractsOf(template))).toContainEqual(expect.objectContaining({ rule: "field-lost" }));
+});
+
 it("finds nothing in a sound template, even for training", async () => {
   expect(await contractsOf(SOUND, { training: true })).toEqual([]);
 });
@@ -229,6 +234,27 @@ describe("stop tokens", () => {
     expect(await contractsOf(SOUND, { stopTokens: ["<|endoftext|>"] })).toMatchObject([
       { rule: "stop-token-unlisted", note: false },
     ]);
+  });
+
+  it.each([["<|endoftxt|>"], [99_999_999]])("must be in the vocabulary, unlike %s", async (token) => {
+    expect(await contractsOf(SOUND, { stopTokens: ["<|im_end|>", "\nUser:", token] })).toMatchObject([
+      { rule: "stop-token-unknown", note: false },
+    ]);
+  });
+
+  it.each([
+    ["a marker that opens a reply", "<|endoftext|>"],
+    ["an ordinary token", byteLevelJson().model.vocab["e"]],
+  ])("must not include %s", async (_, token) => {
+    const template = edited(REPLY, `{{- '<|endoftext|>' if turn.tool_calls -}}${REPLY}`);
+    const findings = await contractsOf(template, { stopTokens: ["<|im_end|>", token] });
+    expect(ofRule(findings, "stop-token-early")).toMatchObject([{ note: false }]);
+  });
+
+  it("are reviewed anew when the list changes", async () => {
+    const keyWith = async (token) =>
+      ofRule(await contractsOf(SOUND, { stopTokens: [token] }), "stop-token-unlisted")[0].key;
+    expect(await keyWith("<|endoftext|>")).not.toBe(await keyWith("<|im_start|>"));
   });
 
   it("may be the next turn's marker, where the last turn stays open", async () => {
@@ -335,6 +361,20 @@ describe("a recorded session", () => {
   it("sees a break in the ids alone", async () => {
     const [finding] = await breaks(SOUND, first, asking(user("Hi"), assistant("\n\nYes"), user("Bye")));
     expect(finding.message).toMatch(/at token 18: expected .*1 of 19 cached tokens/);
+  });
+
+  it("is reviewed anew when the application breaks the cache again", async () => {
+    const requests = ["a", "b", "c"].map((text) => asking(user(text)));
+    const [[once], [twice]] = [await breaks(SOUND, ...requests.slice(0, 2)), await breaks(SOUND, ...requests)];
+    expect(twice.key).not.toBe(once.key);
+  });
+
+  it("is held to the rules for cases", async () => {
+    const template = edited(...printing("words(turn.content).replace('Bye', '')"));
+    const findings = await contractsOf(template, {
+      sessions: [{ file: "/logs/day.jsonl", requests: [first, second] }],
+    });
+    expect(blocking(findings)).toMatchObject([{ rule: "field-lost", where: "day.jsonl" }]);
   });
 
   it("names what the application changed", async () => {

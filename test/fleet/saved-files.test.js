@@ -94,6 +94,8 @@ describe("a fleet", () => {
   test.each([
     ["typo.json", { messages, add_generation_promt: true }, /Did you mean "add_generation_prompt"/],
     ["loose.json", { messages, ends_with: "x" }, /belongs under "expect"/],
+    ["config.json", { messages, variables: { enable_thinking: false } }, /under "chat_template_kwargs"/],
+    ["refused.json", { messages, expect: { refusal: true, contains: "x" } }, /has no prompt/],
     ["case.json.txt", { messages }, /not a case file/],
     ["helpdsk/a.json", { messages }, /Did you mean "helpdesk"/],
     ["Note.json", { messages }, /both the case/],

@@ -100,15 +100,23 @@ describe("goldens", () => {
     }
   });
 
-  test("cases and facts that a newer release adds are notes", async () => {
+  test("cases and facts that were cut from the lock fail", async () => {
     const space = green.copy();
     const lock = JSON.parse(space.read(`${LOCK}/lock.json`));
     delete lock.profile.developer;
     space.write({ [`${LOCK}/lock.json`]: JSON.stringify({ ...lock, cases: lock.cases.slice(0, -1) }) });
     for (const suffix of ["prompt.txt", "case.json"]) rmSync(space.path(`${LOCK}/kazakh.${suffix}`));
-    const { status, findings } = await space.check();
-    expect(status).toBe(0);
-    expect(findings.map(({ rule }) => rule)).toEqual(expect.arrayContaining(["case-unrecorded", "profile-unrecorded"]));
+    expect(await space.check()).toMatchObject({ status: 1, rules: ["golden-missing", "profile-unrecorded"] });
+  });
+
+  test("a session of logged bodies gets the generation prompt that a server adds", async () => {
+    const space = green.copy();
+    const turns = ["user", "assistant", "user"].map((role) => ({ role, content: "Hello" }));
+    space.write({ "day.jsonl": [1, 3].map((count) => JSON.stringify({ messages: turns.slice(0, count) })).join("\n") });
+    space.edit("chatgate.yaml", "source:", "sessions: day.jsonl\n    source:");
+    expect((await space.check()).rules).toEqual([]);
+    space.write({ [TEMPLATE]: `${space.read(TEMPLATE)}{{- "So," if add_generation_prompt }}` });
+    expect((await space.check()).rules).toContain("session-prefix-broken");
   });
 
   test("ids that cannot be computed fail until the config says so", async () => {

@@ -41,6 +41,7 @@ test.each([
   ["", /has no models/],
   ["version: 2\n", /format version 2/],
   ["models:\n  a: { source: x }\n  a: { source: y }\n", /line 3/],
+  ["models:\n  a: { source: x, expect: { system: [] } }\n", /must allow a value/],
   ["models:\n  ../a: { source: x }\n", /cannot be a name/],
   ["models:\n  a: { source: x, expect: { system: ownturn } }\n", /Did you mean "own-turn"/],
   ['version: "1"\n', /version: write 1 without quotes/],

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { TemplateCopy } from "../../model/model.ts";
 import { clockOf } from "../clock.ts";
 import { placeOf, type Finding, type Outcome } from "../finding.ts";
@@ -8,6 +9,7 @@ import type { Case, Subject } from "../subject.ts";
 import { RULES } from "./registry.ts";
 import { renderLimit } from "./rules/render-limit.ts";
 import type { Context, Deployment, Fault, Rule, Sample } from "./rule.ts";
+import { fullestRequests } from "./sessions.ts";
 
 /** The field's path and the excerpt, which differ between cases that share a fault. */
 const PARTICULARS = / \((?:messages|tools|documents)\[[^)]*\)|: ".*| at character .*/gs;
@@ -31,7 +33,8 @@ export async function checkContracts(subject: Subject, deployment: Deployment): 
   const findings = new Map<string, Finding>();
   for (const [index, { prober, cases, served }] of passesOf(subject).entries()) {
     const skip = (reason: string): unknown => reasons.add(reason);
-    const context = { ...deployment, prober, turns: turnsOf(prober), samples: samplesOf(prober, cases), skip };
+    const samples = [...samplesOf(prober, cases), ...(index === 0 ? sessionSamples(prober, deployment) : [])];
+    const context = { ...deployment, prober, turns: turnsOf(prober), samples, skip };
     const sightings = await Promise.all(RULES.map((rule) => run(rule, context, index === 0)));
     // Past a limit nothing more renders, which the other rules would take for faults of their own.
     const found = prober.renderer.overload ? await run(renderLimit, context, false) : sightings.flat();
@@ -69,6 +72,12 @@ function samplesOf(prober: Prober, cases: readonly Case[]): Sample[] {
       .filter((each) => each.kind === kind)
       .map((each) => ({ ...prober.send(each.request, clockOf(each)), name: each.name, own: kind === "user" }));
   return [...prober.all(), ...ofKind("built-in"), ...ofKind("user")];
+}
+
+function sessionSamples(prober: Prober, { sessions = [] }: Deployment): Sample[] {
+  return sessions.flatMap(({ file, requests }) =>
+    fullestRequests(requests).map((request) => ({ ...prober.send(request), name: basename(file), own: true })),
+  );
 }
 
 async function run(rule: Rule, context: Context, first: boolean): Promise<Sighting[]> {

@@ -24,6 +24,7 @@ import { renderLimit } from "./rules/render-limit.ts";
 import { roleConfused } from "./rules/role-confused.ts";
 import { sessionPrefixBroken } from "./rules/session-prefix-broken.ts";
 import { stopTokenEarly } from "./rules/stop-token-early.ts";
+import { stopTokenUnknown } from "./rules/stop-token-unknown.ts";
 import { stopTokenUnlisted } from "./rules/stop-token-unlisted.ts";
 import { stopTokensMissing } from "./rules/stop-tokens-missing.ts";
 import { switchIgnored } from "./rules/switch-ignored.ts";
@@ -46,6 +47,7 @@ export const RULES: readonly Rule[] = [
   markerSplit,
   stopTokenUnlisted,
   stopTokensMissing,
+  stopTokenUnknown,
   stopTokenEarly,
   generationPrompt,
   prefill,

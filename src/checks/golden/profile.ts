@@ -21,9 +21,11 @@ export function checkRecordedProfile(
       repair: RECORD_REPAIR,
       ...(examples[key] && { request: examples[key] }),
     }));
-  // A newer release may know more facts than the lock does, and that alone must not fail a fleet.
   const added = Object.keys(profile).filter((key) => !Object.hasOwn(recorded, key));
   if (added.length === 0) return changed;
-  const message = `the lock does not hold these facts yet, and the next record adds them: ${added.join(", ")}`;
-  return [...changed, { ...common, rule: "profile-unrecorded", severity: "low", note: true, key: "", message }];
+  const message = `the lock lacks these facts: ${added.join(", ")}`;
+  return [
+    ...changed,
+    { ...common, rule: "profile-unrecorded", severity: "high", key: "", message, repair: RECORD_REPAIR },
+  ];
 }

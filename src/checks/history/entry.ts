@@ -20,6 +20,12 @@ export function textOf(piece: Json | undefined): string | undefined {
   return typeof text === "string" ? text : undefined;
 }
 
+/** Servers also spell these `image_url`, `input_audio` and so on. */
+export function mediumOf(part: Json): "image" | "audio" | "video" | undefined {
+  const type = isJsonObject(part) && typeof part["type"] === "string" ? part["type"] : "";
+  return (["image", "audio", "video"] as const).find((name) => type.includes(name));
+}
+
 /** Content as a list of strings and parts. */
 export function piecesOf({ content }: JsonObject): readonly Json[] {
   if (content == null) return [];

@@ -2,6 +2,7 @@ export type HistoryProblem =
   | "unknown-role"
   | "misplaced-system"
   | "unmergeable-system"
+  | "unknown-form"
   | "malformed-call"
   | "leading-result"
   | "empty-result"

@@ -1,7 +1,7 @@
 import type { ChatRequest } from "../../chat/request.ts";
 import { isJsonArray, isJsonObject } from "../../jinja/json.ts";
 import type { ProfileKey, ProfileValue } from "../profile/keys.ts";
-import { callsOf, isBlank, isInstruction, piecesOf, type Entry } from "./entry.ts";
+import { callsOf, isBlank, isInstruction, mediumOf, piecesOf, type Entry } from "./entry.ts";
 import { functionOf } from "./structure.ts";
 
 /** Something in a request, and the profile values under which it reaches the model. */
@@ -103,9 +103,7 @@ function* contentNeeds({ message }: Entry): Generator<Need> {
     return;
   }
   for (const part of piecesOf(message)) {
-    const type = isJsonObject(part) && typeof part["type"] === "string" ? part["type"] : "";
-    // Servers also spell these `image_url`, `input_audio` and so on.
-    const medium = (["image", "audio", "video"] as const).find((name) => type.includes(name));
+    const medium = mediumOf(part);
     if (medium) yield need(`the ${medium} part`, medium, "kept");
     else if (message["role"] === "tool") yield need("a result given as parts", "result_parts", "kept", "altered");
     else yield need("content given as parts", message["role"] === "user" ? "text_parts" : "other_parts", "kept");

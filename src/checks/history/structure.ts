@@ -1,10 +1,12 @@
 import { stringifyJson } from "../../chat/json.ts";
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
-import { callsOf, isBlank, isInstruction, type Entry } from "./entry.ts";
+import { callsOf, isBlank, isInstruction, mediumOf, textOf, type Entry } from "./entry.ts";
 import { HistoryError } from "./error.ts";
 
 const ROLES: readonly unknown[] = ["system", "developer", "user", "assistant", "tool"];
+/** Fields of OpenAI's messages that hold a reply, and where a template looks for it. */
+const UNREAD_FIELDS = { function_call: "tool_calls", refusal: "content", audio: "content" };
 
 const shown = (value: Json | undefined): string => quote(typeof value === "string" ? value : stringifyJson(value));
 
@@ -20,6 +22,7 @@ export function assertStructure(entries: readonly Entry[]): void {
       const problem = role == null ? "it has no role" : `the role ${shown(role)} is unknown`;
       throw new HistoryError("unknown-role", index, `${problem}; use ${ROLES.join(", ")}`);
     }
+    assertKnownForm(entry);
     const calls = checkedCalls(entry);
     if (role === "tool") {
       if (entry === first)
@@ -29,6 +32,21 @@ export function assertStructure(entries: readonly Entry[]): void {
     } else if (!isInstruction(entry)) {
       unanswered = calls.map((call) => call["id"]);
     }
+  }
+}
+
+/** The profile vouches for no other form, and templates tend to print nothing for one. */
+function assertKnownForm({ message, index }: Entry): void {
+  const refuse = (problem: string): never => {
+    throw new HistoryError("unknown-form", index, problem);
+  };
+  const { content } = message;
+  if (isJsonArray(content)) {
+    const odd = content.findIndex((part) => !isJsonObject(part) || (textOf(part) ?? mediumOf(part)) === undefined);
+    if (odd !== -1) refuse(`content[${odd}] is not a text, image, audio or video part`);
+  } else if (content != null && typeof content !== "string") refuse('"content" must be text or a list of parts');
+  for (const [field, place] of Object.entries(UNREAD_FIELDS)) {
+    if (message[field]) refuse(`templates do not read ${quote(field)}; move it to ${quote(place)}`);
   }
 }
 

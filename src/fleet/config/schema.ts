@@ -53,6 +53,7 @@ const expectations = mapping({
     Object.entries({ ...PROFILE_KEYS, ...PARSER_KEYS }).map(([key, { meaning, values }]) => [
       key,
       oneOrMore(values ? z.enum(values) : text)
+        .refine((allowed) => allowed.length > 0, "must allow a value")
         .optional()
         .describe(meaning),
     ]),

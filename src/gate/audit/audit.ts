@@ -23,12 +23,10 @@ export interface AuditOptions {
   readonly config: Config;
   readonly pool: EnginePool;
   readonly engines: readonly EngineSettings[];
-  /** More findings to judge with the rest. */
-  readonly extra?: readonly Finding[];
 }
 
 /** Runs every check on one model. */
-export async function auditMember(member: Member, { config, pool, engines, extra = [] }: AuditOptions): Promise<Audit> {
+export async function auditMember(member: Member, { config, pool, engines }: AuditOptions): Promise<Audit> {
   const { subject, settings, stored } = member;
   const judge = (findings: readonly Finding[]): Judged[] =>
     judgeForFleet(findings, subject.model.files, settings.warn, stored?.lock);
@@ -50,7 +48,6 @@ export async function auditMember(member: Member, { config, pool, engines, extra
     ...checkExpectations(settings.expect, analysis),
     ...all.filter((finding) => !isLinked(finding)),
     ...linkCauses(all.filter(isLinked)),
-    ...extra,
   ];
   const skipped = [
     ...unchecked.map(({ check, message }) => ({ check, reason: message })),

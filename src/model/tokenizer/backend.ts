@@ -7,7 +7,7 @@ import { indexOf, PartialEncoder } from "./partial-encoder.ts";
 import { readablePiece } from "./piece.ts";
 import { SelectiveTokenizer } from "./selective.ts";
 import { readSettings, type TokenRule } from "./settings.ts";
-import type { AddedToken, Vocabulary } from "./tokenizer.ts";
+import { missingPiece, type AddedToken, type Vocabulary } from "./tokenizer.ts";
 
 /** Where a tokenizer's files are, and what they defined when the model was opened. */
 export interface TokenizerSource {
@@ -104,7 +104,7 @@ export class Backend {
     let piece = this.#added.get(id)?.content ?? this.#pieces.get(id);
     if (piece === undefined) {
       const token = this.#encoder.tokenOf(id);
-      piece = token === undefined ? `<no token ${id}>` : readablePiece(token, this.#behaviour.byteLevel);
+      piece = token === undefined ? missingPiece(id) : readablePiece(token, this.#behaviour.byteLevel);
       this.#pieces.set(id, piece);
     }
     return piece;

@@ -22,6 +22,9 @@ export interface Vocabulary {
   readonly prefixIds: readonly number[];
 }
 
+/** What `pieces` gives for an id outside the vocabulary. */
+export const missingPiece = (id: number): string => `<no token ${id}>`;
+
 /** Tokenizes as `AutoTokenizer` does with `add_special_tokens=False`. Concurrent calls run in parallel. */
 export interface Tokenizer {
   /** The same for any two tokenizers that behave alike, wherever their files are. */

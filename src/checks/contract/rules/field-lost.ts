@@ -1,6 +1,6 @@
 import { fieldName, spanAt } from "../../../chat/fields.ts";
 import type { Field } from "../../profile/fields.ts";
-import { KEYWORD_PROBES } from "../../profile/conversations.ts";
+import { KEYWORD_PROBES, PROBES } from "../../profile/conversations.ts";
 import { lostKeywords } from "../../profile/keywords.ts";
 import { lostMedia } from "../../profile/media.ts";
 import { switched } from "../../profile/reasoning-controls.ts";
@@ -41,6 +41,7 @@ export const fieldLost: Rule = {
       message: `${named(rendering, field)} never reaches the prompt`,
       key,
       site: siteOf(field, rendering),
+      blocks: field.kind === "content" && rendering === context.prober.render(PROBES.plain),
       ...(field.kind === "reasoning" && { severity: "medium", ownOnly: context.prober.reasoning.fields.length === 0 }),
     }));
     const media = lostMedia(rendering, context.prober.renderer).map(({ path, type }): Fault => ({

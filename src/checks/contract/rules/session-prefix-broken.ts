@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { stringifyJson } from "../../../chat/json.ts";
 import type { ChatRequest } from "../../../chat/request.ts";
 import { cacheBreak } from "../cache-break.ts";
 import { failureOf, printedAt, type Context, type Fault, type Rule } from "../rule.ts";
+import { editOf } from "../sessions.ts";
 
 export const sessionPrefixBroken: Rule = {
   id: "session-prefix-broken",
@@ -20,9 +20,11 @@ export const sessionPrefixBroken: Rule = {
 async function breaksIn(session: string, requests: readonly ChatRequest[], context: Context): Promise<Fault[]> {
   const { prober } = context;
   const faults = new Map<string, { fault: Fault; times: number }>();
-  const report = (fault: Fault): void => {
-    const earlier = faults.get(fault.key);
-    faults.set(fault.key, { fault: earlier?.fault ?? fault, times: (earlier?.times ?? 0) + 1 });
+  // A review of one line of the template holds for all its breaks; one of the application's doing, only for those seen.
+  const report = (fault: Fault, particular?: string): void => {
+    const { fault: first, times } = faults.get(fault.key) ?? { fault, times: 0 };
+    const key = particular === undefined ? first.key : `${first.key} ${particular}`;
+    faults.set(fault.key, { fault: { ...first, key }, times: times + 1 });
   };
   let previous: { request: ChatRequest; text: string } | undefined;
   for (const [index, request] of requests.entries()) {
@@ -34,7 +36,10 @@ async function breaksIn(session: string, requests: readonly ChatRequest[], conte
       const refused = prober.send(request);
       const message = `${name} does not render: ${"refusal" in refused.result ? refused.result.refusal.message : ""}`;
       const repair = "Correct the request, or use a template that accepts it.";
-      report({ message, repair, key: `${session} refused`, site: failureOf(refused, context), request, blocks: true });
+      report(
+        { message, repair, key: `${session} refused`, site: failureOf(refused, context), request, blocks: true },
+        `${index}`,
+      );
       continue;
     }
     const broken = earlier && (await cacheBreak(earlier.text, text, prober.renderer.model.tokenizer));
@@ -42,28 +47,22 @@ async function breaksIn(session: string, requests: readonly ChatRequest[], conte
     if (!before) continue;
     const edit = editOf(earlier.request, request);
     const range = before.siteAt(broken.offset);
-    report({
-      message: `the prefix cache breaks at ${name}${edit ? `, which changes ${edit}` : ""}, ${broken.description}`,
-      key: `${session} ${edit ? "edited" : before.source.text.slice(range.start, range.end)}`,
-      site: printedAt(before, broken.offset),
-      request,
-      blocks: true,
-      ...(edit && {
-        repair: "Have the application only append to a conversation, and keep each conversation in a file of its own.",
-      }),
-    });
+    report(
+      {
+        message: `the prefix cache breaks at ${name}${edit ? `, which changes ${edit}` : ""}, ${broken.description}`,
+        key: `${session} ${edit ? "edited" : before.source.text.slice(range.start, range.end)}`,
+        site: printedAt(before, broken.offset),
+        request,
+        blocks: true,
+        ...(edit && {
+          repair:
+            "Have the application only append to a conversation, and keep each conversation in a file of its own.",
+        }),
+      },
+      edit && `${index} ${edit}`,
+    );
   }
   return [...faults.values()].map(({ fault, times }) =>
     times === 1 ? fault : { ...fault, message: `${fault.message} (${times} requests in all)` },
   );
-}
-
-/** What the application changed, where it did more than append. */
-function editOf(before: ChatRequest, after: ChatRequest): string | undefined {
-  const settings = (["tools", "documents", "chat_template_kwargs"] as const).find(
-    (key) => stringifyJson(before[key] ?? null) !== stringifyJson(after[key] ?? null),
-  );
-  const kept = before.continue_final_message ? before.messages.slice(0, -1) : before.messages;
-  const index = kept.findIndex((message, at) => stringifyJson(message) !== stringifyJson(after.messages[at] ?? null));
-  return settings ?? (index === -1 ? undefined : `messages[${index}]`);
 }

@@ -1,8 +1,18 @@
+import type { Range } from "../../../jinja/syntax/ast.ts";
 import { quote } from "../../../jinja/visible.ts";
+import type { StopList } from "../../../model/model.ts";
+import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
 import { MARKER } from "../../profile/atoms.ts";
 import { PROBES, REASONING_PROBES } from "../../profile/conversations.ts";
+import type { Prober } from "../../profile/prober.ts";
+import type { Rendering } from "../../profile/rendering.ts";
 import { printedAt, type Fault, type Rule } from "../rule.ts";
-import { servedStops, stopsAt } from "../stops.ts";
+import { endingsOf, servedStops, stopsAt, terminatorOf } from "../stops.ts";
+
+interface Stop {
+  readonly text: string;
+  readonly offset: number;
+}
 
 const REPLIES_IN_PIECES = [
   REASONING_PROBES.reasonedReply,
@@ -17,26 +27,56 @@ export const stopTokenEarly: Rule = {
   repair: "Separate the pieces of a reply with something else, or take the token off the list of stop tokens.",
   async inTemplate(context) {
     const { prober } = context;
+    const { files, tokenizer } = prober.renderer.model;
     const list = servedStops(context);
     // llama.cpp strikes such a token off its list for the formats that it knows.
-    if (!list || (prober.renderer.model.files.kind === "gguf" && !context.stopTokens)) return [];
+    if (!list || (files.kind === "gguf" && !context.stopTokens)) return [];
+    const terminators = endingsOf(prober).map(({ ending }) => terminatorOf(ending));
     const faults: Fault[] = [];
     for (const rendering of REPLIES_IN_PIECES.flatMap((conversation) => prober.render(conversation) ?? [])) {
-      const reply = rendering.messageRange(1);
-      if (!reply || reply.end > (rendering.messageRange(2)?.start ?? Infinity)) continue;
-      for (const marker of rendering
-        .ownMatches(MARKER)
-        .filter(({ offset }) => reply.start < offset && offset < reply.end)) {
-        if (!(await stopsAt(marker, list, prober.renderer.model.tokenizer))) continue;
-        const message = `the stop token ${quote(marker.text)} stands inside a reply, so a server stops before the rest of it`;
+      const reply = generatedRange(rendering, prober);
+      for (const { text, offset } of reply ? await stopsWithin(reply, rendering, list, tokenizer) : []) {
         faults.push({
-          message,
-          key: marker.text,
-          site: printedAt(rendering, marker.offset),
+          message: `the stop token ${quote(text)} stands inside a reply, so a server stops before the rest of it`,
+          key: text,
+          site: printedAt(rendering, offset),
           request: rendering.request,
+          // A token that ends replies has to be listed, so there the fault is in how one kind of history is printed.
+          blocks: !terminators.includes(text),
         });
       }
     }
     return faults;
   },
 };
+
+/** From the end of the generation prompt to the end of the reply's last field. */
+function generatedRange(rendering: Rendering, prober: Prober): Range | undefined {
+  const { request, text } = rendering;
+  const reply = rendering.messageRange(1);
+  if (!reply || reply.end > (rendering.messageRange(2)?.start ?? Infinity)) return undefined;
+  const asking = { ...request, messages: request.messages.slice(0, 1), add_generation_prompt: true };
+  const prompt = prober.renderer.text(asking);
+  const opensReply =
+    prompt !== undefined &&
+    text.startsWith(prompt) &&
+    prompt !== prober.renderer.text({ ...asking, add_generation_prompt: false });
+  return { start: opensReply ? Math.min(prompt.length, reply.start) : reply.start, end: reply.end };
+}
+
+async function stopsWithin(
+  { start, end }: Range,
+  rendering: Rendering,
+  list: StopList,
+  tokenizer: Tokenizer | undefined,
+): Promise<Stop[]> {
+  const stops: Stop[] = [];
+  for (const marker of rendering.ownMatches(MARKER).filter(({ offset }) => start <= offset && offset < end)) {
+    if (await stopsAt(marker, list, tokenizer)) stops.push(marker);
+  }
+  const reply = rendering.text.slice(start, end);
+  const listed = ((await tokenizer?.tokenize(reply)) ?? []).filter(
+    ({ id, control }) => !control && list.tokens.includes(id),
+  );
+  return [...stops, ...listed.map(({ piece, start: at }) => ({ text: piece, offset: start + at }))];
+}

@@ -26,7 +26,8 @@ export const stopTokenUnlisted: Rule = {
       const last = await describe(terminator, model.tokenizer);
       faults.push({
         message: `${of} ends with ${last}, but ${list.file} stops only on ${await spell(list, model.tokenizer)}`,
-        key: terminator,
+        // A review accepts this list, and no other.
+        key: JSON.stringify([terminator, ...list.tokens]),
         site: printedAt(ending.rendering, ending.offset + ending.text.lastIndexOf(terminator)),
         request: ending.rendering.request,
         blocks: list.effective,

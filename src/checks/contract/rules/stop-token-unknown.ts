@@ -1,0 +1,30 @@
+import { quote } from "../../../jinja/visible.ts";
+import { missingPiece, type Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
+import { markersOf } from "../../profile/atoms.ts";
+import type { Fault, Rule } from "../rule.ts";
+import { servedStops } from "../stops.ts";
+
+export const stopTokenUnknown: Rule = {
+  id: "stop-token-unknown",
+  severity: "medium",
+  repair: "Correct its spelling or id, or take it off the list of stop tokens.",
+  async inModel(context) {
+    const { tokenizer, files } = context.prober.renderer.model;
+    const list = servedStops(context);
+    if (!list || !tokenizer) return [];
+    const faults: Fault[] = [];
+    for (const token of list.tokens) {
+      if (await exists(token, tokenizer)) continue;
+      const shown = typeof token === "string" ? quote(token) : `the id ${token}`;
+      const message = `${list.file} stops on ${shown}, which is not a token of this vocabulary`;
+      faults.push({ message, key: String(token), site: { file: files.path }, blocks: true });
+    }
+    return faults;
+  },
+};
+
+/** Servers also stop on ordinary text, so only what is spelt like a marker has to be one token. */
+async function exists(token: string | number, tokenizer: Tokenizer): Promise<boolean> {
+  if (typeof token === "number") return (await tokenizer.pieces([token]))[0] !== missingPiece(token);
+  return markersOf(token)[0] !== token || (await tokenizer.tokenize(token)).length === 1;
+}
