@@ -18,11 +18,11 @@ const SEARCH_BUDGET = 3_000_000;
 const MOST_FINDINGS = 300;
 const SANDBOX_RULES = new Set(["private-attribute", "template-loading"]);
 
-/** Looks at every copy of every template, whether or not transformers would load it. */
+/** Looks at every copy of every template, loaded or not. Copies with the same text are reported under the first. */
 export function auditSecurity({ model, variables }: Subject): Outcome {
   const findings: Finding[] = [];
   const skipped: Skipped[] = [];
-  const byPin = new Map<string, Observation[]>();
+  const seen = new Set<string>();
   for (const copy of model.files.templates) {
     const where = copy.label;
     const compiled = attempt(() => model.compiled(copy));
@@ -30,9 +30,9 @@ export function auditSecurity({ model, variables }: Subject): Outcome {
       skipped.push({ check: "security", where, reason: "the template cannot be parsed" });
       continue;
     }
-    const observations = byPin.get(copy.pin) ?? observe(compiled.value, variables);
-    byPin.set(copy.pin, observations);
-    for (const { range, ...rest } of observations)
+    if (seen.has(copy.pin)) continue;
+    seen.add(copy.pin);
+    for (const { range, ...rest } of observe(compiled.value, variables))
       findings.push({ check: "security", where, ...rest, repair: REPAIRS[rest.rule], place: placeOf(copy, range) });
   }
   return { findings, skipped };
