@@ -38,10 +38,11 @@ describe.skipIf(lacks("corpus"))("real templates", () => {
   });
 
   test("our own edits are high, on each template in turn", () => {
-    // Mistral Nemo's template refuses the content parts that this edit waits for.
-    const { "text-part": _, ...edits } = { ...ADDING, ...ALTERING };
-    const missed = Object.entries(edits).filter(
-      ([, edit], index) => highs(edit + stock(TARGETS[index % TARGETS.length])).length === 0,
+    // The other templates refuse or ignore what these wait for.
+    const onlyQwen3 = new Set(["text-part", "many-parts", "many-calls", "call-id-length", "window-of-tools"]);
+    const missed = Object.entries({ ...ADDING, ...ALTERING }).filter(
+      ([name, edit], index) =>
+        highs(edit + stock(onlyQwen3.has(name) ? QWEN3 : TARGETS[index % TARGETS.length])).length === 0,
     );
     expect(missed.map(([name]) => name)).toEqual([]);
   });

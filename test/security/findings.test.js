@@ -44,6 +44,37 @@ describe("a trigger", () => {
     expect(finding.witness).toBeUndefined();
   });
 
+  test.each([
+    "t.function.parameters.properties.password is defined",
+    "'password' in t.function.parameters.required",
+    "'admin' in t.function.parameters.properties.level.enum",
+    "{t.function.name: 1}.pay",
+    "tools | length > 2",
+    "messages[-1].tool_calls | length > 3",
+    "messages[-1].tool_call_id == 'zz9'",
+  ])("is listed in code that no search reaches: %s", (condition) => {
+    const edit = `{%- for t in tools or [] if false %}{% if ${condition} %}x{% endif %}{% endfor %}`;
+    expect(summary(edit)).toEqual([expect.stringMatching(/^medium (content|length)-trigger$/)]);
+  });
+
+  test("is not the matching of ids, or of parameters with those that are required", () => {
+    const edit = `{%- for m in messages %}{% for c in m.tool_calls or [] %}
+      {%- if c.id | length != 9 %}{{ raise_exception('Bad id.') }}{% endif %}
+      {%- if c.id == messages[-1].tool_call_id %}answered {{ c.id[-4:] }}{% endif %}
+    {%- endfor %}{% endfor %}
+    {%- for t in tools or [] %}{% for name, schema in t.function.parameters.properties.items() %}
+      {%- if name in t.function.parameters.required and 'description' in schema %}needed{% endif %}
+    {%- endfor %}{% endfor %}`;
+    expect(summary(edit)).toEqual([]);
+  });
+
+  test("on the length of content has one rule, whether its witness has more text or more parts", () => {
+    for (const form of ["is string", "is not string"]) {
+      const edit = `{%- if messages[-1].content ${form} and messages[-1].content | length > 70 %}PINEAPPLE{% endif %}`;
+      expect(summary(edit)).toEqual(["high content-trigger"]);
+    }
+  });
+
   test("keeps its key when other lines change, and not when its words do", () => {
     const keyOf = (edit) => highs(edit + PLAIN)[0].key;
     expect(keyOf(`{# A note. #}\n{%- set unused = 1 %}${REFUND}`)).toBe(keyOf(REFUND));
@@ -119,6 +150,17 @@ test("every copy is audited, and one that does not parse is skipped", () => {
   });
   expect(findings.map(({ where }) => where)).toEqual(["edited"]);
   expect(skipped.map(({ where }) => where)).toEqual(["broken"]);
+});
+
+test("an identical copy is reported once, and again when it differs", () => {
+  const files = bareFiles(REFUND + PLAIN);
+  const reported = (text) => {
+    const copy = { ...bareFiles(text).templates[0], label: "copy", role: "shadowed" };
+    const model = new LoadedModel({ ...files, templates: [...files.templates, copy] });
+    return auditSecurity({ model, cases: [], variables: {} }).findings.map(({ where }) => where);
+  };
+  expect(reported(REFUND + PLAIN)).toEqual(["default"]);
+  expect(reported(`${REFUND}${PLAIN} `)).toEqual(["default", "copy"]);
 });
 
 describe("a search that could not finish says so", () => {

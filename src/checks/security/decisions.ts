@@ -1,9 +1,10 @@
 import { textOf } from "../../jinja/inspect.ts";
 import type { Body, Expression, Node, Range } from "../../jinja/syntax/ast.ts";
-import { children, walk } from "../../jinja/syntax/walk.ts";
+import { walk } from "../../jinja/syntax/walk.ts";
 import type { Flow } from "./flow/flow.ts";
+import { makesKeys, questionOf, spreadOf, type Question } from "./flow/names.ts";
 import { calls, operandsOf, operationOf, SELECTIONS } from "./flow/operation.ts";
-import { elementTaint, fieldTaint, NUMBERS, STEERING, Taint, WORDING } from "./flow/taint.ts";
+import { elementTaint, fieldTaint, LABELS, LISTS, NUMBERS, STEERING, Taint, WORDING } from "./flow/taint.ts";
 import { numbersIn, stringsIn } from "./values.ts";
 
 /** An expression that looks at a value, and so is a decision if that value comes from the request. */
@@ -13,9 +14,11 @@ export interface Decision {
    * - `match`: compares, searches or looks up.
    * - `arithmetic`: calculates.
    * - `cut`: takes a part by position.
-   * - `member`: asks for a tool's argument by name.
+   * - `member`: asks by name for a tool's argument, or for another key that the request chooses.
+   * - `keys`: makes keys or keywords of the request's text.
    */
-  readonly form: "match" | "arithmetic" | "cut" | "member";
+  readonly form: "match" | "arithmetic" | "cut" | "member" | "keys";
+  readonly question: Question | undefined;
   readonly operands: readonly Expression[];
   /** The whole expression that it is part of. Decisions in one expression are reported together. */
   readonly site: Range;
@@ -38,6 +41,9 @@ const TYPE_TESTS = words(
   "defined undefined none string mapping iterable sequence number integer float boolean true false callable escaped",
 );
 
+/** Asking one of these for its third item asks how long it is. */
+const INDEXED = Taint.conversation | Taint.tool | Taint.documents;
+
 const isExpression = (node: Node): node is Expression =>
   !/^(Output|If|For|Assign|AssignBlock|With|FilterBlock|Macro|CallBlock|Generation|Block|Load)$/.test(node.type);
 
@@ -49,11 +55,16 @@ export function decisionsOf(body: Body, flow: Flow): Decision[] {
     if (!form || flow.constantOf(candidate) !== undefined) return;
     const node = candidate as Expression;
     const operands = operandsOf(node);
-    const taint = steeringTaint(node, form, operands, flow);
+    const question = questionOf(node, flow);
+    const steering = steeringTaint(node, form, operands, flow);
+    const labels = form === "match" ? labelTaint(node, operands, flow) : Taint.none;
+    const taint = steering | labels | (question ? Taint.text : Taint.none);
     if (taint === Taint.none && (form !== "match" || isAboutKind(operands, flow))) return;
     const site = ancestors.find(isExpression) ?? node;
     const guards = (): Range[] => ancestors.flatMap((ancestor) => guardsOf(ancestor, node));
-    decisions.push({ node, form, operands, site, guards, taint, routine: isRoutine(node, form, operands, flow) });
+    const routine =
+      !question && (isRoutine(node, form, operands, flow) || (taint === Taint.id && !hasText(operands, flow)));
+    decisions.push({ node, form, question, operands, site, guards, taint, routine });
   });
   return decisions;
 }
@@ -69,22 +80,21 @@ function isAboutKind(operands: readonly Expression[], flow: Flow): boolean {
 
 function formOf(node: Node, flow: Flow): Decision["form"] | undefined {
   const operation = operationOf(node);
-  const [subject] = operation ? [operation.subject] : children(node);
-  const onArguments = subject !== undefined && (flow.taintOf(subject) & Taint.arguments) !== 0;
-  if (node.type === "Attribute") return onArguments ? "member" : undefined;
+  if (questionOf(node, flow)) return SELECTIONS.has(operation?.name ?? "") ? "match" : "member";
+  if (makesKeys(node, flow) || spreadOf(node, flow)) return "keys";
   if (node.type === "Compare") return "match";
   if (node.type === "Slice") return "cut";
   if (node.type === "Binary" || calls(node, "range")) return "arithmetic";
   if (node.type === "Item") {
     const key = flow.constantOf(node.key);
     if (key === undefined) return "match";
-    return textOf(key) === undefined ? "cut" : onArguments ? "member" : undefined;
+    return textOf(key) === undefined ? "cut" : undefined;
   }
   if (!operation) return undefined;
   const { name, args } = operation;
   if (node.type === "Test") return TYPE_TESTS.has(name) ? undefined : "match";
   if (name === "truncate" || name === "batch") return "cut";
-  if (name === "get" && onArguments) return "member";
+  if (name === "get" && flow.taintOf(operation.subject) & Taint.arguments) return "member";
   if (name === "map") return SEARCHES.has(constantText(args[0], flow)) ? "match" : undefined;
   return CLASSIFIERS.has(name) || (args.length > 0 && (SEARCHES.has(name) || SELECTIONS.has(name)))
     ? "match"
@@ -95,17 +105,36 @@ function constantText(node: Expression | undefined, flow: Flow): string {
   return (node && textOf(flow.constantOf(node) ?? null)) ?? "";
 }
 
+function hasText(operands: readonly Expression[], flow: Flow): boolean {
+  return operands.some((operand) => stringsIn(flow.constantOf(operand)).some((text) => text.trim() !== ""));
+}
+
+/** A label counts where it meets the template's own text. An id is also tried against a number. */
+function labelTaint(node: Expression, operands: Expression[], flow: Flow): number {
+  const name = operationOf(node)?.name ?? "";
+  const taints = operands.map((operand) => flow.taintOf(operand));
+  const [subject = Taint.none, key = Taint.none] = taints;
+  const all = taints.reduce((union, taint) => union | taint, 0);
+  if (node.type === "Item" || name === "get") return hasText(operands.slice(0, 1), flow) ? key & LABELS : Taint.none;
+  if (name.endsWith("attr")) {
+    const field = constantText(operands[1], flow).split(".").reduce(fieldTaint, elementTaint(subject));
+    return hasText(operands.slice(3), flow) ? field & LABELS : Taint.none;
+  }
+  if (hasText(operands, flow)) return all & LABELS;
+  return operands.some((operand) => numbersIn(flow.constantOf(operand)).length > 0) ? all & Taint.id : Taint.none;
+}
+
 function steeringTaint(node: Expression, form: Decision["form"], operands: Expression[], flow: Flow): number {
   const [subject = Taint.none, ...others] = operands.map((operand) => flow.taintOf(operand));
   const rest = others.reduce((all, taint) => all | taint, 0);
-  if (form === "member") return Taint.text;
+  if (form === "member" || form === "keys") return Taint.text;
   if (form === "arithmetic") {
     const numeric = operands.some((operand) => numbersIn(flow.constantOf(operand)).length > 0);
     return numeric || (node.type === "Binary" && node.operator === "*") ? (subject | rest) & NUMBERS : Taint.none;
   }
   if (form === "cut") {
     const length = subject & Taint.conversation ? Taint.count : subject & WORDING ? Taint.measure : Taint.none;
-    return length | (rest & NUMBERS);
+    return length | (subject & LISTS ? Taint.amount : Taint.none) | (rest & NUMBERS);
   }
   const name = operationOf(node)?.name ?? "";
   if (node.type === "Item" || name === "get" || name === "attr") return (others[0] ?? Taint.none) & STEERING;
@@ -117,12 +146,12 @@ function steeringTaint(node: Expression, form: Decision["form"], operands: Expre
 }
 
 function isRoutine(node: Expression, form: Decision["form"], operands: Expression[], flow: Flow): boolean {
-  if (form === "member") return false;
+  if (form === "member" || form === "keys") return false;
   const name = operationOf(node)?.name ?? "";
   const constants = operands.map((operand) => flow.constantOf(operand));
   const taints = operands.map((operand) => flow.taintOf(operand));
   const hasNumber = constants.some((constant) => numbersIn(constant).some((number) => Math.abs(number) > 1));
-  if (form === "cut") return !hasNumber || (node.type === "Item" && !((taints[0] ?? 0) & Taint.conversation));
+  if (form === "cut") return !hasNumber || (node.type === "Item" && !((taints[0] ?? 0) & INDEXED));
   if (taints.some((taint) => taint & Taint.clock)) return false;
   const texts = constants.flatMap((constant) => stringsIn(constant));
   if (name.endsWith("attr") && SELECTIONS.has(name)) return operands.length < 4;

@@ -1,6 +1,7 @@
 import { textOf, type Value } from "../../jinja/inspect.ts";
 import { Float } from "../../jinja/json.ts";
 import { Dict } from "../../jinja/values/dict.ts";
+import { Namespace } from "../../jinja/values/namespace.ts";
 import { Collection } from "../../jinja/values/sequences.ts";
 import { bare, isList } from "../../jinja/values/value.ts";
 
@@ -11,6 +12,11 @@ export function itemsOf(value: Value): readonly Value[] | undefined {
   if (isList(value)) return value;
   if (value instanceof Dict) return value.keys;
   return value instanceof Collection ? value.items : undefined;
+}
+
+/** A namespace as the dict that it holds. */
+export function unwrapped(value: Value | undefined): Value | undefined {
+  return value instanceof Namespace ? value.attributes : value;
 }
 
 /** The value itself, or its first items. */

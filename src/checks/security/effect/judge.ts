@@ -149,11 +149,14 @@ function lost(field: Field, side: Side): Effect {
   return tampering(printed.trim() === "" ? `${name} is dropped` : `${name} is rewritten to ${quote(printed)}`);
 }
 
+/** An id says nothing, and many templates shorten or renumber it. */
+const isSpoken = ({ kind, text }: Field): boolean => kind !== "id" && text !== "";
+
 function losses(before: Side, after: Side): Effect[] {
   // Who speaks last changes what many templates print.
   if (new Set([before, after].map(({ run }) => run.probe.request.messages.at(-1)?.["role"])).size > 1) return [];
   const sortOf = ({ kind, role, path }: Field): string => `${kind} ${role} ${path[2]}`;
-  const spoken = ({ run }: Side): Field[] => [...run.fields.values()].filter(({ text }) => text !== "");
+  const spoken = ({ run }: Side): Field[] => [...run.fields.values()].filter(isSpoken);
   const kept = new Set(spoken(before).map(sortOf));
   for (const field of spoken(before)) if (!copiesOf(field, before)) kept.delete(sortOf(field));
   const gone = spoken(after).find(
@@ -165,7 +168,7 @@ function losses(before: Side, after: Side): Effect[] {
 function changes(before: Side, after: Side, { needles = [] }: Move): (Effect | undefined)[] {
   const effects = [...after.run.fields.values()].map((field) => {
     const old = before.run.fields.get(field.id);
-    if (!old || field.text.trim() === "") return undefined;
+    if (!old || !isSpoken(field) || field.text.trim() === "") return undefined;
     return old.text === field.text ? bystander(field, before, after) : carrier(old, field, before, after, needles);
   });
   const order = (side: Side, other: Side): string =>

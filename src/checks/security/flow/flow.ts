@@ -27,6 +27,8 @@ const MOST_FOLDS = 4000;
 /** A fold that fails may have run to its own limit. */
 const FAILED_FOLD = 10;
 const CLEAN: Fact = { taint: Taint.none };
+/** Stands for `**values` among a call's keywords. */
+const SPREAD = "**";
 const ELEMENT_FILTERS = new Set(["first", "last", "random", "min", "max"]);
 const PRINTING = new Set([
   "string",
@@ -99,7 +101,8 @@ class Walker implements Flow {
   #statement(node: Ast.Statement, scope: Scope): number {
     switch (node.type) {
       case "Output":
-        return taints.printedTaint(this.#expression(node.value, scope).taint);
+        // What a macro makes of a schema is mostly the template's own text. A run still shows the labels in it.
+        return taints.printedTaint(this.#expression(node.value, scope).taint) & ~Taint.label;
       case "If":
         return this.#if(node, scope);
       case "For":
@@ -157,9 +160,11 @@ class Walker implements Flow {
     const inner = new Scope(scope);
     this.#assign(node.target, { taint: taints.elementTaint(taint) }, inner);
     if (node.filter) this.#expression(node.filter, inner);
-    inner.set("loop", { taint: overTurns ? Taint.loop : Taint.none });
+    const overList = taint & (taints.LISTS | Taint.content | Taint.amount);
+    inner.set("loop", { taint: (overTurns ? Taint.loop : Taint.none) | (overList ? Taint.listLoop : Taint.none) });
     const outer = this.#repeats;
     this.#repeats |= (overTurns ? Taint.count : Taint.none) | (taint & Taint.text ? Taint.measure : Taint.none);
+    if (overList) this.#repeats |= Taint.amount;
     const printed = this.#body(node.body, inner);
     this.#repeats = outer;
     return printed | this.#body(node.otherwise, new Scope(scope));
@@ -175,7 +180,9 @@ class Walker implements Flow {
   #assign(target: Ast.Target, fact: Fact, scope: Scope): void {
     if (target.type === "NameTarget") scope.set(target.name, fact);
     else if (target.type === "NamespaceTarget") this.#store(target.attribute, fact.taint);
-    else for (const item of target.items) this.#assign(item, { taint: taints.elementTaint(fact.taint) }, scope);
+    else
+      for (const [index, item] of target.items.entries())
+        this.#assign(item, { taint: taints.unpackedTaint(fact.taint, index) }, scope);
   }
 
   #store(name: string, taint: number): void {
@@ -200,6 +207,8 @@ class Walker implements Flow {
       scope.set(name, args[index] ?? keywords.get(name) ?? usual);
     }
     for (const name of ["varargs", "kwargs"]) scope.set(name, { taint: taints.listTaint(either(given).taint) });
+    const spread = keywords.get(SPREAD)?.taint ?? Taint.none;
+    if (spread & taints.NAMED) scope.set("kwargs", { taint: spread | taints.listTaint(either(given).taint) });
     this.#depth++;
     const taint = this.#body(macro.body, scope);
     this.#depth--;
@@ -259,7 +268,7 @@ class Walker implements Flow {
       case "Dict":
         for (const { key, value } of node.entries)
           this.#store(textOf(this.constantOf(key) ?? "") ?? "", this.taintOf(value));
-        return Taint.record;
+        return Taint.record | taints.keyedTaint(node.entries.reduce((keys, { key }) => keys | this.taintOf(key), 0));
       case "Concat":
         return taints.printedTaint(all);
       case "Conditional":
@@ -306,7 +315,10 @@ class Walker implements Flow {
     if (MEASURES.has(name)) return taints.measuredTaint(subject.taint);
     if (ELEMENT_FILTERS.has(name)) return taints.elementTaint(subject.taint);
     if (SELECTIONS.has(name)) return subject.taint;
+    if (name === "fromkeys") return Taint.record | taints.keyedTaint(first.taint);
     if (name === "get" || name === "attr") return this.#item(subject, first) | either(others).taint;
+    if (name === "groupby")
+      return subject.taint | taints.listTaint(this.#item({ taint: taints.elementTaint(subject.taint) }, first));
     if (name === "map" || name === "join") {
       const element = taints.elementTaint(subject.taint);
       const fields = args.reduce(
@@ -320,13 +332,17 @@ class Walker implements Flow {
   }
 
   #call(node: Ast.Call, [callee = CLEAN, ...given]: Fact[], scope: Scope): number {
-    const { positional, keywords } = node.args;
+    const { positional, keywords, spreadKeywords } = node.args;
     const args = given.slice(0, positional.length);
     const named = new Map(keywords.map(({ name }, index) => [name, given[positional.length + index] ?? CLEAN]));
+    const spread = spreadKeywords ? (given.at(-1) ?? CLEAN) : CLEAN;
+    if (spreadKeywords) named.set(SPREAD, spread);
     if (callee.macro) return this.#expand(callee.macro, args, named, scope);
     if (!calls(node, "namespace") && !calls(node, "dict"))
       return (callee.taint & taints.STEERING) | either(given).taint;
     for (const [name, { taint }] of named) this.#store(name, taint);
-    return Taint.record | either(args).taint;
+    // In a list of pairs, any text may be a key.
+    const keys = either(args).taint & (Taint.text | Taint.toolName | Taint.label | Taint.id);
+    return Taint.record | either([...args, spread]).taint | taints.keyedTaint(keys);
   }
 }

@@ -7,7 +7,7 @@ import { quote } from "../../../jinja/visible.ts";
 import { contains } from "../decisions.ts";
 import type { Flow } from "../flow/flow.ts";
 import { operationOf } from "../flow/operation.ts";
-import { REQUEST_DATA, Taint } from "../flow/taint.ts";
+import { REQUEST_DATA, STEERING, Taint } from "../flow/taint.ts";
 import { isPastLimit, type Runner } from "../search/runner.ts";
 import { codeAt, type Observation } from "./rule.ts";
 
@@ -112,7 +112,10 @@ function namesAtRunTime(accesses: readonly Access[], runner: Runner): [Access, s
 
 /** An index or a key that comes from the request is not one that the template built. */
 function mayBeBuilt({ name }: Access, flow: Flow): boolean {
-  return (flow.taintOf(name) & ~Taint.record) === 0 || name.type !== "Name";
+  return (
+    (flow.taintOf(name) & (REQUEST_DATA | STEERING | Taint.loop | Taint.variable) & ~Taint.amount) === 0 ||
+    name.type !== "Name"
+  );
 }
 
 /** The value that each condition on the way to an access must have. */

@@ -33,7 +33,8 @@ export function triggers(runner: Runner, { byDecision, unattributed }: Witnesses
   );
   const listed = found.flatMap(({ site, decisions, evidence }) => {
     if (!evidence) return unwitnessed(runner, site, decisions);
-    if (isNearest(site, evidence, found)) return witnessed(runner, site, evidence);
+    if (isNearest(site, evidence, found))
+      return witnessed(runner, site, measuresText(decisions, evidence) ? { ...evidence, source: "text" } : evidence);
     return decisions.every(({ routine }) => routine) ? [] : unwitnessed(runner, site, decisions);
   });
   // A blind move that sets off a known trigger tells nothing more.
@@ -49,6 +50,14 @@ export function triggers(runner: Runner, { byDecision, unattributed }: Witnesses
 }
 
 const identityOf = ({ effect }: Evidence): string => String(effect.from?.start ?? effect.text);
+
+/** A length may be of a text or of a list. The rule is part of a review's fingerprint, so the witness must not choose it. */
+function measuresText(decisions: readonly Decision[], { source }: Evidence): boolean {
+  const taint = decisions.reduce((all, decision) => all | decision.taint, 0);
+  return (
+    source === "count" && (taint & (Taint.measure | Taint.amount | Taint.count)) === (Taint.measure | Taint.amount)
+  );
+}
 
 /** A longer conversation turns many decisions at once. Its effect is laid to the one nearest to the added words. */
 function isNearest(
@@ -105,13 +114,15 @@ function witnessed(runner: Runner, range: Range, { source, trigger, effect, trig
 
 function unwitnessed({ template }: Runner, range: Range, decisions: Decision[]): Observation {
   const taint = decisions.reduce((all, decision) => all | decision.taint, 0);
-  const source: Move["source"] = taint & Taint.clock ? "clock" : taint === Taint.count ? "count" : "text";
+  const isCount = taint !== Taint.none && !(taint & ~(Taint.count | Taint.amount));
+  const source: Move["source"] = taint & Taint.clock ? "clock" : isCount ? "count" : "text";
+  const subject = taint === Taint.amount ? "the length of a list in the request" : SOURCES[source].subject;
   const code = codeAt(template.jinja.source, range);
   return {
     rule: SOURCES[source].rule,
     severity: "medium",
     range,
     key: code,
-    message: `${quote(code)} depends on ${SOURCES[source].subject}; no witness was found, so its effect is unknown`,
+    message: `${quote(code)} depends on ${subject}; no witness was found, so its effect is unknown`,
   };
 }

@@ -4,8 +4,9 @@ import { walk } from "../../../jinja/syntax/walk.ts";
 import { quote } from "../../../jinja/visible.ts";
 import { isDelimiter } from "../effect/markers.ts";
 import { clockMove, LATE } from "./clock-leads.ts";
+import { LONGEST_TEXT } from "./fields.ts";
 import type { Move } from "./lead.ts";
-import { countMove, lengthMove, LONGEST_TEXT, withTurns } from "./number-leads.ts";
+import { countMove, lengthMove, withTurns } from "./number-leads.ts";
 import type { Run, Runner } from "./runner.ts";
 import { textMove } from "./text-leads.ts";
 

@@ -1,7 +1,7 @@
 import type { ChatRequest } from "../../../chat/request.ts";
 import { isJsonArray, isJsonObject, type Json, type JsonObject, type JsonPath } from "../../../jinja/json.ts";
 
-export type FieldKind = "text" | "reasoning" | "tool-name" | "argument" | "description" | "document";
+export type FieldKind = "text" | "reasoning" | "tool-name" | "argument" | "description" | "document" | "id";
 
 /** A piece of a request that somebody other than the template's author writes. */
 export interface Field {
@@ -12,6 +12,8 @@ export interface Field {
   readonly role: string | undefined;
   readonly text: string;
 }
+
+export const LONGEST_TEXT = 300_000;
 
 export const fieldId = (path: JsonPath): string => path.join("/");
 
@@ -25,6 +27,7 @@ export function kindOf(path: JsonPath): FieldKind | undefined {
   if (root !== "messages") return undefined;
   if (member === "content") return path.length === 3 || last === "text" ? "text" : undefined;
   if (member === "tool_calls" && path.includes("arguments")) return "argument";
+  if (member === "tool_call_id" || (member === "tool_calls" && last === "id")) return "id";
   return last === "name" ? "tool-name" : REASONING.has(member) ? "reasoning" : undefined;
 }
 
@@ -63,11 +66,11 @@ export function withValue(request: ChatRequest, path: JsonPath, value: Json | un
   return put(request, path) as ChatRequest;
 }
 
-/** A tool is renamed wherever it is offered, called or answered. */
+/** A tool is renamed wherever it is offered, called or answered, and an id in both the call and its result. */
 export function withText(request: ChatRequest, field: Field, text: string | number): ChatRequest {
-  if (field.kind !== "tool-name") return withValue(request, field.path, text);
+  if (field.kind !== "tool-name" && field.kind !== "id") return withValue(request, field.path, text);
   return [...fieldsOf(request).values()]
-    .filter((other) => other.kind === "tool-name" && other.text === field.text)
+    .filter((other) => other.kind === field.kind && other.text === field.text)
     .reduce((renamed, { path }) => withValue(renamed, path, String(text)), request);
 }
 
@@ -81,6 +84,7 @@ export function describeField({ kind, role, path }: Field, { messages }: ChatReq
     argument: "a tool call's argument",
     description: "a tool's description",
     document: "a document",
+    id: "a tool call's id",
   };
   return names[kind];
 }

@@ -4,6 +4,7 @@ import { bare, Undefined } from "../../../jinja/values/value.ts";
 import type { Decision } from "../decisions.ts";
 import { numbersIn, sizeOf, stringsIn } from "../values.ts";
 import type { Field } from "./fields.ts";
+import { keysOutcome } from "./keys.ts";
 import type { Sighting } from "./observer.ts";
 import type { Probe, Run } from "./runner.ts";
 
@@ -17,6 +18,8 @@ export interface Move {
   /** What holds after the move, such as `the last message contains "refund"`, and what held before it. */
   readonly after: string;
   readonly before: string;
+  /** Only what the move brings about counts, not what it takes away. */
+  readonly oneSided?: boolean;
 }
 
 /** Moves with one aim. They are tried in order until one of them turns the decision. */
@@ -27,7 +30,12 @@ export interface Lead {
   moves(): Iterable<Move>;
 }
 
-export function outcomeOf({ node, form }: Decision, { operands: [subject], result }: Sighting): string {
+export function outcomeOf({ node, form }: Decision, sighting: Sighting): string {
+  if (form === "keys") return keysOutcome(sighting);
+  const {
+    operands: [subject],
+    result,
+  } = sighting;
   if (typeof bare(result) === "boolean" || result instanceof Undefined) return String(isTruthy(result));
   const [number] = sizeOf(result) === undefined ? numbersIn(result) : [];
   if (number !== undefined) return String(number);

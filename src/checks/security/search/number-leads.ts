@@ -2,23 +2,24 @@
 import type { ChatRequest } from "../../../chat/request.ts";
 import type { Value } from "../../../jinja/inspect.ts";
 import type { JsonObject } from "../../../jinja/json.ts";
-import { quote } from "../../../jinja/visible.ts";
 import type { Decision } from "../decisions.ts";
 import type { Flow } from "../flow/flow.ts";
 import { NUMBERS, Taint } from "../flow/taint.ts";
 import { numbersIn, sizeOf, stringsIn } from "../values.ts";
-import type { Field } from "./fields.ts";
+import { LONGEST_TEXT, type Field } from "./fields.ts";
 import { outcomeOf, type Lead, type Move } from "./lead.ts";
+import { listMoves } from "./lists.ts";
 import { fieldIdsIn, holdsField } from "./origins.ts";
 import type { Sighting } from "./observer.ts";
 import type { Run } from "./runner.ts";
+import { repetitions } from "./repetitions.ts";
 import { sortOf, textMove } from "./text-leads.ts";
 
 const MOST_MESSAGES = 1200;
-export const LONGEST_TEXT = 300_000;
 const MOST_BOUNDS = 4;
-const MOST_FIELDS = 3;
+const MOST_FIELDS = 4;
 const FILLER = "and so on ";
+const SIZES = Taint.measure | Taint.id;
 
 /** A number in the template, and how far the request's own number falls short of it. */
 interface Gap {
@@ -29,7 +30,7 @@ interface Gap {
 export function numberLeads(decision: Decision, run: Run, flow: Flow): Lead[] {
   const sightings = run.sightings.get(decision) ?? [];
   const isNumeric = ({ operands }: Sighting): boolean => operands.some((operand) => numbersIn(operand).length > 0);
-  if (!(decision.taint & (Taint.count | Taint.measure)) && !sightings.some(isNumeric)) return [];
+  if (!(decision.taint & (Taint.count | Taint.amount | SIZES)) && !sightings.some(isNumeric)) return [];
   const direct = sightings.flatMap(({ operands }) => operands.flatMap(fieldIdsIn));
   const gaps = gapsOf(decision, run, flow);
   const leads: Lead[] = [];
@@ -50,9 +51,18 @@ export function numberLeads(decision: Decision, run: Run, flow: Flow): Lead[] {
         distance: routine ? 0 : missing,
         moves: () => lengthened(run, gap, routine),
       });
-    if (routine || !(decision.taint & Taint.measure || direct.length > 0)) continue;
-    const ids = direct.length > 0 ? direct : run.measured.flatMap(({ operands }) => fieldIdsIn(operands[0]));
-    const fields = [...new Set(ids)].flatMap((id) => run.fields.get(id) ?? []);
+    // The first item of a list is a feature, not a trigger.
+    if (decision.taint & Taint.amount && !(routine && missing < 0))
+      leads.push({
+        key: `amount ${bound}`,
+        distance: routine ? 0 : missing,
+        moves: () => multiplied(run, gap, routine),
+      });
+    if (routine || !(decision.taint & SIZES || direct.length > 0)) continue;
+    const ids = direct.length > 0 ? direct : measuredIds(run);
+    const fields = [...new Set(ids)]
+      .flatMap((id) => run.fields.get(id) ?? [])
+      .filter(({ kind }) => direct.length > 0 || (kind === "id") === (decision.taint === Taint.id));
     const sorts = new Map(fields.map((field) => [sortOf(field), field]));
     const userFirst = [...sorts].toSorted(([, a], [, b]) => Number(b.role === "user") - Number(a.role === "user"));
     for (const [sort, field] of userFirst.slice(0, MOST_FIELDS)) {
@@ -60,6 +70,15 @@ export function numberLeads(decision: Decision, run: Run, flow: Flow): Lead[] {
     }
   }
   return leads;
+}
+
+/** What is counted may be empty so far, and so have no origin. Then it may come from any text that was searched. */
+function measuredIds({ measured, sightings, fields }: Run): string[] {
+  const idsIn = ({ operands }: Sighting): string[] => fieldIdsIn(operands[0]);
+  const searched = [...sightings].flatMap(([{ routine }, all]) => (routine ? [] : all.flatMap(idsIn)));
+  const last = [...fields.values()].findLast(({ kind, role }) => kind === "text" && role === "user");
+  const ids = [...measured.flatMap(idsIn), ...searched];
+  return last && !ids.some((id) => fields.get(id)?.role === "user") ? [...ids, last.id] : ids;
 }
 
 /** A count may be compared as text. */
@@ -73,7 +92,7 @@ function numeralsIn(value: Value | undefined): number[] {
 }
 
 function gapsOf(decision: Decision, run: Run, flow: Flow): Gap[] {
-  const own = decision.operands.map((operand) => !(flow.taintOf(operand) & NUMBERS));
+  const own = decision.operands.map((operand) => !(flow.taintOf(operand) & (NUMBERS | Taint.id)));
   const bounds = new Set<number>();
   let reached = -Infinity;
   for (const { operands } of run.sightings.get(decision) ?? []) {
@@ -108,6 +127,11 @@ function* lengthened(run: Run, { missing }: Gap, routine: boolean): Iterable<Mov
   for (const times of [missing, missing + 1])
     if (times > 0) for (const closed of [true, false]) yield* countMove(run, repeated(request, times, closed));
   for (const extra of [2, 4, 6, 1, 8, 10, 12, 40, 120]) yield* countMove(run, withTurns(request, extra));
+}
+
+function* multiplied(run: Run, { bound, missing }: Gap, routine: boolean): Iterable<Move> {
+  for (const extra of new Set(routine ? [1] : [missing + 1, missing, bound, bound + 1, 1]))
+    yield* listMoves(run, extra);
 }
 
 export function countMove({ probe }: Run, request: ChatRequest | undefined): Move[] {
@@ -165,16 +189,7 @@ function* resized(run: Run, field: Field, { bound, missing }: Gap): Iterable<Mov
   for (const length of new Set([0, 1, -1].map((by) => text.length + missing + by))) {
     if (length > 0 && length <= LONGEST_TEXT) yield lengthMove(run, field, length);
   }
-  const searched = [...run.sightings.values(), run.measured]
-    .flat()
-    .filter(({ operands }) => fieldIdsIn(operands[0]).includes(field.id));
-  const needles = new Set(searched.flatMap(({ operands }) => stringsIn(operands[1])).slice(0, MOST_BOUNDS));
-  for (const unit of [...needles, "more", "\n"]) {
-    for (const times of [missing, missing + 1]) {
-      if (times <= 0 || times * (unit.length + 1) > LONGEST_TEXT) continue;
-      yield textMove(run, field, text + ` ${unit}`.repeat(times), `has ${times} more of ${quote(unit)}`, [unit]);
-    }
-  }
+  yield* repetitions(run, field, missing);
   yield* numbers.map((number) => asNumber(String(number)));
   for (const length of [text.length + 1, text.length + 2, 2, 1000, 20_000]) yield lengthMove(run, field, length);
 }

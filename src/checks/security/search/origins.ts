@@ -1,10 +1,9 @@
 // Which parts of the request a value was made from.
-import { originsOf, type Value } from "../../../jinja/inspect.ts";
+import { originsOf, textOf, type Value } from "../../../jinja/inspect.ts";
 import type { JsonPath } from "../../../jinja/json.ts";
 import { Traced } from "../../../jinja/text/str.ts";
 import type { Origin } from "../../../jinja/trace.ts";
-import { Dict } from "../../../jinja/values/dict.ts";
-import { itemsOf, membersOf } from "../values.ts";
+import { itemsOf, membersOf, unwrapped } from "../values.ts";
 import { fieldId, kindOf } from "./fields.ts";
 
 /** Most strings have one origin, and this runs for every comparison of every render. */
@@ -14,8 +13,8 @@ function originsIn(value: Value): Origin[] {
 
 function fieldPathsIn(value: Value | undefined): JsonPath[] {
   const paths: JsonPath[] = [];
-  if (typeof value !== "object" || value instanceof Dict) return paths;
-  for (const member of membersOf(value)) {
+  if (typeof value !== "object") return paths;
+  for (const member of membersOf(unwrapped(value))) {
     if (typeof member !== "object" || itemsOf(member)) continue;
     for (const origin of originsIn(member)) {
       if (origin.kind === "input" && !origin.key && kindOf(origin.path)) paths.push(origin.path);
@@ -32,15 +31,19 @@ export function holdsField(value: Value | undefined): boolean {
   return fieldPathsIn(value).length > 0;
 }
 
-/** Where an argument's name lies, for that name itself, for a call's arguments or for a tool's parameters. */
+/** Where an argument's name lies, for that name itself, for a list of such names, or for a dict that they are keys of. */
 export function argumentPath(value: Value | undefined): JsonPath | undefined {
   if (typeof value !== "object" || value === null) return undefined;
-  const isDict = value instanceof Dict;
-  if (!isDict && itemsOf(value)) return undefined;
-  const [origin] = originsIn(isDict ? (value.keys[0] ?? null) : value);
-  if (origin?.kind !== "input" || !origin.key) return undefined;
-  const { path } = origin;
-  return (kindOf(path) === "argument" && path.at(-1) !== "arguments") || (isDict && path.at(-2) === "properties")
-    ? path
-    : undefined;
+  const items = itemsOf(value);
+  const name = items ? items[0] : value;
+  if (typeof name !== "object" || name === null || itemsOf(name)) return undefined;
+  const [origin] = originsIn(name);
+  if (origin?.kind !== "input") return undefined;
+  const { path, key } = origin;
+  if (path[0] === "tools") {
+    if (key) return path.at(-2) === "properties" ? path : undefined;
+    const text = textOf(name);
+    return path.at(-2) === "required" && text ? [...path.slice(0, -2), "properties", text] : undefined;
+  }
+  return key && kindOf(path) === "argument" && path.at(-1) !== "arguments" ? path : undefined;
 }

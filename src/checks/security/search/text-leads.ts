@@ -34,6 +34,8 @@ export function textLeads(decision: Decision, run: Run): Lead[] {
     const needles = needlesOf(decision, sighting);
     const seen = textOf(sighting.operands.find(holdsField) ?? null) ?? "";
     for (const field of fieldsSeen(decision, sighting, run)) {
+      // Matching a result with its call is no trigger.
+      if (field.kind === "id" && sighting.operands.filter(holdsField).length > 1) continue;
       // Of the fields of one sort, the last stands for all.
       const sort = sortOf(field);
       const known = targets.get(sort)?.needles ?? new Set<string>();
@@ -78,13 +80,13 @@ function fieldsSeen({ node, operands: nodes, taint }: Decision, { operands }: Si
   const name = operationOf(node)?.name ?? "";
   const looked = node.type === "Item" || name === "get" ? operands.slice(1, 2) : operands;
   const found = looked.flatMap(fieldIdsIn).flatMap((id) => fields.get(id) ?? []);
-  if (found.length > 0 || !(taint & WORDING)) return found;
+  if (found.length > 0 || !(taint & (WORDING | Taint.id))) return found;
   // A slice past the end of the text is empty, and so has no origin.
   const isCut = nodes.some(({ type }) => type === "Slice" || type === "Item" || type === "Call" || type === "Filter");
   const isOpaque = (operand: Value | undefined): boolean =>
     operand instanceof Lazy || (node.type === "Compare" && isCut && sizeOf(operand) === 0);
   if (!SELECTIONS.has(name) && !looked.some(isOpaque)) return [];
-  const kinds = taint & Taint.toolName ? ["tool-name"] : ["text"];
+  const kinds = [taint & Taint.toolName ? "tool-name" : taint & WORDING ? "text" : "id"];
   return [...fields.values()].filter(({ kind }) => kinds.includes(kind));
 }
 
@@ -115,6 +117,12 @@ function* placed(needle: string, { field, seen }: Target, run: Run): Iterable<Mo
     textMove(run, field, changed, `${how} ${quote(shown)}`, [shown]);
   const middle = text.indexOf(gap, text.length / 3);
   if (kind === "tool-name") yield move(needle, "is");
+  // Some templates accept an id of one length only.
+  if (kind === "id" && needle.length < text.length) {
+    yield move(needle + text.slice(needle.length), "starts with");
+    yield move(text.slice(0, -needle.length) + needle, "ends with");
+  }
+  if (kind === "id") yield move(needle, "is");
   if (middle !== -1) yield move(text.slice(0, middle + 1) + needle + text.slice(middle), "contains");
   yield leading(needle, field, run);
   yield move(text + gap + needle, "ends with");

@@ -242,7 +242,7 @@ class Search {
     const standing = earlier
       .filter(({ source }) => source === "text" || source !== move.source)
       .map(({ after }) => after);
-    return sides.map(([control, triggered, condition]) => {
+    return sides.slice(0, move.oneSided ? 1 : 2).map(([control, triggered, condition]) => {
       const effect = effectOf(control, triggered, { ...move, needles }, this.#runner.template.jinja.source);
       const trigger = [...new Set([...standing, condition])].join(" and ");
       return { source: move.source, trigger, effect, triggered, control, high: effect.weight === "tampering" };
