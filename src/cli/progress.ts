@@ -10,10 +10,11 @@ const MANY = 20;
 let last = performance.now();
 let drawn = false;
 
-/** A bar on a terminal. In a log, a line now and then, so that a short run prints none. */
+/** A bar on a terminal. In a log, a plain line now and then, so that a short run prints none. */
 export function showProgress({ label, done, total, unit }: ProgressEvent): void {
   const { stderr } = process;
-  const milestone = unit === "bytes" ? done === total : total >= MANY && done % Math.ceil(total / 10) === 0;
+  const milestone =
+    unit === "bytes" ? stderr.isTTY && done === total : total >= MANY && done % Math.ceil(total / 10) === 0;
   const due = done < total && performance.now() - last > (stderr.isTTY ? REDRAW_MS : LOG_MS);
   if (!milestone && !due) return;
   last = performance.now();
@@ -21,9 +22,10 @@ export function showProgress({ label, done, total, unit }: ProgressEvent): void 
   const amount = unit === "bytes" ? `${kilobytes(done)}/${kilobytes(total)} KiB` : `${done}/${total} ${unit}`;
   const filled = Math.round(BAR * Math.min(1, done / Math.max(1, total)));
   const name = oneLine(label).replaceAll("##", "#\\#");
-  const line = `[${"=".repeat(filled).padEnd(BAR)}] ${amount} ${name}`;
+  const line = `${amount} ${name}`;
+  const bar = `[${"=".repeat(filled).padEnd(BAR)}] ${line}`;
   drawn = stderr.isTTY;
-  stderr.write(drawn ? `\r\u001b[K${clipped(line, (stderr.columns || 80) - 2)}` : `${line}\n`);
+  stderr.write(drawn ? `\r\u001b[K${clipped(bar, (stderr.columns || 80) - 2)}` : `${line}\n`);
 }
 
 export function clearProgress(): void {
