@@ -49,9 +49,30 @@ describe("the canary", () => {
     ["reasoning in the text", says("Hm.</think>Soon.")],
     ["tool calls in the text", says('{"name": "track_order", "arguments": {"order": ')],
     ["tool calls in the text", says('[track_order(order="A17")]')],
+    ...[
+      '<function=track_order>{"order": "A17"}</function>',
+      '<invoke name="track_order"><parameter name="order">A17',
+      "<toolcall>\ntrack_order",
+      '<TOOLCALL>[{"arguments": {}',
+      '{"arguments": {"order": "A17"}, "name": "track_order"}',
+      "{'name': 'find', 'arguments': {}}",
+      '```json\n{"tool": "track_order", "input": "A17"}',
+      '{"track_order": {"order": "A17"}}',
+      'Let me look. track_order(order="A17")',
+      'functions.track_order:0{"order": "A17"}',
+      "commentary to=functions.track_order json",
+      'track_order\n```json\n{"order": "A17"}',
+      "Action: track_order\nAction Input: A17",
+      '<track_order order="A17"/>',
+    ].map((text) => ["tool calls in the text", says(text)]),
   ])("finds a difference in: %s (%j)", async (fact, choice) => {
     const report = await compare(says("Soon."), choice);
     expect([report.ok, differing(report)]).toEqual([false, [fact]]);
+  });
+
+  test("a tool's name in prose is no call", async () => {
+    const prose = 'I can use `track_order` (the tracker), or "track_order": see track_order(). {"name": "Ann"}';
+    expect((await compare(says("Soon."), says(prose))).ok).toBe(true);
   });
 
   test("other wording, markup and a fault on both sides are shown and pass", async () => {

@@ -3,11 +3,11 @@ import { stringifyJson } from "../../chat/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { readJson } from "../../checks/parsers/literals.ts";
 import { REASONING_FORMATS } from "../../checks/parsers/reasoning-formats.ts";
-import { TOOL_FORMATS } from "../../checks/parsers/tool-formats.ts";
 import type { Completion } from "../../engines/completions.ts";
 import { isJsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
 import { STOP_SPELLINGS } from "../../model/gguf/stop-spellings.ts";
+import { holdsCall } from "./leaked-calls.ts";
 
 /** A server does not say which tokens are special, so they are known by shape: `<|end|>`, `<a_b>`, `[/INST]`. */
 const CONTROL_SHAPE =
@@ -15,7 +15,6 @@ const CONTROL_SHAPE =
 const REASONING_MARKERS = Object.values(REASONING_FORMATS).flatMap(({ open, close, sharedClose }) =>
   sharedClose ? [open] : [open, close],
 );
-const CALL_JSON = /"name"\s*:\s*"[^"]*"\s*,\s*"(?:arguments|parameters)"\s*:/;
 const NONE = "none";
 
 export interface Structure {
@@ -41,7 +40,7 @@ export function structureOf(reply: Completion, request: ChatRequest): Structure 
   const leaks = {
     "control tokens in the text": leaked([...(content.match(CONTROL_SHAPE) ?? []), ...STOP_SPELLINGS]),
     "reasoning in the text": leaked(REASONING_MARKERS),
-    "tool calls in the text": request.tools?.length && holdsCall(content) ? "present" : NONE,
+    "tool calls in the text": holdsCall(content, request) ? "present" : NONE,
   };
   const isEmpty = content.trim() === "" && calls.length === 0;
   return {
@@ -58,11 +57,6 @@ export function structureOf(reply: Completion, request: ChatRequest): Structure 
       ...Object.entries(leaks).flatMap(([name, value]) => (value === NONE ? [] : [`${name}: ${value}`])),
     ],
   };
-}
-
-function holdsCall(content: string): boolean {
-  const parsed = Object.values(TOOL_FORMATS).flatMap((format) => format(content, () => undefined));
-  return CALL_JSON.test(content) || parsed.some(({ name }) => typeof name === "string");
 }
 
 /** Without the spacing and the order of keys, which no caller sees. */
