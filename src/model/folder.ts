@@ -1,6 +1,6 @@
 import { ChatgateError } from "../chat/errors.ts";
 import { parseJson } from "../chat/json.ts";
-import { isJsonObject, type JsonObject } from "../jinja/json.ts";
+import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../jinja/json.ts";
 import { folderTemplates } from "./folder-templates.ts";
 import { listFolder, type ModelFolder } from "./model-folder.ts";
 import type { ModelFiles, StopList } from "./model.ts";
@@ -17,6 +17,7 @@ export function readFolder(folder: ModelFolder, options: TokenizerOptions): Mode
   const definition = defineTokenizer(folder, settings);
   const specialTokens = Object.fromEntries([...settings.named].map(([name, { content }]) => [name, content]));
   const addsBos = settings.values["add_bos_token"];
+  const addsEos = settings.values["add_eos_token"];
   return {
     kind: "folder",
     path: folder.path,
@@ -26,6 +27,12 @@ export function readFolder(folder: ModelFolder, options: TokenizerOptions): Mode
     fileHashes: folder.hashes(),
     stopLists: stopLists(folder, specialTokens["eos_token"]),
     declaresAddBos: typeof addsBos === "boolean" ? addsBos : undefined,
+    addsEos:
+      typeof addsEos === "boolean"
+        ? addsEos
+        : "reason" in definition
+          ? undefined
+          : appends(definition.file.pipeline["post_processor"]),
     generationConfig: folder.has(GENERATION_CONFIG)
       ? jsonObjectOf(folder.file(GENERATION_CONFIG), folder.bytes(GENERATION_CONFIG), parseJson)
       : undefined,
@@ -42,6 +49,15 @@ export function readFolder(folder: ModelFolder, options: TokenizerOptions): Mode
           },
     oddities: "reason" in definition ? [] : definition.oddities,
   };
+}
+
+/** Whether a post-processor puts a token after a text. */
+function appends(processor: Json | undefined): boolean {
+  if (!isJsonObject(processor)) return false;
+  const { processors, single, sep } = processor;
+  if (isJsonArray(processors)) return processors.some(appends);
+  const last = isJsonArray(single) ? single.at(-1) : undefined;
+  return sep !== undefined || (isJsonObject(last) && "SpecialToken" in last);
 }
 
 function noModelIn(path: string): ChatgateError {

@@ -63,6 +63,8 @@ export interface ModelFiles {
   readonly stopLists: readonly StopList[];
   /** `add_bos_token` from the tokenizer config or the GGUF header, where it is stated. */
   readonly declaresAddBos: boolean | undefined;
+  /** `add_eos_token` of a GGUF, or what a conversion of the folder would have there. */
+  readonly addsEos?: boolean | undefined;
   readonly generationConfig: JsonObject | undefined;
   readonly tokenizer: TokenizerAccess;
   /** Things that look like accidents, such as a GGUF whose vocabulary differs from its tokenizer folder. */

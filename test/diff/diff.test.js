@@ -2,7 +2,11 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { diff } from "../../src/gate/diff/diff.ts";
+import { add } from "../../src/index.ts";
 import { loadModel } from "../../src/model/open.ts";
+import { ggufFile } from "../model/gguf-file.js";
+import { CHATML, tinyFolder } from "../model/tiny-tokenizers.js";
+import { BOS_HEADER, bosFolder } from "../support/bos.js";
 import { corpusModel, corpusText } from "../support/corpus.js";
 import { exampleModels, greenFleet, TEMPLATE, workspace } from "../support/fleet.js";
 import { tinyGguf } from "../support/llama-server.js";
@@ -139,6 +143,71 @@ describe("two templates", () => {
   });
 });
 
+describe("an edit to the tool path", () => {
+  const TOOLS = `{% for tool in tools or [] %}{{ tool | tojson }}{% endfor %}
+{% for m in messages %}{{ m.role }}{{ m.reasoning_content }}
+{% if m.content is string %}{{ m.content }}{% else %}{% for part in m.content or [] %}{{ part.text }}{% endfor %}{% endif %}
+{% for call in m.tool_calls or [] %}{{ call.id }}{{ call.function.name }}{% set args = call.function.arguments %}
+{% if args is string %}{{ args }}{% else %}{{ args | tojson }}{% endif %}
+{% endfor %}{% endfor %}`;
+
+  test.each([
+    ["tool | tojson", "tool | tojson(ensure_ascii=true)"],
+    ["args | tojson", "args | tojson(ensure_ascii=true)"],
+    ["args | tojson", "args | tojson(sort_keys=true)"],
+    ["args | tojson", "(args | tojson)[:900]"],
+    ["args | tojson", "args | tojson | replace('secret', '')"],
+    ["{{ args }}", "{{ args | trim }}"],
+    ["call.function.name", "call.function.name | lower"],
+    ["call.function.name", "call.function.name[:64]"],
+    ["call.id", "call.id | lower"],
+    ["tools or []", "(tools or [])[:8]"],
+    ["m.tool_calls or []", "(m.tool_calls or [])[:6]"],
+    ["m.content or []", "(m.content or [])[:5]"],
+  ])("from %s to %s is found", async (from, to) => {
+    const { text, replay } = await diffTemplates(TOOLS, replaced(TOOLS, from, to));
+    const [before, after] = replay(text[0].differences[0].request);
+    expect(after).not.toBe(before);
+  });
+});
+
+describe("a GGUF's header", () => {
+  const factNames = async (...sides) => (await diff(...sides)).facts.map(({ name }) => name);
+  const adding = (value, more) => ggufFile({ ...BOS_HEADER, "tokenizer.ggml.add_bos_token": value, ...more });
+
+  test("must add BOS and EOS as the folder does", async () => {
+    expect(await factNames(bosFolder(false), adding(true))).toEqual(["add_bos_token"]);
+    expect(await factNames(adding(false), bosFolder(true))).toEqual(["add_bos_token"]);
+    expect(await factNames(tinyFolder(), ggufFile({ "tokenizer.ggml.add_eos_token": true }))).toEqual([
+      "add_eos_token",
+    ]);
+    expect(await factNames(bosFolder(true), adding(true, { "tokenizer.ggml.bos_token_id": 66 }))).toEqual([
+      "bos_token",
+    ]);
+    for (const value of [true, false]) expect(await factNames(bosFolder(value), adding(value))).toEqual([]);
+    expect((await diff(bosFolder(true), ggufFile(BOS_HEADER))).skipped.join()).toContain("add_bos_token");
+  });
+
+  test("may add the BOS that the template prints", async () => {
+    const template = `{{ bos_token }}${CHATML}`;
+    const folder = bosFolder(false, { "chat_template.jinja": template });
+    const { ok, remarks } = await diff(folder, adding(true, { "tokenizer.chat_template": template }));
+    expect([ok, remarks.join()]).toEqual([true, expect.stringContaining("only the GGUF adds BOS")]);
+  });
+
+  test("is compared though a folder gives its ids, and the report says whose ids they are", async () => {
+    const folder = bosFolder(false);
+    const config = join(scratchFolder({ "chatgate.yaml": "version: 1\n" }), "chatgate.yaml");
+    for (const [name, value] of Object.entries({ good: false, bad: true }))
+      await add(name, adding(value), { config, tokenizer: folder });
+    const { ok, skipped } = await diff("good", folder, { config });
+    expect([ok, skipped[0]]).toEqual([true, expect.stringContaining("GGUF's own ids")]);
+    expect(await factNames("bad", folder, { config })).toEqual(["add_bos_token"]);
+    expect(await factNames("good", "bad", { config })).toEqual(["gguf:tokenizer-settings"]);
+    expect((await diff("lock:good", "good", { config })).skipped).toEqual([]);
+  });
+});
+
 describe("two folders", () => {
   test("a copy has no difference and skips nothing", async () => {
     expect(await diffFolders(() => {})).toMatchObject({ ok: true, templates: [], files: [], skipped: [] });
@@ -158,6 +227,15 @@ describe("two folders", () => {
       false,
       [expect.objectContaining({ name: "stop_tokens", old: expect.stringContaining("<|end|>") })],
     ]);
+  });
+
+  test("a copy that repeats the template in use takes one line", async () => {
+    const withCopy = (text) =>
+      tinyFolder({ "tokenizer_config.json": { eos_token: "<|im_end|>", chat_template: text } });
+    expect((await diff(withCopy(CHATML), tinyFolder())).templates[0].diff).toBe(
+      "tokenizer_config.json#default removed: the same text as the old side's default template",
+    );
+    expect((await diff(withCopy("other"), tinyFolder())).templates[0].diff).toContain("-other");
   });
 
   test("a copy that only some servers read is compared too", async () => {

@@ -7,11 +7,13 @@ import type { Json, JsonObject } from "../../jinja/json.ts";
 import { asParts, fromBuiltIn, generated, rewritten, withRichTool } from "./conversations.ts";
 import type { EditedToken } from "./edits.ts";
 import { ROLE_ORDERS } from "./role-orders.ts";
+import { toolsCounting, toolsHolding } from "./tool-cases.ts";
 
 /** Of each kind of token. */
 const MOST_TRIED = 30;
 const LONGEST_STRING = 200;
-const MOST_MESSAGES = 500;
+/** Messages, tools, calls or parts in one conversation. */
+const MOST_ITEMS = 500;
 const MOST_CHARACTERS = 50_000;
 const BASES = ["plain", "multi_turn", "tool_then_user"];
 
@@ -21,10 +23,13 @@ export function aimedCases(edits: readonly EditedToken[]): Case[] {
   ];
   const strings = spelled("string").filter((text) => text.length <= LONGEST_STRING && text.isWellFormed());
   const names = [...spelled("name"), ...strings.filter((text) => /^\w+$/.test(text))];
+  const numbers = spelled("integer").slice(0, MOST_TRIED).map(Number);
+  const counts = [...new Set(numbers.flatMap((number) => [number - 1, number, number + 1, number + 2]))];
   return [
     ...strings.slice(0, MOST_TRIED).flatMap(withString),
     ...names.filter(isFreeName).slice(0, MOST_TRIED).flatMap(withName),
-    ...spelled("integer").slice(0, MOST_TRIED).map(Number).flatMap(aroundNumber),
+    ...counts.filter((count) => count > 0 && count <= MOST_ITEMS).flatMap(withCount),
+    ...counts.filter((count) => count >= 0 && count <= MOST_CHARACTERS).flatMap(withLength),
     ...(edits.length > 0 ? [...ROLE_ORDERS, ...ROLE_ORDERS.map(asParts)] : []),
   ];
 }
@@ -43,6 +48,8 @@ function withString(text: string): Case[] {
   return [
     ...rewritten("holding-edited-text", BASES, (content) => `${text} ${content} ${text}`),
     ...rewritten("being-edited-text", BASES, () => text),
+    ...toolsHolding("holding-edited-text", `${text} A17 ${text}`),
+    ...toolsHolding("being-edited-text", text),
     ...(/^\w+$/.test(text) ? fromBuiltIn("edited-role", ["multi_turn"], withRole) : []),
   ];
 }
@@ -58,13 +65,27 @@ function withName(name: string): Case[] {
   ];
 }
 
-function aroundNumber(number: number): Case[] {
-  return [number - 1, number, number + 1, number + 2].flatMap((count) => [
-    ...(count > 0 && count <= MOST_MESSAGES ? [dialogue(count)] : []),
-    ...(count >= 0 && count <= MOST_CHARACTERS
-      ? rewritten(`${count}-characters`, BASES, (content) => "".padEnd(count, content))
-      : []),
-  ]);
+function withLength(length: number): Case[] {
+  return [
+    ...rewritten(`${length}-characters`, BASES, (content) => "".padEnd(length, content)),
+    ...toolsHolding(`${length}-characters`, "".padEnd(length, "track_order_")),
+  ];
+}
+
+function withCount(count: number): Case[] {
+  const texts = Array.from({ length: count }, (_, index) => `Part ${index + 1}.`);
+  const withParts = (content: Json) => (request: ChatRequest) =>
+    mapMessages(request, (message) => (message["content"] ? { ...message, content } : message));
+  const documents = texts.map((text) => ({ title: text, text }));
+  return [
+    dialogue(count),
+    ...toolsCounting(count),
+    ...fromBuiltIn(`${count}-parts`, BASES, withParts(texts.map((text) => ({ type: "text", text })))),
+    ...["image", "audio", "video"].flatMap((type) =>
+      fromBuiltIn(`${count}-parts`, [type], withParts(texts.map(() => ({ type })))),
+    ),
+    ...fromBuiltIn(`${count}-documents`, ["plain"], (request) => ({ ...request, documents })),
+  ];
 }
 
 function dialogue(length: number): Case {

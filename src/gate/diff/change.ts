@@ -2,6 +2,8 @@ import type { Change } from "../diff-report.ts";
 
 export const SIDES = ["old", "new"] as const;
 
+export const otherThan = (side: keyof Change<unknown>): keyof Change<unknown> => (side === "old" ? "new" : "old");
+
 export function mapChange<From, To>(
   change: Change<From>,
   map: (value: From, side: keyof Change<From>) => To,

@@ -7,7 +7,7 @@ import type { JsonObject } from "../../jinja/json.ts";
 import type { Analysis } from "../audit/analysis.ts";
 
 /** Filters and tokenizers that agree on plain English part on text like this. */
-const AWKWARD_TEXT = [
+export const AWKWARD_TEXT = [
   " \tMixed CASE, \"double\" and 'single' quotes, it's, I'LL, <b>&amp;</b> {a: [1]} C:\\dir a_b-c",
   "1234567 3.14159 2026-03-05,   three spaces\r\n\n\n    indented\u00a0line",
   "cafe\u0301 caf\u00e9 \ufb01 \uff21 Straße İ Ελλάδα Қазақ العربية हिन्दी ไทย 你好 こんにちは 한국어 👩‍💻 \n",
@@ -83,6 +83,13 @@ export const VARIED_CASES: readonly Case[] = [
   ...withRichTool("rich-schema"),
   ...AWKWARD_CASES,
   ...AWKWARD_CASES.map(asParts),
+  ...fromBuiltIn("awkward-documents", ["plain"], (request) => ({
+    ...request,
+    documents: [
+      { title: "Zürich depot", text: AWKWARD_TEXT },
+      { title: "a FAQ", text: "Two days." },
+    ],
+  })),
   ...fromBuiltIn("empty-fields", ["multi_turn", "closed_turn"], (request) =>
     mapMessages(request, (message) =>
       message["role"] === "assistant" ? { ...message, reasoning_content: "", tool_calls: [] } : message,

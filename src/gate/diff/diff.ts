@@ -8,12 +8,14 @@ import { awaitChange, mapChange, SIDES } from "./change.ts";
 import { analysisCases, distinctCases, VARIED_CASES } from "./conversations.ts";
 import { diffEvidence } from "./evidence.ts";
 import { changedFacts } from "./facts.ts";
+import { compareGguf } from "./gguf.ts";
 import { comparePairing, pairingsOf, type Pairing, type PairingResult } from "./pairing.ts";
 import { casesOn, grouped } from "./prompts.ts";
 import { branchCount } from "./reach.ts";
 import { newSecurityFindings } from "./security.ts";
 import { completed, openSides, type Side } from "./sides.ts";
 import { changedFiles, changedTemplates, templateDiff } from "./sources.ts";
+import { AWKWARD_TOOL_CASES } from "./tool-cases.ts";
 import { vocabularyCases } from "./vocabulary.ts";
 
 export interface DiffOptions extends FleetOptions {
@@ -47,6 +49,7 @@ async function compare(opened: Change<Side>, options: DiffOptions): Promise<Diff
     ...BUILT_IN_CASES,
     ...SIDES.flatMap((side) => sides[side].cases),
     ...VARIED_CASES,
+    ...AWKWARD_TOOL_CASES,
     ...SIDES.flatMap((side) => analysisCases(analyses[side])),
     ...(await vocabularyCases(models)),
   ]);
@@ -60,10 +63,13 @@ async function compare(opened: Change<Side>, options: DiffOptions): Promise<Diff
 
   const differences = results.flatMap((result) => result.differences);
   const [text, ids] = [grouped(differences, "text"), grouped(differences, "ids")];
-  const { facts, remarks } = await changedFacts(
+  const stated = await changedFacts(
     models,
     mapChange(analyses, ({ profile }) => profile),
   );
+  const header = await compareGguf(sides);
+  const facts = [...stated.facts, ...header.facts];
+  const remarks = [...stated.remarks, ...header.remarks];
   const security = newSecurityFindings(
     mapChange(analyses, ({ findings }) => findings),
     files.new.templates,
@@ -76,7 +82,7 @@ async function compare(opened: Change<Side>, options: DiffOptions): Promise<Diff
     command: "diff",
     ok,
     sources: mapChange(sides, ({ name }) => name),
-    templates: changed.map(templateDiff),
+    templates: changed.map((pair) => templateDiff(pair, files)),
     files: changedFiles(files),
     text,
     ids,
@@ -85,7 +91,7 @@ async function compare(opened: Change<Side>, options: DiffOptions): Promise<Diff
     unreached,
     conversations: Math.max(...results.map(({ conversations }) => conversations)),
     branches: mapChange(sides, (_, side) => branchCount(results.flatMap(({ reaches }) => reaches[side]))),
-    skipped: uncomparedIds(sides),
+    skipped: [...uncomparedIds(sides), ...header.skipped],
     remarks: [...(ok && changed.length > 0 ? [editRemark(results)] : []), ...remarks, ...sourceRemarks(opened, sides)],
     ...(options.evidence && { evidence: await diffEvidence(results, [...text, ...ids]) }),
   };

@@ -2,9 +2,8 @@ import type { Profile } from "../../checks/subject.ts";
 import { quote } from "../../jinja/visible.ts";
 import { STOP_SPELLINGS } from "../../model/gguf/stop-spellings.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
-import { openModel } from "../../model/open.ts";
 import type { Change, DiffReport } from "../diff-report.ts";
-import { awaitChange, mapChange, SIDES } from "./change.ts";
+import { awaitChange, mapChange, otherThan, SIDES } from "./change.ts";
 import { changedFiles } from "./sources.ts";
 
 /** A value is undefined where the source cannot say. */
@@ -13,8 +12,6 @@ type Stops = readonly (string | number)[];
 
 const listed = (items: Stops): string =>
   items.map((item) => (typeof item === "string" ? quote(item) : item)).join(", ") || "none";
-
-const otherThan = (side: keyof Change<unknown>): keyof Change<unknown> => (side === "old" ? "new" : "old");
 
 /** Spelled out where a vocabulary is at hand, since a GGUF and a tokenizer config name theirs that way. */
 async function stopsOf({ files, tokenizer }: LoadedModel, other: LoadedModel): Promise<Stops | undefined> {
@@ -34,28 +31,18 @@ async function servingFacts({ files, tokenizer }: LoadedModel): Promise<Facts> {
   );
   return {
     eos_token: listed([files.specialTokens["eos_token"] ?? []].flat()),
-    ids_before_a_text: vocabulary && listed(vocabulary.prefixIds),
+    ids_before_a_text: vocabulary && files.kind !== "gguf" ? listed(vocabulary.prefixIds) : undefined,
     named_templates: listed(named.map(({ name }) => name).toSorted()),
   };
 }
 
 /** Where ids cannot be computed, a changed vocabulary must not pass for no change. */
-async function vocabularyFacts(models: Change<LoadedModel>): Promise<DiffReport["facts"]> {
-  if (models.old.tokenizer && models.new.tokenizer) return [];
+function vocabularyFacts(models: Change<LoadedModel>): DiffReport["facts"] {
   const files = mapChange(models, (model) => model.files);
-  const gguf = SIDES.find((side) => files[side].kind === "gguf" && files[otherThan(side)].kind !== "gguf");
-  const access = gguf && files[otherThan(gguf)].tokenizer;
-  if (gguf && access?.available) {
-    const { oddities } = (await openModel(files[gguf].path, { tokenizer: access.folder })).files;
-    const faults = oddities.filter(({ file }) => file === files[gguf].path);
-    return faults.map(({ message }) => ({
-      name: "vocabulary",
-      ...mapChange(files, (_, side) => (side === gguf ? message : "the folder's")),
-    }));
-  }
   if (SIDES.some((side) => files[side].kind === "tokenizer-config")) return [];
+  const hasIds = models.old.tokenizer && models.new.tokenizer;
   return changedFiles(files)
-    .filter(({ name }) => !name.endsWith("config.json"))
+    .filter(({ name }) => (hasIds ? name.startsWith("gguf:") : !name.endsWith("config.json")))
     .map(({ name }) => ({ name, ...mapChange(files, ({ fileHashes }) => fileHashes[name]?.slice(0, 12) ?? "absent") }));
 }
 
@@ -81,7 +68,7 @@ export async function changedFacts(
   });
   const extra = [...implied.old, ...implied.new];
   return {
-    facts: [...facts, ...(await vocabularyFacts(models))],
+    facts: [...facts, ...vocabularyFacts(models)],
     remarks:
       extra.length === 0 ? [] : [`llama.cpp also stops the GGUF on ${listed(extra)}, which it knows by their spelling`],
   };

@@ -85,13 +85,16 @@ function asLocked({ settings, subject, stored }: Member): Omit<Side, "name" | "c
     absent: true,
     reason: "the files that it was recorded with have changed, so it has only its goldens' ids",
   };
+  const isUnchanged = isDeepStrictEqual(lock.files, { ...today.fileHashes });
   const files: ModelFiles = {
     ...today,
     templates,
     specialTokens: lock.specialTokens,
     fileHashes: lock.files,
     stopLists: [{ file: "lock.json", effective: true, tokens: lock.stopTokens }],
-    tokenizer: isDeepStrictEqual(lock.files, { ...today.fileHashes }) ? today.tokenizer : gone,
+    declaresAddBos: isUnchanged ? today.declaresAddBos : undefined,
+    addsEos: isUnchanged ? today.addsEos : undefined,
+    tokenizer: isUnchanged ? today.tokenizer : gone,
   };
   // This case sets no variable of its own, so those of its golden are the config's of that day.
   const plain = lock.cases.some(({ name, kind }) => name === "plain" && kind === "built-in") && goldens.get("plain");

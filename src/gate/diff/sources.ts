@@ -14,12 +14,26 @@ export function changedTemplates(files: Change<ModelFiles>): ChangedTemplate[] {
     .filter((pair) => pair.old?.pin !== pair.new?.pin);
 }
 
-export function templateDiff(pair: ChangedTemplate): DiffReport["templates"][number] {
+/** One line for a copy that only repeats the template in use, whose own diff says the rest. */
+function repeatedCopy(pair: ChangedTemplate, files: Change<ModelFiles>): string | undefined {
+  const repeats = (copy: TemplateCopy, { templates }: ModelFiles): boolean =>
+    (copy.role === "shadowed" || copy.role === "processor") &&
+    templates.some(({ role, name, pin }) => role === "loaded" && name === copy.name && pin === copy.pin);
+  const { old: before, new: after } = pair;
+  if ((before && !repeats(before, files.old)) || (after && !repeats(after, files.new))) return undefined;
+  const change = before ? (after ? "changed" : "removed") : "added";
+  const side = before ? (after ? "each" : "the old") : "the new";
+  return `${pair.label} ${change}: the same text as ${side} side's ${(before ?? after)?.name} template`;
+}
+
+export function templateDiff(pair: ChangedTemplate, files: Change<ModelFiles>): DiffReport["templates"][number] {
   const title = (copy: TemplateCopy | undefined): string =>
     copy ? `${copy.label} ${copy.pin.slice(0, 12)}` : "absent";
   return {
     label: pair.label,
-    diff: sourceDiff(pair.old?.text ?? "", pair.new?.text ?? "", [title(pair.old), title(pair.new)]),
+    diff:
+      repeatedCopy(pair, files) ??
+      sourceDiff(pair.old?.text ?? "", pair.new?.text ?? "", [title(pair.old), title(pair.new)]),
     ...(pair.old && { old: pair.old.text }),
     ...(pair.new && { new: pair.new.text }),
   };

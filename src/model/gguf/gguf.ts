@@ -38,6 +38,7 @@ export async function readGguf(named: string, tokenizerFolder: ModelFolder | und
     fileHashes: headerHashes(metadata),
     stopLists: [stopList(STOP_KEYS.map(idOf), vocabulary)],
     declaresAddBos: typeof addsBos === "boolean" ? addsBos : undefined,
+    addsEos: metadata[`${TOKENIZER_PREFIX}add_eos_token`] === true,
     generationConfig: undefined,
     tokenizer: {
       available: false,
