@@ -27,4 +27,5 @@ export { render, type Rendering, type RenderRequestsOptions } from "./gate/rende
 export type { ModelReport, Report, ReportedFinding } from "./gate/report.ts";
 export { review, type ReviewOptions, type ReviewResult } from "./gate/review/review.ts";
 export { scan, type ScanOptions } from "./gate/scan.ts";
-export { verify, type VerifyOptions, type VerifyResult } from "./gate/verify.ts";
+export type { VerifyOptions } from "./gate/verify/options.ts";
+export { verify, type VerifyResult } from "./gate/verify/verify.ts";

@@ -30,7 +30,12 @@ const manifestSchema = z.strictObject({
   /** What survives conversion between a folder and a GGUF. */
   vocabulary: z.strictObject({ tokens: hash, merges: hash.optional() }).optional(),
   special_tokens: z.record(z.string(), z.string()),
+  /** Whether BOS is put before a text, and EOS after it. */
+  add_bos_token: z.boolean().optional(),
+  add_eos_token: z.boolean().optional(),
   weights: hashes.optional(),
+  /** The weights' index, model code and processor settings. Empty if the folder has none; absent if unknown. */
+  companions: hashes.optional(),
   renderer: z.strictObject({ version: z.string().optional(), files: hashes }).optional(),
   runtime: z.strictObject({ name: z.string(), version: z.string().optional() }).optional(),
   generation: values.optional(),

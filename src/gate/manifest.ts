@@ -2,10 +2,12 @@ import { ChatgateError } from "../chat/errors.ts";
 import { loadConfig, modelNamed } from "../fleet/config/config.ts";
 import type { Lock } from "../fleet/lock/lock.ts";
 import { MANIFEST_VERSION, type Manifest } from "../fleet/manifest.ts";
+import { companionHashes } from "../model/companions.ts";
 import type { ModelFiles, TemplateCopy } from "../model/model.ts";
 import { HUB_PREFIX, openModel, SUPPLIED_PREFIX } from "../model/open.ts";
 import { vocabularyHashes } from "../model/vocabulary-hashes.ts";
-import { weightHashes } from "../model/weights.ts";
+import { weightFiles, weightHashes } from "../model/weights.ts";
+import { addsBos } from "./added-bos.ts";
 import { pinDrift } from "./audit/drift.ts";
 import { openMember } from "./member.ts";
 import { downloadProgress, type FleetOptions } from "./options.ts";
@@ -33,6 +35,9 @@ export async function manifest(name: string, options: ManifestOptions = {}): Pro
 
   const { files } = member.subject.model;
   const { lock } = member.stored;
+  const weights = unlessEmpty(await weightsOf(files, lock.hub, options));
+  // A vendored folder has neither the weights nor the files that go with them.
+  const isWhole = weights !== undefined && weightFiles(files).length > 0;
   return {
     version: MANIFEST_VERSION,
     name,
@@ -41,7 +46,10 @@ export async function manifest(name: string, options: ManifestOptions = {}): Pro
     ...contentsOf(files),
     vocabulary: await vocabularyHashes(files),
     special_tokens: files.placeholderTokens ? {} : files.specialTokens,
-    weights: unlessEmpty(await weightsOf(files, lock.hub, options)),
+    add_bos_token: await addsBos(member.subject.model),
+    add_eos_token: files.addsEos,
+    weights,
+    companions: isWhole ? await companionHashes(files) : undefined,
     renderer: lock.renderer,
     runtime: settings.runtime,
     generation: settings.generation,

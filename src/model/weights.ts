@@ -9,7 +9,7 @@ import { listFolder } from "./model-folder.ts";
 import type { ModelFiles } from "./model.ts";
 import { pointedHash, readStart, refusePointer, unreadable } from "./read.ts";
 
-const WEIGHTS = /^([^/]+\.(safetensors|gguf|pth?|onnx)|[^/]*model[^/]*\.bin)$/;
+export const WEIGHTS = /^([^/]+\.(safetensors|gguf|pth?|onnx)|[^/]*model[^/]*\.bin)$/;
 
 /**
  * The SHA-256 of each weight file, by name. Without `compute`, only those that are stated: by the Hub, or by a
@@ -38,7 +38,7 @@ export async function weightHashes(
   return hashes;
 }
 
-function weightFiles({ kind, path }: ModelFiles): string[] {
+export function weightFiles({ kind, path }: ModelFiles): string[] {
   if (kind === "gguf") return shardsOf(path).filter((shard) => existsSync(shard));
   return kind === "folder" ? listFolder(path).flatMap((name) => (WEIGHTS.test(name) ? join(path, name) : [])) : [];
 }

@@ -1,7 +1,7 @@
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { checkTokenPath } from "../../src/checks/token-path/check.ts";
 import { Endpoint } from "../../src/engines/http.ts";
-import { readServedTemplates } from "../../src/engines/servers/llama-server.ts";
+import { readServer } from "../../src/engines/servers/llama-server.ts";
 import { loadModel } from "../../src/index.ts";
 import { bareModel } from "../../src/model/bare.ts";
 import { corpusText } from "../support/corpus.js";
@@ -141,8 +141,8 @@ describe.skipIf(lacks("corpus", "python", "baselinePython", "llamaServer"))("a t
 
   it("reads the served template, with the right key only", async () => {
     const url = await started(startLlamaServer({ template: TEMPLATE, apiKey: KEY }));
-    await expect(readServedTemplates({ name: "x", url })).rejects.toThrow(/wants an API key/);
+    await expect(readServer({ name: "x", url })).rejects.toThrow(/wants an API key/);
     vi.stubEnv("SERVER_KEY", KEY);
-    expect(await readServedTemplates({ name: "x", url, keyVariable: "SERVER_KEY" })).toEqual({ default: TEMPLATE });
+    expect((await readServer({ name: "x", url, keyVariable: "SERVER_KEY" })).templates).toEqual({ default: TEMPLATE });
   });
 });

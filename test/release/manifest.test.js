@@ -1,11 +1,14 @@
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { appendFileSync, copyFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { parse } from "yaml";
 import { add, manifest, verify } from "../../src/index.ts";
 import { ggufFile, TOKENS } from "../model/gguf-file.js";
 import { CHATML, LFS_POINTER, tinyFolder } from "../model/tiny-tokenizers.js";
+import { BOS_HEADER, bosFolder } from "../support/bos.js";
 import { workspace } from "../support/fleet.js";
 import { startLlamaServer, tinyGguf } from "../support/llama-server.js";
 import { lacks } from "../support/references.js";
@@ -63,7 +66,7 @@ describe("the commands", () => {
     space.write({
       "release.yaml": (await space.succeed("manifest", "chat", "--weights")).stdout.replaceAll("\n", "\r\n"),
     });
-    await space.succeed("verify", "release.yaml", ".");
+    expect((await space.succeed("verify", "release.yaml", ".")).stderr).toBe("");
     space.write({ "chat_template.jinja": "x", "model.safetensors": "other", "config.json": "{}" });
     const { status, stdout } = await space.run("verify", "release.yaml", ".");
     expect(status).toBe(1);
@@ -140,6 +143,89 @@ describe("a folder's release", () => {
   });
 });
 
+describe("the tokens that are added to a text", () => {
+  const adding = (value, more) => ggufFile({ ...BOS_HEADER, "tokenizer.ggml.add_bos_token": value, ...more });
+
+  it.each([true, false])("must survive conversion, where add_bos_token is %s", async (value) => {
+    const release = await released(bosFolder(value));
+    expect(await differences(release, adding(value))).toEqual([]);
+    expect(await differences(release, adding(!value))).toEqual(["add_bos_token"]);
+    expect(await differences(release, adding(value, { "tokenizer.ggml.add_eos_token": true }))).toEqual([
+      "add_eos_token",
+    ]);
+    const converted = await released(adding(value), { uncheckedIds: true });
+    expect(await differences(converted, bosFolder(!value))).toEqual(["add_bos_token"]);
+    const { unchecked } = await verify({ ...release, add_bos_token: undefined }, adding(value));
+    expect(unchecked).toContain("add_bos_token, which the manifest does not state");
+  });
+
+  it("may include the BOS that the template prints", async () => {
+    const template = `{{ bos_token }}${CHATML}`;
+    const release = await released(bosFolder(false, { "chat_template.jinja": template }));
+    expect(await differences(release, adding(true, { "tokenizer.chat_template": template }))).toEqual([]);
+  });
+});
+
+describe("the files that go with the weights", () => {
+  const FILES = { ...WEIGHTS, "model.safetensors.index.json": "{}", "modeling_x.py": "a = 1\n", "README.md": "Hi" };
+
+  it("differ when changed, added or missing", async () => {
+    const release = await released(tinyFolder(FILES), { weights: true });
+    const same = tinyFolder({ ...FILES, "modeling_x.py": "a = 1\r\n", "README.md": "Other" });
+    expect(await verify(release, same)).toMatchObject({ ok: true, unchecked: [] });
+    const other = tinyFolder({ ...WEIGHTS, "modeling_x.py": "a = 2\n", "preprocessor_config.json": "{}" });
+    expect(await differences(release, other)).toEqual([
+      "model.safetensors.index.json",
+      "modeling_x.py",
+      "preprocessor_config.json",
+    ]);
+  });
+
+  it("are named when they are not compared, as is any unknown file", async () => {
+    const { companions, ...older } = await released(tinyFolder(FILES), { weights: true });
+    const folder = tinyFolder({ ...FILES, "extra/layers.py": "" });
+    const all = "other files: extra/, model.safetensors.index.json, modeling_x.py";
+    expect(await verify(older, folder)).toMatchObject({ ok: true, unchecked: [all] });
+    expect((await verify({ ...older, companions }, folder, { weights: false })).unchecked).toContain(all);
+    expect((await verify({ ...older, companions }, folder)).unchecked).toEqual(["other files: extra/"]);
+  });
+});
+
+describe("a server that shows the release's template", () => {
+  const TEMPLATE = "{{ tools | tojson if tools }}{% for m in messages %}<|turn|>{{ m.content }}<|end|>{% endfor %}";
+  const turns = (open, close) =>
+    ["Good morning.", "How can I help?", "Where is my order?"].map((text) => open + text + close).join("");
+
+  async function answering(prompt) {
+    const server = createServer(({ url }, response) => {
+      const body = { "/props": { chat_template: TEMPLATE }, "/apply-template": prompt && { prompt } }[url];
+      response.writeHead(body ? 200 : 404).end(JSON.stringify(body ?? { error: "no such route" }));
+    }).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    onTestFinished(() => void server.close());
+    const release = await released(fileWith(TEMPLATE), { uncheckedIds: true });
+    const result = await verify(release, `http://127.0.0.1:${server.address().port}`);
+    return [
+      result.differences.map(({ name }) => name),
+      result.unchecked.filter((part) => part.includes("renders")).length,
+    ];
+  }
+
+  it.each([
+    [
+      "writes another format",
+      `track_order${turns("[INST]", "[/INST]")}`,
+      ["a conversation", "a request with tools"],
+      0,
+    ],
+    ["drops the tools", turns("<|turn|>", "<|end|>"), ["a request with tools"], 0],
+    ["differs a little", `track_order${turns("<|turn|> ", "<|end|>")}`, [], 2],
+    ["shows no prompt", undefined, [], 2],
+  ])("and %s", async (_, prompt, differing, untold) => {
+    expect(await answering(prompt)).toEqual([differing, untold]);
+  });
+});
+
 describe("a GGUF's release", () => {
   it("may be renamed, but not changed", async () => {
     const file = ggufFile();
@@ -174,6 +260,12 @@ describe.skipIf(lacks("corpus", "python", "llamaServer"))("a real llama-server",
     expect(await served(release, { template: `${TEMPLATE}\n\n` })).toEqual(["default"]);
     const flags = ["--chat-template-file", fileWith(`${TEMPLATE} `)];
     expect(await served(release, { template: `${TEMPLATE}\n`, flags })).toEqual(["default"]);
+  });
+
+  it("is caught without Jinja, even where its built-in format is the template's", async () => {
+    const template = `${TEMPLATE}{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}`;
+    const release = await released(fileWith(template), { uncheckedIds: true });
+    expect(await served(release, { template, flags: ["--no-jinja"] })).toEqual(["a request with tools"]);
   });
 
   it("is caught without the tool_use template", async () => {

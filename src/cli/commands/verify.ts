@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { VerifyOptions } from "../../gate/verify.ts";
+import type { VerifyOptions } from "../../gate/verify/options.ts";
 import { jsonText } from "../../report/json.ts";
 import { formatVerified } from "../../report/text/verified.ts";
 import { examples, formatOption, SOURCE_HELP } from "../options.ts";
@@ -23,7 +23,7 @@ export function verifyCommand(program: Command): void {
       examples("verify qwen3.release.yaml /srv/models/qwen3", "verify qwen3.release.yaml http://localhost:8080"),
     )
     .action(async (file: string, source: string, flags: VerifyOptions & { format: string; keyEnv?: string }) => {
-      const { verify } = await import("../../gate/verify.ts");
+      const { verify } = await import("../../gate/verify/verify.ts");
       const result = await verify(file, source, { ...flags, keyVariable: flags.keyEnv, progress: showProgress });
       process.exitCode = Number(!result.ok);
       await print(flags.format === "json" ? jsonText(result, 2) : formatVerified(result, textOptions()));

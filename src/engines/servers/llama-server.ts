@@ -1,3 +1,4 @@
+import { ChatgateError } from "../../chat/errors.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { isJsonArray, isJsonObject, type JsonObject } from "../../jinja/json.ts";
 import type { Adapter } from "../adapter.ts";
@@ -39,15 +40,44 @@ export const runLlamaServer: Adapter<ServerSettings> = async (task) => {
   return { version: typeof version === "string" ? version : "unknown", results, rewrites: LLAMA_REWRITES };
 };
 
-/** The templates that a running server uses, by name. It has made their newlines LF, and dropped a final one. */
-export async function readServedTemplates(settings: Connection): Promise<Record<string, string>> {
+export interface RunningServer {
+  /** By name. It has made their newlines LF, and dropped a final one. */
+  readonly templates: Readonly<Record<string, string>>;
+  readonly specialTokens: Readonly<Record<string, string>>;
+  /** Undefined if it does not show its tokens. */
+  readonly addsBos: boolean | undefined;
+  readonly addsEos: boolean | undefined;
+  /** The prompt as shown, and with the BOS or EOS that the server may have taken off to add them as ids. */
+  render(request: ChatRequest): Promise<{ texts: [string, ...string[]] } | { error: string }>;
+}
+
+export async function readServer(settings: Connection): Promise<RunningServer> {
   const endpoint = new Endpoint(settings);
-  const props = await readProps(endpoint, settings.model);
-  const toolUse = props["chat_template_tool_use"];
+  const { model } = settings;
+  const props = await readProps(endpoint, model);
+  const textOf = (key: string): string => (typeof props[key] === "string" ? props[key] : "");
+  const toolUse = textOf("chat_template_tool_use");
+  const templates = { default: textIn(endpoint, props, "chat_template"), ...(toolUse && { tool_use: toolUse }) };
+  const added = await addedText(endpoint, model, props).catch(asRefusal);
+  const [before, after] = "error" in added ? ["", ""] : added;
   return {
-    default: textIn(endpoint, props, "chat_template"),
-    ...(typeof toolUse === "string" && toolUse !== "" && { tool_use: toolUse }),
+    templates,
+    specialTokens: { bos_token: textOf("bos_token"), eos_token: textOf("eos_token") },
+    addsBos: "error" in added || textOf("bos_token") === "" ? undefined : before !== "",
+    addsEos: "error" in added || textOf("eos_token") === "" ? undefined : after !== "",
+    async render(request) {
+      const reply = await endpoint.post("/apply-template", bodyOf(request, model)).catch(asRefusal);
+      if ("error" in reply) return reply;
+      const prompt = textIn(endpoint, reply.body, "prompt");
+      return { texts: [prompt, before + prompt, before + prompt + after] };
+    },
   };
+}
+
+/** A proxy may pass `/props` and no other route. */
+function asRefusal(error: unknown): { error: string } {
+  if (error instanceof ChatgateError) return { error: error.message };
+  throw error;
 }
 
 function readProps(endpoint: Endpoint, model: string | undefined): Promise<JsonObject> {

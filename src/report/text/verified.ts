@@ -1,4 +1,5 @@
-import type { Comparison, VerifyResult } from "../../gate/verify.ts";
+import type { Comparison } from "../../gate/verify/comparison.ts";
+import type { VerifyResult } from "../../gate/verify/verify.ts";
 import { quote } from "../../jinja/visible.ts";
 import { counted, oneLine } from "../wording.ts";
 import { indented, listed, page, styleOf, type TextOptions } from "./style.ts";
@@ -23,6 +24,7 @@ export function formatVerified(result: VerifyResult, options: TextOptions): stri
 }
 
 function subjectOf({ kind, name }: Comparison): string {
+  if (kind === "rendering") return `the rendering of ${name}`;
   return oneLine(kind === "template" || kind === "vocabulary" ? `${kind} ${name}` : name);
 }
 
@@ -32,5 +34,6 @@ function differenceText(difference: Comparison): string {
   const subject = subjectOf(difference);
   if (actual === undefined) return `${subject} is missing`;
   if (expected === undefined) return `${subject} is not in the manifest`;
+  if (kind === "rendering") return `${subject} differs: found ${oneLine(actual)}`;
   return `${subject} differs: expected ${shown(expected)}, found ${shown(actual)}`;
 }

@@ -1,0 +1,116 @@
+// llama-server shows its template whether or not it runs it, so its prompts are compared with the template's.
+import { attempt } from "../../chat/attempt.ts";
+import { promptRequest, type ChatRequest } from "../../chat/request.ts";
+import { describeTextDifference, firstDifference } from "../../checks/difference.ts";
+import { DATE_VARIABLES } from "../../engines/servers/llama-rewrites.ts";
+import type { RunningServer } from "../../engines/servers/llama-server.ts";
+import { WRAPS_STRINGS } from "../../engines/rewrites.ts";
+import type { JsonObject } from "../../jinja/json.ts";
+import { quote } from "../../jinja/visible.ts";
+import type { LoadedModel } from "../../model/loaded-model.ts";
+import { joined, type Examined } from "./comparison.ts";
+
+const [FIRST, REPLY, LAST] = ["Good morning.", "How can I help?", "Where is my order?"];
+const TOOL = "track_order";
+const DAY_MS = 86_400_000;
+const EXPECTED = "the template's prompt";
+
+const messages = [
+  { role: "user", content: FIRST },
+  { role: "assistant", content: REPLY },
+  { role: "user", content: LAST },
+];
+const parameters = {
+  type: "object",
+  properties: { order: { type: "string", description: "The order number." } },
+  required: ["order"],
+};
+const tools = [{ type: "function", function: { name: TOOL, description: "Find where an order is.", parameters } }];
+
+/** Free of all that the server is known to rewrite: system messages, parts, calls, floats and prefills. */
+const PROBES: Readonly<Record<string, ChatRequest>> = {
+  "a conversation": { messages, add_generation_prompt: true },
+  "a request with tools": { messages, tools, add_generation_prompt: true },
+};
+
+/** `model` holds the templates that the server shows. */
+export async function examineRendering(
+  server: RunningServer,
+  model: LoadedModel,
+  variables: JsonObject,
+): Promise<Examined> {
+  const parts: Examined[] = [];
+  for (const [name, probe] of Object.entries(PROBES)) {
+    const request = DATE_VARIABLES.apply(promptRequest(probe, variables), new Date());
+    const answer = await server.render(request);
+    if ("error" in answer && answer.error.includes("--jinja")) {
+      // Its built-in format may equal the template on the other probes.
+      const hint = "Start llama-server with --jinja.";
+      return { ...judged(name, "a refusal: the server runs without Jinja, so it does not use the template"), hint };
+    }
+    parts.push(
+      "error" in answer
+        ? untold(name, `it gave no prompt (${answer.error})`)
+        : examinePrompt(name, answer.texts, possiblePrompts(model, request)),
+    );
+  }
+  return joined(parts);
+}
+
+function judged(name: string, actual: string): Examined {
+  return { comparisons: [{ kind: "rendering", name, expected: EXPECTED, actual }], unchecked: [] };
+}
+
+function untold(name: string, reason: string): Examined {
+  return { comparisons: [], unchecked: [`whether the server renders ${name} with the template: ${reason}`] };
+}
+
+/** The server sets the thinking switch, may wrap content in parts, and has a clock of its own. */
+function possiblePrompts(model: LoadedModel, request: ChatRequest): string[] {
+  const switched = [{ enable_thinking: true }, { enable_thinking: false }, {}].map((more) =>
+    promptRequest(request, more),
+  );
+  const requests = [...switched, ...switched.map((each) => WRAPS_STRINGS.apply(each, new Date()))];
+  return [0, -DAY_MS, DAY_MS].flatMap((shift) =>
+    requests.flatMap((each) => {
+      const rendered = attempt(() => model.render(each, { now: new Date(Date.now() + shift) }));
+      return "value" in rendered ? [rendered.value] : [];
+    }),
+  );
+}
+
+/** Fails only on what neither its Jinja engine nor its default variables could cause. */
+function examinePrompt(name: string, texts: readonly [string, ...string[]], possible: readonly string[]): Examined {
+  if (texts.some((text) => possible.includes(text))) return judged(name, EXPECTED);
+  const [prompt] = texts;
+  const faithful = possible.filter((text) => turnsOf(text) !== undefined);
+  const [ours] = faithful;
+  if (ours === undefined) return untold(name, "the template does not render it here");
+  if (!prompt.includes(TOOL) && faithful.every((text) => text.includes(TOOL)))
+    return judged(name, "a prompt without the tools");
+  const turns = turnsOf(prompt);
+  if (turns !== undefined && !faithful.some((text) => sharesMostWords(turnsOf(text) ?? "", turns)))
+    return judged(name, `a prompt in another format, ${quote(prompt, 80)}`);
+  const nearest = texts.reduce((a, b) => (firstDifference(ours, b) > firstDifference(ours, a) ? b : a));
+  return untold(
+    name,
+    `its Jinja engine or its own variables may explain the difference at ${describeTextDifference(ours, nearest)}`,
+  );
+}
+
+/** What is written around the assistant's turn, where variables and dates have the least say. */
+function turnsOf(prompt: string): string | undefined {
+  const [start, end] = [prompt.indexOf(FIRST), prompt.indexOf(REPLY)];
+  if (start === -1 || end < start) return undefined;
+  const after = prompt.slice(end + REPLY.length);
+  // Some templates put the tools before the last question.
+  return `${prompt.slice(start + FIRST.length, end)} ${after.includes(TOOL) ? "" : after.split(LAST)[0]}`;
+}
+
+function sharesMostWords(ours: string, theirs: string): boolean {
+  const words = [...new Set(ours.match(/<[^\s<>]+>|\[[^\s[\]]+\]|\p{L}+/gu))];
+  const markers = words.filter((word) => /^[<[]/.test(word));
+  // Most formats name the same roles, so markers tell them apart where there are any.
+  const telling = markers.length > 0 ? markers : words;
+  return 2 * telling.filter((word) => theirs.includes(word)).length >= telling.length;
+}
