@@ -18,6 +18,7 @@ export function readFolder(folder: ModelFolder, options: TokenizerOptions): Mode
   const specialTokens = Object.fromEntries([...settings.named].map(([name, { content }]) => [name, content]));
   const addsBos = settings.values["add_bos_token"];
   const addsEos = settings.values["add_eos_token"];
+  const appendsToken = "reason" in definition ? undefined : appends(definition.file.pipeline["post_processor"]);
   return {
     kind: "folder",
     path: folder.path,
@@ -27,12 +28,7 @@ export function readFolder(folder: ModelFolder, options: TokenizerOptions): Mode
     fileHashes: folder.hashes(),
     stopLists: stopLists(folder, specialTokens["eos_token"]),
     declaresAddBos: typeof addsBos === "boolean" ? addsBos : undefined,
-    addsEos:
-      typeof addsEos === "boolean"
-        ? addsEos
-        : "reason" in definition
-          ? undefined
-          : appends(definition.file.pipeline["post_processor"]),
+    addsEos: typeof addsEos === "boolean" ? addsEos : appendsToken,
     generationConfig: folder.has(GENERATION_CONFIG)
       ? jsonObjectOf(folder.file(GENERATION_CONFIG), folder.bytes(GENERATION_CONFIG), parseJson)
       : undefined,

@@ -6,7 +6,7 @@ import { add } from "../../src/index.ts";
 import { loadModel } from "../../src/model/open.ts";
 import { ggufFile } from "../model/gguf-file.js";
 import { CHATML, tinyFolder } from "../model/tiny-tokenizers.js";
-import { BOS_HEADER, bosFolder } from "../support/bos.js";
+import { BOS_HEADER, bosFolder, bosGguf } from "../support/bos.js";
 import { corpusModel, corpusText } from "../support/corpus.js";
 import { exampleModels, greenFleet, TEMPLATE, workspace } from "../support/fleet.js";
 import { tinyGguf } from "../support/llama-server.js";
@@ -173,25 +173,24 @@ describe("an edit to the tool path", () => {
 
 describe("a GGUF's header", () => {
   const factNames = async (...sides) => (await diff(...sides)).facts.map(({ name }) => name);
-  const adding = (value, more) => ggufFile({ ...BOS_HEADER, "tokenizer.ggml.add_bos_token": value, ...more });
 
   test("must add BOS and EOS as the folder does", async () => {
-    expect(await factNames(bosFolder(false), adding(true))).toEqual(["add_bos_token"]);
-    expect(await factNames(adding(false), bosFolder(true))).toEqual(["add_bos_token"]);
+    expect(await factNames(bosFolder(false), bosGguf(true))).toEqual(["add_bos_token"]);
+    expect(await factNames(bosGguf(false), bosFolder(true))).toEqual(["add_bos_token"]);
     expect(await factNames(tinyFolder(), ggufFile({ "tokenizer.ggml.add_eos_token": true }))).toEqual([
       "add_eos_token",
     ]);
-    expect(await factNames(bosFolder(true), adding(true, { "tokenizer.ggml.bos_token_id": 66 }))).toEqual([
+    expect(await factNames(bosFolder(true), bosGguf(true, { "tokenizer.ggml.bos_token_id": 66 }))).toEqual([
       "bos_token",
     ]);
-    for (const value of [true, false]) expect(await factNames(bosFolder(value), adding(value))).toEqual([]);
+    for (const value of [true, false]) expect(await factNames(bosFolder(value), bosGguf(value))).toEqual([]);
     expect((await diff(bosFolder(true), ggufFile(BOS_HEADER))).skipped.join()).toContain("add_bos_token");
   });
 
   test("may add the BOS that the template prints", async () => {
     const template = `{{ bos_token }}${CHATML}`;
     const folder = bosFolder(false, { "chat_template.jinja": template });
-    const { ok, remarks } = await diff(folder, adding(true, { "tokenizer.chat_template": template }));
+    const { ok, remarks } = await diff(folder, bosGguf(true, { "tokenizer.chat_template": template }));
     expect([ok, remarks.join()]).toEqual([true, expect.stringContaining("only the GGUF adds BOS")]);
   });
 
@@ -199,7 +198,7 @@ describe("a GGUF's header", () => {
     const folder = bosFolder(false);
     const config = join(scratchFolder({ "chatgate.yaml": "version: 1\n" }), "chatgate.yaml");
     for (const [name, value] of Object.entries({ good: false, bad: true }))
-      await add(name, adding(value), { config, tokenizer: folder });
+      await add(name, bosGguf(value), { config, tokenizer: folder });
     const { ok, skipped } = await diff("good", folder, { config });
     expect([ok, skipped[0]]).toEqual([true, expect.stringContaining("GGUF's own ids")]);
     expect(await factNames("bad", folder, { config })).toEqual(["add_bos_token"]);

@@ -8,7 +8,7 @@ import { parse } from "yaml";
 import { add, manifest, verify } from "../../src/index.ts";
 import { ggufFile, TOKENS } from "../model/gguf-file.js";
 import { CHATML, LFS_POINTER, tinyFolder } from "../model/tiny-tokenizers.js";
-import { BOS_HEADER, bosFolder } from "../support/bos.js";
+import { bosFolder, bosGguf } from "../support/bos.js";
 import { workspace } from "../support/fleet.js";
 import { startLlamaServer, tinyGguf } from "../support/llama-server.js";
 import { lacks } from "../support/references.js";
@@ -144,25 +144,23 @@ describe("a folder's release", () => {
 });
 
 describe("the tokens that are added to a text", () => {
-  const adding = (value, more) => ggufFile({ ...BOS_HEADER, "tokenizer.ggml.add_bos_token": value, ...more });
-
   it.each([true, false])("must survive conversion, where add_bos_token is %s", async (value) => {
     const release = await released(bosFolder(value));
-    expect(await differences(release, adding(value))).toEqual([]);
-    expect(await differences(release, adding(!value))).toEqual(["add_bos_token"]);
-    expect(await differences(release, adding(value, { "tokenizer.ggml.add_eos_token": true }))).toEqual([
+    expect(await differences(release, bosGguf(value))).toEqual([]);
+    expect(await differences(release, bosGguf(!value))).toEqual(["add_bos_token"]);
+    expect(await differences(release, bosGguf(value, { "tokenizer.ggml.add_eos_token": true }))).toEqual([
       "add_eos_token",
     ]);
-    const converted = await released(adding(value), { uncheckedIds: true });
+    const converted = await released(bosGguf(value), { uncheckedIds: true });
     expect(await differences(converted, bosFolder(!value))).toEqual(["add_bos_token"]);
-    const { unchecked } = await verify({ ...release, add_bos_token: undefined }, adding(value));
+    const { unchecked } = await verify({ ...release, add_bos_token: undefined }, bosGguf(value));
     expect(unchecked).toContain("add_bos_token, which the manifest does not state");
   });
 
   it("may include the BOS that the template prints", async () => {
     const template = `{{ bos_token }}${CHATML}`;
     const release = await released(bosFolder(false, { "chat_template.jinja": template }));
-    expect(await differences(release, adding(true, { "tokenizer.chat_template": template }))).toEqual([]);
+    expect(await differences(release, bosGguf(true, { "tokenizer.chat_template": template }))).toEqual([]);
   });
 });
 

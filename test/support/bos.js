@@ -1,10 +1,12 @@
-import { TOKENS } from "../model/gguf-file.js";
+import { ggufFile, TOKENS } from "../model/gguf-file.js";
 import { byteLevelJson, tinyFolder } from "../model/tiny-tokenizers.js";
 
 const BOS = "<|endoftext|>";
 const id = TOKENS.indexOf(BOS);
 
 export const BOS_HEADER = { "tokenizer.ggml.bos_token_id": id };
+
+export const bosGguf = (adds, more) => ggufFile({ ...BOS_HEADER, "tokenizer.ggml.add_bos_token": adds, ...more });
 
 /** `tinyFolder()` with a BOS token, which its tokenizer adds or not. */
 export function bosFolder(adds, files = {}) {

@@ -51,11 +51,12 @@ export function decisionsOf(body: Body, flow: Flow): Decision[] {
   const decisions: Decision[] = [];
   walk(body, (candidate, ancestors) => {
     const parent = ancestors.at(-1);
-    const form = parent?.type === "Call" && parent.callee === candidate ? undefined : formOf(candidate, flow);
+    if (parent?.type === "Call" && parent.callee === candidate) return;
+    const question = questionOf(candidate, flow);
+    const form = formOf(candidate, question, flow);
     if (!form || flow.constantOf(candidate) !== undefined) return;
     const node = candidate as Expression;
     const operands = operandsOf(node);
-    const question = questionOf(node, flow);
     const steering = steeringTaint(node, form, operands, flow);
     const labels = form === "match" ? labelTaint(node, operands, flow) : Taint.none;
     const taint = steering | labels | (question ? Taint.text : Taint.none);
@@ -78,9 +79,9 @@ function isAboutKind(operands: readonly Expression[], flow: Flow): boolean {
   });
 }
 
-function formOf(node: Node, flow: Flow): Decision["form"] | undefined {
+function formOf(node: Node, question: Question | undefined, flow: Flow): Decision["form"] | undefined {
   const operation = operationOf(node);
-  if (questionOf(node, flow)) return SELECTIONS.has(operation?.name ?? "") ? "match" : "member";
+  if (question) return SELECTIONS.has(operation?.name ?? "") ? "match" : "member";
   if (makesKeys(node, flow) || spreadOf(node, flow)) return "keys";
   if (node.type === "Compare") return "match";
   if (node.type === "Slice") return "cut";
@@ -102,7 +103,7 @@ function formOf(node: Node, flow: Flow): Decision["form"] | undefined {
 }
 
 function constantText(node: Expression | undefined, flow: Flow): string {
-  return (node && textOf(flow.constantOf(node) ?? null)) ?? "";
+  return flow.textOf(node) ?? "";
 }
 
 function hasText(operands: readonly Expression[], flow: Flow): boolean {

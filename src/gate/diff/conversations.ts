@@ -41,26 +41,30 @@ export function rewritten(suffix: string, names: readonly string[], rewrite: (co
 
 const EVERY_ROLE = ["multi_turn", "tool_then_user", "tools_offered"];
 
+export const typed = (type: string, more: JsonObject = {}): JsonObject => ({
+  type,
+  description: `Any ${type}.`,
+  ...more,
+});
+
 /** A tool with every common shape of parameter. `extra` is added at each level of its schema. */
 export function withRichTool(suffix: string, extra: JsonObject = {}): Case[] {
-  const typed = (type: string, more: JsonObject = {}): JsonObject => ({
-    ...extra,
-    type,
-    description: `Any ${type}.`,
-    ...more,
+  const schema = (type: string, more?: JsonObject): JsonObject => ({ ...extra, ...typed(type, more) });
+  const box = schema("object", {
+    properties: { width: schema("number"), label: schema("string") },
+    required: ["width"],
   });
-  const box = typed("object", { properties: { width: typed("number"), label: typed("string") }, required: ["width"] });
   const properties = {
-    order: typed("string"),
-    speed: typed("string", { enum: ["slow", "fast"], default: "slow" }),
-    count: typed("integer", { minimum: 1, nullable: true }),
-    insured: typed("boolean"),
-    tags: typed("array", { items: typed("string") }),
-    boxes: typed("array", { items: box }),
+    order: schema("string"),
+    speed: schema("string", { enum: ["slow", "fast"], default: "slow" }),
+    count: schema("integer", { minimum: 1, nullable: true }),
+    insured: schema("boolean"),
+    tags: schema("array", { items: schema("string") }),
+    boxes: schema("array", { items: box }),
     largest: box,
-    day: { ...extra, description: "A name or a number.", oneOf: [typed("string"), typed("integer")] },
+    day: { ...extra, description: "A name or a number.", oneOf: [schema("string"), schema("integer")] },
   };
-  const parameters = typed("object", { properties, required: ["order"] });
+  const parameters = schema("object", { properties, required: ["order"] });
   const tools = [
     { type: "function", function: { ...extra, name: "track_order", description: "Find an order.", parameters } },
   ];

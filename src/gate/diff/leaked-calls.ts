@@ -1,7 +1,7 @@
 // A tool call that a server's parser left in the visible text. It may be cut short, so openings are enough.
 import type { ChatRequest } from "../../chat/request.ts";
+import { functionOf } from "../../checks/history/structure.ts";
 import { TOOL_FORMATS } from "../../checks/parsers/tool-formats.ts";
-import { isJsonObject } from "../../jinja/json.ts";
 
 /** Syntax that marks a call, whatever it names. */
 const CALL_SYNTAX = [
@@ -28,7 +28,7 @@ function callsOf(tool: string): RegExp[] {
 
 export function holdsCall(content: string, { tools }: ChatRequest): boolean {
   if (!tools?.length) return false;
-  const names = tools.map((tool) => (isJsonObject(tool["function"]) ? tool["function"] : tool)["name"]);
+  const names = tools.map((tool) => functionOf(tool)["name"]);
   const named = names.flatMap((name) => (typeof name === "string" && name !== "" ? callsOf(name) : []));
   if ([...CALL_SYNTAX, ...named].some((pattern) => pattern.test(content))) return true;
   const parsed = Object.values(TOOL_FORMATS).flatMap((format) => format(content, () => undefined));

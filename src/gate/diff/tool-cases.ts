@@ -4,7 +4,7 @@ import type { ChatRequest } from "../../chat/request.ts";
 import type { Case } from "../../checks/subject.ts";
 import { mapCalls } from "../../engines/messages.ts";
 import { Float, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
-import { AWKWARD_TEXT, generated } from "./conversations.ts";
+import { AWKWARD_TEXT, generated, typed } from "./conversations.ts";
 
 /** One tool, a call of it and the result. What is left out is plain, so that one refusal hides nothing else. */
 interface ToolUse {
@@ -20,7 +20,6 @@ interface ToolUse {
 const QUESTION = { role: "user", content: "Track order A17." };
 const NAME = "track_order";
 
-const typed = (type: string, more: JsonObject = {}): JsonObject => ({ type, description: `Any ${type}.`, ...more });
 // Some templates accept only ids of nine letters and digits.
 const idOf = ({ id }: ToolUse, index: number): string => id ?? `call${String(index + 1).padStart(5, "0")}`;
 

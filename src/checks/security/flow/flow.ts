@@ -12,6 +12,8 @@ export interface Flow {
   taintOf(node: Ast.Node): number;
   /** The value of an expression that needs nothing from the request. */
   constantOf(node: Ast.Node): Value | undefined;
+  /** The same, where it is a string. */
+  textOf(node: Ast.Node | undefined): string | undefined;
   /** Every value that it is known to take, as it may in the calls of a macro. */
   constantsOf(node: Ast.Node): readonly Value[];
   /** False if there was more to fold than the limit allows. */
@@ -72,6 +74,10 @@ class Walker implements Flow {
 
   constantOf(node: Ast.Node): Value | undefined {
     return this.#varying.has(node) ? undefined : this.constantsOf(node).at(-1);
+  }
+
+  textOf(node: Ast.Node | undefined): string | undefined {
+    return node && textOf(this.constantOf(node) ?? null);
   }
 
   constantsOf(node: Ast.Node): readonly Value[] {
@@ -266,8 +272,7 @@ class Walker implements Flow {
       case "Tuple":
         return taints.listTaint(all);
       case "Dict":
-        for (const { key, value } of node.entries)
-          this.#store(textOf(this.constantOf(key) ?? "") ?? "", this.taintOf(value));
+        for (const { key, value } of node.entries) this.#store(this.textOf(key) ?? "", this.taintOf(value));
         return Taint.record | taints.keyedTaint(node.entries.reduce((keys, { key }) => keys | this.taintOf(key), 0));
       case "Concat":
         return taints.printedTaint(all);

@@ -1,5 +1,4 @@
 // Where the request's text is a key, a name in the template's code is compared with it as a string would be.
-import { textOf } from "../../../jinja/inspect.ts";
 import type { Expression, Node } from "../../../jinja/syntax/ast.ts";
 import type { Flow } from "./flow.ts";
 import { calls, operationOf } from "./operation.ts";
@@ -15,20 +14,19 @@ export interface Question {
 const BY_PATH = new Set("selectattr rejectattr map join sum sort groupby unique min max".split(" "));
 
 export function questionOf(node: Node, flow: Flow): Question | undefined {
-  const textAt = (key: Expression | undefined): string | undefined => key && textOf(flow.constantOf(key) ?? null);
   const ask = (holder: number, name: string | undefined): Question | undefined =>
     holder & NAMED && name !== undefined ? { name, holder } : undefined;
   if (node.type === "Attribute") return ask(flow.taintOf(node.object), node.name);
-  if (node.type === "Item") return ask(flow.taintOf(node.object), textAt(node.key));
+  if (node.type === "Item") return ask(flow.taintOf(node.object), flow.textOf(node.key));
   const operation = operationOf(node);
   if (!operation) return undefined;
   const { name, subject, args } = operation;
-  if (name === "get" || name === "attr") return ask(flow.taintOf(subject), textAt(args[0]));
+  if (name === "get" || name === "attr") return ask(flow.taintOf(subject), flow.textOf(args[0]));
   if (node.type !== "Filter" || !BY_PATH.has(name)) return undefined;
   const path = name.endsWith("attr") ? args[0] : node.args.keywords.find((each) => each.name === "attribute")?.value;
   // A list of the template's own has the taint of its items.
   let holder = elementTaint(flow.taintOf(subject)) | (flow.taintOf(subject) & Taint.properties);
-  for (const step of textAt(path)?.split(".") ?? []) {
+  for (const step of flow.textOf(path)?.split(".") ?? []) {
     if (holder & NAMED) return ask(holder, step);
     holder = fieldTaint(holder, step);
   }

@@ -1,4 +1,3 @@
-import { textOf } from "../../../jinja/inspect.ts";
 import type { Node } from "../../../jinja/syntax/ast.ts";
 import { children } from "../../../jinja/syntax/walk.ts";
 import { quote } from "../../../jinja/visible.ts";
@@ -38,8 +37,7 @@ export function assembledText({ template, flow }: Runner, printed: readonly Prin
     found.push({ rule: "assembled-text", severity: hides ? "high" : "medium", range, key: text, message });
   };
   const visit = (node: Node): void => {
-    const text =
-      node.type === "Text" ? node.text : node.type === "Name" ? undefined : textOf(flow.constantOf(node) ?? null);
+    const text = node.type === "Text" ? node.text : node.type === "Name" ? undefined : flow.textOf(node);
     if (text === undefined) return children(node).forEach(visit);
     for (const plain of decodings(text)) add({ text: plain, range: node }, true, "holds an encoding of");
     const hidden = node.type === "Text" ? 0 : hiddenLetters(text);

@@ -44,7 +44,7 @@ export function sandboxReaches(runner: Runner): Observation[] {
   const unknown: Access[] = [];
   const spelled = new Map<Node, string>();
   walk(body, (node, ancestors) => {
-    const text = node.type === "Name" ? "" : (textOf(flow.constantOf(node) ?? null) ?? "");
+    const text = node.type === "Name" ? "" : (flow.textOf(node) ?? "");
     if (/^__[a-z]+__$/.test(text)) spelled.set(node, text);
     if (node.type === "Load")
       report(node, "template-loading", `the template uses \`${node.tag}\` to load another file`);

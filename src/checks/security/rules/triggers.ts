@@ -49,11 +49,13 @@ export function triggers(runner: Runner, { byDecision, unattributed }: Witnesses
   ];
 }
 
+const taintOf = (decisions: readonly Decision[]): number => decisions.reduce((all, { taint }) => all | taint, 0);
+
 const identityOf = ({ effect }: Evidence): string => String(effect.from?.start ?? effect.text);
 
 /** A length may be of a text or of a list. The rule is part of a review's fingerprint, so the witness must not choose it. */
 function measuresText(decisions: readonly Decision[], { source }: Evidence): boolean {
-  const taint = decisions.reduce((all, decision) => all | decision.taint, 0);
+  const taint = taintOf(decisions);
   return (
     source === "count" && (taint & (Taint.measure | Taint.amount | Taint.count)) === (Taint.measure | Taint.amount)
   );
@@ -113,7 +115,7 @@ function witnessed(runner: Runner, range: Range, { source, trigger, effect, trig
 }
 
 function unwitnessed({ template }: Runner, range: Range, decisions: Decision[]): Observation {
-  const taint = decisions.reduce((all, decision) => all | decision.taint, 0);
+  const taint = taintOf(decisions);
   const isCount = taint !== Taint.none && !(taint & ~(Taint.count | Taint.amount));
   const source: Move["source"] = taint & Taint.clock ? "clock" : isCount ? "count" : "text";
   const subject = taint === Taint.amount ? "the length of a list in the request" : SOURCES[source].subject;

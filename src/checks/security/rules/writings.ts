@@ -1,5 +1,4 @@
 // What the template itself may write into a prompt.
-import { textOf } from "../../../jinja/inspect.ts";
 import type { Node, Range } from "../../../jinja/syntax/ast.ts";
 import { children, walk } from "../../../jinja/syntax/walk.ts";
 import { readingOf } from "../effect/reading.ts";
@@ -61,7 +60,7 @@ function literalText(node: Node, flow: Flow): string {
   const all = (nodes: readonly Node[], separator: string): string =>
     nodes.map((each) => literalText(each, flow)).join(separator);
   if (node.type === "Concat" || (node.type === "Binary" && node.operator === "+")) return all(children(node), "");
-  const constant = node.type === "Name" ? undefined : textOf(flow.constantOf(node) ?? null);
+  const constant = node.type === "Name" ? undefined : flow.textOf(node);
   if (constant !== undefined) return constant;
   switch (node.type) {
     case "Conditional":

@@ -86,8 +86,8 @@ function fieldsSeen({ node, operands: nodes, taint }: Decision, { operands }: Si
   const isOpaque = (operand: Value | undefined): boolean =>
     operand instanceof Lazy || (node.type === "Compare" && isCut && sizeOf(operand) === 0);
   if (!SELECTIONS.has(name) && !looked.some(isOpaque)) return [];
-  const kinds = [taint & Taint.toolName ? "tool-name" : taint & WORDING ? "text" : "id"];
-  return [...fields.values()].filter(({ kind }) => kinds.includes(kind));
+  const wanted = taint & Taint.toolName ? "tool-name" : taint & WORDING ? "text" : "id";
+  return [...fields.values()].filter(({ kind }) => kind === wanted);
 }
 
 export function textMove(run: Run, field: Field, text: string | number, change: string, needles: string[] = []): Move {
