@@ -17,3 +17,12 @@ export function attempt<Value>(render: () => Value): Attempt<Value> {
     throw error;
   }
 }
+
+export function valueOf<Value>(result: Attempt<Value>): Value | undefined {
+  return "value" in result ? result.value : undefined;
+}
+
+/** As `attempt`, where the reason for a refusal does not matter. */
+export function unlessRefused<Value>(render: () => Value): Value | undefined {
+  return valueOf(attempt(render));
+}

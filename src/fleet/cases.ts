@@ -10,7 +10,7 @@ import type { Config } from "./config/config.ts";
 import { shownPath } from "./files.ts";
 import { folded, nameProblem, nearMiss, suggestion } from "./names.ts";
 import { readRequests } from "./requests/read.ts";
-import { listOf, mapping, oneOrMore, validate } from "./validate.ts";
+import { listOf, mapping, oneOrMore, text, validate } from "./validate.ts";
 
 /** A case from `chatgate/cases/`, before a model's variables are added. */
 export interface UserCase extends Case {
@@ -22,7 +22,6 @@ export interface UserCase extends Case {
 const CASE_FILE = /\.(?:json|jsonl|ndjson|ya?ml)$/i;
 const NOT_A_CASE = /^\.|\.md$|~$|^(?:Thumbs\.db|desktop\.ini)$/i;
 
-const text = z.string().min(1, "must not be empty");
 const expectSchema = mapping({
   refusal: z.boolean().optional(),
   ends_with: text.optional(),

@@ -2,15 +2,13 @@ import * as z from "zod";
 import { ChatgateError } from "../chat/errors.ts";
 import { isJsonObject } from "../jinja/json.ts";
 import { readText, shownPath, within } from "./files.ts";
-import { validate } from "./validate.ts";
+import { hash, hashes, refuseNewerFormat, validate } from "./validate.ts";
 import { parseYaml, yamlValue } from "./yaml.ts";
 
 export const MANIFEST_VERSION = 1;
 
 const MANIFEST_BYTES = 2 ** 20;
 
-const hash = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256");
-const hashes = z.record(z.string(), hash);
 const values = z.record(z.string(), z.unknown());
 
 /** Strict, since a misspelt key would be a part of the release that nothing verifies. */
@@ -56,11 +54,8 @@ export async function readManifest(file: string): Promise<Manifest> {
 }
 
 export function checkedManifest(value: unknown, name: string): Manifest {
+  refuseNewerFormat(name, value, MANIFEST_VERSION);
   const { version, templates } = isJsonObject(value) ? value : {};
-  if (typeof version === "number" && version > MANIFEST_VERSION) {
-    const reads = `this chatgate reads version ${MANIFEST_VERSION}`;
-    throw new ChatgateError(`${name} has the newer format version ${version}; ${reads}. Upgrade chatgate.`);
-  }
   if (version === undefined || templates === undefined) {
     throw new ChatgateError(`${name} is not a release manifest; \`chatgate manifest NAME\` prints one`);
   }

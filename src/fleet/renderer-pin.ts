@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { sha256 } from "../model/hash.ts";
+import { contentHash } from "../model/read.ts";
 import type { ModelSettings } from "./config/model-settings.ts";
 import { fileError, shownPath } from "./files.ts";
 
@@ -14,11 +14,10 @@ export async function rendererPin(
   directory: string,
 ): Promise<RendererPin> {
   const hashes = files.map(async (file) => {
-    // Latin-1 keeps every byte, so only git's line-ending conversion is undone.
-    const content = await readFile(file, "latin1").catch((error: unknown) => {
+    const content = await readFile(file).catch((error: unknown) => {
       throw fileError("read", shownPath(file), error);
     });
-    return [shownPath(file, directory), sha256(Buffer.from(content.replaceAll("\r\n", "\n"), "latin1"))] as const;
+    return [shownPath(file, directory), contentHash(content)] as const;
   });
   return { version, files: Object.fromEntries(await Promise.all(hashes)) };
 }

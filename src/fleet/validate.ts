@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ChatgateError } from "../chat/errors.ts";
 import { fieldName } from "../chat/fields.ts";
-import type { JsonPath } from "../jinja/json.ts";
+import { isJsonObject, type JsonPath } from "../jinja/json.ts";
 import { quote } from "../jinja/visible.ts";
 import { choices, suggestion } from "./names.ts";
 
@@ -15,6 +15,19 @@ const KINDS: Readonly<Record<string, string>> = {
   boolean: "true or false",
   int: "a whole number",
 };
+
+export const text = z.string().min(1, "must not be empty");
+export const hash = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256");
+export const hashes = z.record(z.string(), hash);
+
+/** Call before `validate`, which would complain of a newer format's keys instead. */
+export function refuseNewerFormat(name: string, value: unknown, known: number): void {
+  const version = isJsonObject(value) ? value["version"] : undefined;
+  if (typeof version !== "number" || version <= known) return;
+  throw new ChatgateError(
+    `${name} has the newer format version ${version}; this chatgate reads version ${known}. Upgrade chatgate.`,
+  );
+}
 
 /** An object that answers an unknown key with the nearest known one. */
 export function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {

@@ -1,7 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { ChatgateError } from "../chat/errors.ts";
 import { readUserCases } from "../fleet/cases.ts";
 import {
@@ -22,6 +20,7 @@ import { newWorkflow } from "../fleet/workflow-file.ts";
 import { quote } from "../jinja/visible.ts";
 import type { ModelFiles } from "../model/model.ts";
 import { HUB_PREFIX } from "../model/open.ts";
+import { writeWhole } from "../model/write.ts";
 import { withPool } from "./audit/engines.ts";
 import { openMember } from "./member.ts";
 import type { FleetOptions } from "./options.ts";
@@ -82,12 +81,8 @@ export async function add(name: string, source: string, options: AddOptions = {}
   await exclusively(config, async () => {
     // Read again under the claim, so that a model that another process added meanwhile is kept.
     const { text } = await extendedConfig(file, name, entry);
-    await swapLockFolder(config, name, withOrigin(folder, entry.source, vendored?.hub), () =>
-      writeFileAtomic(file, text),
-    );
-    if (!workflow) return;
-    await mkdir(dirname(workflow.file), { recursive: true });
-    await writeFileAtomic(workflow.file, workflow.text);
+    await swapLockFolder(config, name, withOrigin(folder, entry.source, vendored?.hub), () => writeWhole(file, text));
+    if (workflow) await writeWhole(workflow.file, workflow.text);
   });
   return {
     config: shownPath(file),

@@ -1,5 +1,5 @@
 // Whether BOS is put before a text. llama.cpp does that to chat prompts too, and transformers does not.
-import { attempt } from "../chat/attempt.ts";
+import { unlessRefused } from "../chat/attempt.ts";
 import { promptRequest } from "../chat/request.ts";
 import { BUILT_IN_CASES } from "../checks/built-in-cases.ts";
 import { fixedClock } from "../checks/clock.ts";
@@ -16,9 +16,8 @@ export async function addsBos({ files, tokenizer }: LoadedModel): Promise<boolea
 /** llama.cpp drops a template's leading BOS before it adds its own, so adding one then changes no prompt. */
 export function printsBos(model: LoadedModel, variables: JsonObject = {}): boolean {
   const bos = model.files.specialTokens["bos_token"];
-  const prompts = BUILT_IN_CASES.flatMap(({ request }) => {
-    const rendered = attempt(() => model.render(promptRequest(request, variables), { now: fixedClock() }));
-    return "value" in rendered ? [rendered.value] : [];
-  });
+  const prompts = BUILT_IN_CASES.flatMap(
+    ({ request }) => unlessRefused(() => model.render(promptRequest(request, variables), { now: fixedClock() })) ?? [],
+  );
   return !!bos && prompts.length > 0 && prompts.every((prompt) => prompt.startsWith(bos));
 }

@@ -2,7 +2,9 @@ import type { ChatRequest } from "../chat/request.ts";
 import type { Check, Severity, Skipped, Witness } from "../checks/finding.ts";
 import type { Profile } from "../checks/subject.ts";
 
-export type Status = "blocking" | "warning" | "reviewed" | "note";
+/** Worst first. */
+export const STATUSES = ["blocking", "warning", "note", "reviewed"] as const;
+export type Status = (typeof STATUSES)[number];
 
 export interface ReportedFinding {
   /** Six hex digits, the same from run to run. */

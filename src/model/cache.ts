@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { sha256 } from "./hash.ts";
+import { writeWhole } from "./write.ts";
 
 const DIGEST_LENGTH = 64;
 
@@ -42,7 +42,7 @@ export function cacheEntry<T>(kind: string, keyParts: readonly string[]): CacheE
     },
     async write(value) {
       const json = JSON.stringify(value);
-      await store(file, sha256(key + json) + json).catch(() => undefined);
+      await writeWhole(file, sha256(key + json) + json, { folderMode: 0o700, fsync: false }).catch(() => undefined);
     },
   };
 }
@@ -53,12 +53,6 @@ function storedText(file: string): string {
   } catch {
     return "";
   }
-}
-
-async function store(file: string, text: string): Promise<void> {
-  const { default: writeFileAtomic } = await import("write-file-atomic");
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  await writeFileAtomic(file, text, { fsync: false });
 }
 
 let build: string | undefined;

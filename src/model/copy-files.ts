@@ -1,9 +1,9 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { ChatgateError } from "../chat/errors.ts";
 import { modelFileNames } from "./model-folder.ts";
 import type { ModelFiles } from "./model.ts";
+import { writeWhole } from "./write.ts";
 
 /** Copies a source's small files, never its weights, and gives the path that opens the copy. */
 export async function copyModelFiles({ kind, path }: ModelFiles, toFolder: string): Promise<string> {
@@ -11,9 +11,7 @@ export async function copyModelFiles({ kind, path }: ModelFiles, toFolder: strin
   const whole = kind === "folder" || kind === "hub";
   const from = whole ? path : dirname(path);
   for (const name of whole ? modelFileNames(path) : [basename(path)]) {
-    const target = join(toFolder, name);
-    await mkdir(dirname(target), { recursive: true });
-    await writeFileAtomic(target, await readFile(join(from, name)));
+    await writeWhole(join(toFolder, name), await readFile(join(from, name)));
   }
   return whole ? toFolder : join(toFolder, basename(path));
 }

@@ -1,6 +1,6 @@
 import { stringifyJson } from "../chat/json.ts";
 import type { DifferenceGroup, DiffReport } from "../gate/diff-report.ts";
-import type { ModelReport, Report } from "../gate/report.ts";
+import { STATUSES, type ModelReport, type Report } from "../gate/report.ts";
 import type { LiveReport } from "../gate/live-report.ts";
 import { commandOf, titleOf, type AnyReport } from "./any-report.ts";
 import {
@@ -25,7 +25,6 @@ import {
   ruleName,
   skippedText,
   STATUS_LABELS,
-  STATUSES,
   statusOf,
   VERDICT_LABELS,
   verdictOf,

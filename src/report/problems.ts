@@ -1,4 +1,4 @@
-import type { ReportedFinding, Status } from "../gate/report.ts";
+import { STATUSES, type ReportedFinding } from "../gate/report.ts";
 
 /** Findings with one cause. */
 export interface Problem {
@@ -6,12 +6,11 @@ export interface Problem {
   readonly findings: readonly [ReportedFinding, ...ReportedFinding[]];
 }
 
-const STATUS_ORDER: readonly Status[] = ["blocking", "warning", "note", "reviewed"];
 const SEVERITY_ORDER = ["high", "medium", "low"];
 
 function rank({ findings }: Problem): number {
   const severity = Math.min(...new Set(findings.map((finding) => SEVERITY_ORDER.indexOf(finding.severity))));
-  return STATUS_ORDER.indexOf(findings[0].status) * SEVERITY_ORDER.length + severity;
+  return STATUSES.indexOf(findings[0].status) * SEVERITY_ORDER.length + severity;
 }
 
 /** Worst first, and otherwise in the order found. */

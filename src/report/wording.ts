@@ -9,8 +9,6 @@ import type { Problem } from "./problems.ts";
 const VERDICTS = ["error", "fail", "pass"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-export const STATUSES: readonly Status[] = ["blocking", "warning", "note", "reviewed"];
-
 export const VERDICT_LABELS: Readonly<Record<Verdict, string>> = { error: "Not checked", fail: "Fail", pass: "Pass" };
 export const STATUS_LABELS: Readonly<Record<Status, string>> = {
   blocking: "Blocking",

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { TemplateCopy } from "../../model/model.ts";
 import { clockOf } from "../clock.ts";
 import { placeOf, type Finding, type Outcome } from "../finding.ts";
+import { append } from "../multimap.ts";
 import { Prober, proberOf } from "../profile/prober.ts";
 import { Renderer } from "../profile/renderer.ts";
 import { turnsOf } from "../profile/turns.ts";
@@ -101,9 +102,7 @@ function distinct(sightings: readonly Sighting[]): Sighting[] {
   for (const sighting of sightings) {
     const { site, key } = sighting.fault;
     const cause = JSON.stringify([sighting.rule.id, key, "copy" in site ? site.copy.label : site.file]);
-    const earlier = byCause.get(cause);
-    if (earlier) earlier.push(sighting);
-    else byCause.set(cause, [sighting]);
+    append(byCause, cause, sighting);
   }
   return [...byCause.values()].flatMap((same) => {
     const whole = same.find(({ fault }) => fault.blocks);

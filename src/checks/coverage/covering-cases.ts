@@ -1,4 +1,4 @@
-import { attempt } from "../../chat/attempt.ts";
+import { unlessRefused } from "../../chat/attempt.ts";
 import { stringifyJson } from "../../chat/json.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import { Runner, type Probe } from "../security/search/runner.ts";
@@ -10,14 +10,11 @@ const BUDGET = 4_000_000;
 
 /** A small set of conversations that take the branches, and the sides of decisions, that the subject's cases miss. */
 export function coveringCases({ model, cases, variables }: Subject): Case[] {
-  const selected = ({ request }: Probe): TemplateCopy | undefined => {
-    const copy = attempt(() => model.select(request));
-    return "value" in copy ? copy.value : undefined;
-  };
+  const selected = ({ request }: Probe): TemplateCopy | undefined => unlessRefused(() => model.select(request));
   const probes = [...new Set(cases.map(selected))].flatMap((copy) => {
-    const compiled = copy && attempt(() => model.compiled(copy));
-    if (!compiled || "refusal" in compiled) return [];
-    const runner = new Runner(compiled.value, variables, BUDGET);
+    const compiled = copy && unlessRefused(() => model.compiled(copy));
+    if (!compiled) return [];
+    const runner = new Runner(compiled, variables, BUDGET);
     const { known, discoveries } = explore(runner, cases, (probe) => selected(probe) === copy);
     return fewest(discoveries, known).map((probe) => ({ request: runner.requestOf(probe), now: probe.now }));
   });

@@ -5,6 +5,7 @@ import type { ForgedToken } from "../../model/forged.ts";
 import type { Token } from "../../model/tokenizer/tokenizer.ts";
 import { clockOf, fixedClock } from "../clock.ts";
 import { placeOf, type Finding, type Outcome } from "../finding.ts";
+import { append } from "../multimap.ts";
 import { proberOf } from "../profile/prober.ts";
 import type { Subject } from "../subject.ts";
 import { ENTRANCES, type Entrance } from "./entrances.ts";
@@ -80,7 +81,7 @@ function describe(forgeries: readonly Forgery[]): string {
   for (const marker of new Set(forgeries.map((each) => each.marker))) {
     const entrances = forgeries.filter((each) => each.marker === marker).map(({ entrance }) => entrance.name);
     const route = list(entrances, "disjunction");
-    markersByRoute.set(route, [...(markersByRoute.get(route) ?? []), quote(marker.piece)]);
+    append(markersByRoute, route, quote(marker.piece));
   }
   const clauses = [...markersByRoute].map(([route, markers]) => {
     const effect = markers.length === 1 ? "becomes a control token" : "become control tokens";

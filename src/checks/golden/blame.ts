@@ -1,4 +1,4 @@
-import { attempt } from "../../chat/attempt.ts";
+import { attempt, unlessRefused } from "../../chat/attempt.ts";
 import { spanAt } from "../../chat/fields.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import type { TemplateCopy } from "../../model/model.ts";
@@ -15,9 +15,8 @@ type Conversation = Pick<Case, "request" | "now">;
 
 /** Where the template prints the character at `offset` of a conversation's prompt, or where it refuses. */
 export function printerOf(model: LoadedModel, conversation: Conversation, offset: number): Place | undefined {
-  const selected = attempt(() => model.select(conversation.request));
-  if ("refusal" in selected) return undefined;
-  const copy = selected.value;
+  const copy = unlessRefused(() => model.select(conversation.request));
+  if (!copy) return undefined;
   const traced = attempt(() => model.trace(conversation.request, { now: clockOf(conversation) }));
   if ("refusal" in traced) return "range" in traced.refusal ? placeOf(copy, traced.refusal.range) : undefined;
   const span = spanAt(traced.value.spans, offset);
@@ -70,7 +69,6 @@ export class EditBlame {
   }
 
   #prompt(copy: TemplateCopy, conversation: Conversation): string | undefined {
-    const result = attempt(() => this.#model.using(copy).render(conversation.request, { now: clockOf(conversation) }));
-    return "value" in result ? result.value : undefined;
+    return unlessRefused(() => this.#model.using(copy).render(conversation.request, { now: clockOf(conversation) }));
   }
 }

@@ -1,4 +1,4 @@
-import { attempt } from "../../chat/attempt.ts";
+import { unlessRefused } from "../../chat/attempt.ts";
 import { stringifyJson } from "../../chat/json.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
@@ -9,6 +9,7 @@ import type { Case, Subject } from "../subject.ts";
 import type { OwnAnswer } from "./answers.ts";
 import { EditBlame, printerOf } from "./blame.ts";
 import type { Golden } from "./golden.ts";
+import { offsetOfDifference } from "./offset.ts";
 
 export interface Recorded {
   readonly goldens: ReadonlyMap<string, Golden>;
@@ -47,7 +48,7 @@ export async function checkGoldens(
     if (differences.length === 0) return [];
 
     const edited = blame(testCase);
-    const place = edited ?? printerOf(model, testCase, await offsetOfDifference(model, golden, answer));
+    const place = edited ?? printerOf(model, testCase, await offsetOfDifference(answer, golden, model.tokenizer));
     const cause = causeOf(edited, golden.text === answer.text && golden.error === answer.error);
     return differences.map((difference) => ({ ...common, ...difference, cause, ...(place && { place }) }));
   });
@@ -62,11 +63,11 @@ function causeOf(edited: Place | undefined, sameText: boolean): string {
 function blamer(model: LoadedModel, { oldTextOf }: Recorded): Blame {
   const blames = new Map<TemplateCopy, EditBlame>();
   return (testCase) => {
-    const selected = attempt(() => model.select(testCase.request));
-    const oldText = "value" in selected ? oldTextOf(selected.value) : undefined;
-    if ("refusal" in selected || oldText === undefined) return undefined;
-    const blame = blames.get(selected.value) ?? new EditBlame(model, selected.value, oldText);
-    blames.set(selected.value, blame);
+    const copy = unlessRefused(() => model.select(testCase.request));
+    const oldText = copy && oldTextOf(copy);
+    if (!copy || oldText === undefined) return undefined;
+    const blame = blames.get(copy) ?? new EditBlame(model, copy, oldText);
+    blames.set(copy, blame);
     return blame.placeFor(testCase);
   };
 }
@@ -93,10 +94,4 @@ function refusalChange({ error: before }: Golden, { text, ids, error, raised }: 
     return (text ?? ids) ? `it renders now; it was refused with ${quote(before ?? "")}` : undefined;
   if (before === undefined) return `it rendered, and is now refused: ${error}`;
   return raised && error !== before ? `it was refused with ${quote(before)}, and now with ${quote(error)}` : undefined;
-}
-
-async function offsetOfDifference(model: LoadedModel, golden: Golden, { text = "", ids = [] }: OwnAnswer) {
-  if (text !== golden.text) return firstDifference(golden.text ?? "", text);
-  const tokens = await model.tokenizer?.tokenize(text);
-  return tokens?.[firstDifference(golden.ids ?? [], ids)]?.start ?? text.length;
 }

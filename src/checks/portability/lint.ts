@@ -1,4 +1,4 @@
-import { attempt } from "../../chat/attempt.ts";
+import { unlessRefused } from "../../chat/attempt.ts";
 import type { Body, Macro, Range } from "../../jinja/syntax/ast.ts";
 import { tokenize } from "../../jinja/syntax/lexer.ts";
 import { walk } from "../../jinja/syntax/walk.ts";
@@ -29,8 +29,8 @@ export function lintPortability(model: LoadedModel, targets: readonly Portabilit
   return served
     .filter(({ pin }, index) => served.findIndex((other) => other.pin === pin) === index)
     .flatMap((copy) => {
-      const compiled = attempt(() => model.compiled(copy).jinja);
-      return "value" in compiled ? findingsIn(copy, compiled.value, targets) : [];
+      const compiled = unlessRefused(() => model.compiled(copy).jinja);
+      return compiled ? findingsIn(copy, compiled, targets) : [];
     });
 }
 

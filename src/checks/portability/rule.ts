@@ -6,6 +6,7 @@ import type { PortabilityTarget } from "./targets.ts";
 export const HUGGINGFACE = "huggingface-jinja";
 export const LLAMA = "llama.cpp";
 export const MINIJINJA = "minijinja";
+export const ALL = [HUGGINGFACE, LLAMA, MINIJINJA] as const;
 
 /** Something that goes wrong on other engines. */
 export interface Hazard {

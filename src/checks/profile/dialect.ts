@@ -15,7 +15,7 @@ export interface Dialect {
   readonly nullContent: boolean;
 }
 
-export const USUAL_DIALECT: Dialect = { parts: false, tools: false, stringArguments: false, nullContent: false };
+const USUAL_DIALECT: Dialect = { parts: false, tools: false, stringArguments: false, nullContent: false };
 
 export function learnDialect(render: (request: ChatRequest) => Rendering | undefined, tools: boolean): Dialect {
   const firstThatCarries = (request: ChatRequest, base: Dialect, changes: Partial<Dialect>[]): Dialect => {
@@ -56,7 +56,7 @@ function spaced(values: JsonObject): string {
   return JSON.stringify(values, undefined, 1).replaceAll(/,\n */g, ", ").replaceAll(/\n */g, "");
 }
 
-export function withArguments(message: JsonObject, change: (values: Json | undefined) => Json | undefined): JsonObject {
+function withArguments(message: JsonObject, change: (values: Json | undefined) => Json | undefined): JsonObject {
   const calls = listAt(message["tool_calls"]).map((call) => {
     if (!isJsonObject(call) || !isJsonObject(call["function"])) return call;
     return { ...call, function: { ...call["function"], arguments: change(call["function"]["arguments"]) } };

@@ -1,10 +1,10 @@
-import type { Attempt } from "../../chat/attempt.ts";
+import { valueOf, type Attempt } from "../../chat/attempt.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Subject } from "../subject.ts";
 import { PROBES, REASONING_PROBES } from "./conversations.ts";
 import { inDialect, learnDialect, type Dialect } from "./dialect.ts";
 import { learnReasoningControls, switched, withReasoningIn, type ReasoningControls } from "./reasoning-controls.ts";
-import { Renderer, valueOf } from "./renderer.ts";
+import { Renderer } from "./renderer.ts";
 import type { Rendering } from "./rendering.ts";
 
 /** A request as it was sent, and what came of it. */

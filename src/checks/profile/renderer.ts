@@ -1,4 +1,4 @@
-import { attempt, type Attempt, type Refusal } from "../../chat/attempt.ts";
+import { attempt, unlessRefused, valueOf, type Attempt, type Refusal } from "../../chat/attempt.ts";
 import { RequestError } from "../../chat/errors.ts";
 import { stringifyJson } from "../../chat/json.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
@@ -11,9 +11,6 @@ import { Rendering } from "./rendering.ts";
 import { SourceIndex } from "./source.ts";
 
 export const REASONING_WORD = /^\w*(?:think|thought|reason)\w*$/i;
-
-export const valueOf = <Value>(result: Attempt<Value>): Value | undefined =>
-  "value" in result ? result.value : undefined;
 
 const OWN_TEXT_LIMIT = 100_000;
 
@@ -54,7 +51,7 @@ export class Renderer {
     for (const tools of [null, []]) {
       const copy = this.selected({ messages: [{}], tools });
       if (!copy || this.sources.has(copy)) continue;
-      const template = valueOf(attempt(() => model.compiled(copy)));
+      const template = unlessRefused(() => model.compiled(copy));
       if (template) this.sources.set(copy, new SourceIndex(template.jinja));
     }
     const named = [...this.sources.values()].flatMap(({ mentions, variables: names }) =>
@@ -64,7 +61,7 @@ export class Renderer {
   }
 
   selected(request: ChatRequest): TemplateCopy | undefined {
-    return valueOf(attempt(() => this.model.select(request)));
+    return unlessRefused(() => this.model.select(request));
   }
 
   deployed(request: ChatRequest): ChatRequest {

@@ -4,6 +4,7 @@ import type { ChatRequest } from "../../chat/request.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import type { Span, Trace } from "../../jinja/trace.ts";
 import type { TemplateCopy } from "../../model/model.ts";
+import { append } from "../multimap.ts";
 import { fateOf, type Fate } from "./fate.ts";
 import { addressOf, fieldsOf, type Field } from "./fields.ts";
 import type { SourceIndex } from "./source.ts";
@@ -36,11 +37,7 @@ export class Rendering {
     this.text = trace.text;
     this.fields = fieldsOf(request, reasoningFields);
     for (const span of trace.spans) {
-      if (span.origin.kind !== "input") continue;
-      const at = addressOf(span.origin);
-      const earlier = this.#spans.get(at);
-      if (earlier) earlier.push(span);
-      else this.#spans.set(at, [span]);
+      if (span.origin.kind === "input") append(this.#spans, addressOf(span.origin), span);
     }
     for (const field of this.fields) {
       const range = this.rangeOf(field);

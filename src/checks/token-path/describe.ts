@@ -1,4 +1,4 @@
-import { attempt } from "../../chat/attempt.ts";
+import { attempt, unlessRefused } from "../../chat/attempt.ts";
 import { spanAt } from "../../chat/fields.ts";
 import type { EngineResult, EngineRun, NotRendered, Rendered } from "../../engines/engine.ts";
 import { offsetAt, normalizeNewlines } from "../../jinja/position.ts";
@@ -9,6 +9,7 @@ import { describeIdDifference, describeTextDifference, firstDifference } from ".
 import { placeOf, type Place } from "../finding.ts";
 import { printerOf } from "../golden/blame.ts";
 import type { Answer } from "../golden/golden.ts";
+import { offsetOfDifference } from "../golden/offset.ts";
 import type { Case } from "../subject.ts";
 import type { DifferenceKind } from "./compare.ts";
 import { provenRewrites } from "./explain.ts";
@@ -76,18 +77,8 @@ async function ofRender(kind: DifferenceKind, comparison: Comparison, { text, id
     kind === "ids"
       ? await describeIdDifference(expected.ids ?? [], ids, model.tokenizer)
       : describeTextDifference(expected.text ?? "", text ?? "");
-  const offset = await offsetOfDifference(model, expected, text, ids);
+  const offset = await offsetOfDifference(expected, { text, ids }, model.tokenizer);
   return { message: `${difference} on ${run.name}`, place: writerOf(model, testCase, expected, offset) };
-}
-
-async function offsetOfDifference(
-  { tokenizer }: LoadedModel,
-  { text: wanted = "", ids: wantedIds = [] }: Answer,
-  text: string | undefined,
-  ids: readonly number[],
-): Promise<number> {
-  if (text !== undefined && text !== wanted) return firstDifference(wanted, text);
-  return (await tokenizer?.tokenize(wanted))?.[firstDifference(wantedIds, ids)]?.start ?? wanted.length;
 }
 
 /** Engines differ in how they compute text, so this is the expression that made it, wherever it was printed. */
@@ -104,11 +95,11 @@ function writerOf(model: LoadedModel, testCase: Case, expected: Answer, offset: 
 }
 
 function lineOf(model: LoadedModel, { request }: Case, line: number): Place | undefined {
-  const selected = attempt(() => model.select(request));
-  if ("refusal" in selected) return undefined;
-  const source = normalizeNewlines(selected.value.text);
+  const copy = unlessRefused(() => model.select(request));
+  if (!copy) return undefined;
+  const source = normalizeNewlines(copy.text);
   const text = source.split("\n")[line - 1];
   if (text === undefined) return undefined;
   const start = offsetAt(source, { line, column: 1 });
-  return placeOf(selected.value, { start: start + text.length - text.trimStart().length, end: start + text.length });
+  return placeOf(copy, { start: start + text.length - text.trimStart().length, end: start + text.length });
 }

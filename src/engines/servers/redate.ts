@@ -1,7 +1,7 @@
 // A server's `strftime_now` prints its own clock, and cannot be set. The date is moved to the case's, so that the
 // server's answer is the same every day.
 import { isDeepStrictEqual } from "node:util";
-import { attempt } from "../../chat/attempt.ts";
+import { unlessRefused } from "../../chat/attempt.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import type { EngineCase, Rendered } from "../engine.ts";
 
@@ -25,10 +25,7 @@ const ZONE_SHIFTS = Array.from({ length: 26 * 4 }, (_, index) => (index + 1) * Q
 
 export async function redated(answer: Rendered, { model, item, asked, encode }: Context): Promise<Rendered> {
   const { text, ids } = answer;
-  const render = (now: Date): string | undefined => {
-    const result = attempt(() => model.render(item.request, { now }));
-    return "value" in result ? result.value : undefined;
-  };
+  const render = (now: Date): string | undefined => unlessRefused(() => model.render(item.request, { now }));
   const fixed = render(item.now);
   if (text === undefined || fixed === undefined || text === fixed || render(new Date(asked)) === fixed) return answer;
 

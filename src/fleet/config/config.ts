@@ -7,7 +7,7 @@ import { positionAt } from "../../jinja/position.ts";
 import { quote } from "../../jinja/visible.ts";
 import { readText, shownPath, within } from "../files.ts";
 import { folded, suggestion } from "../names.ts";
-import { validate } from "../validate.ts";
+import { refuseNewerFormat, validate } from "../validate.ts";
 import { parseYaml, yamlValue } from "../yaml.ts";
 import { modelSettings, type ModelSettings } from "./model-settings.ts";
 import { CONFIG_VERSION, configSchema } from "./schema.ts";
@@ -48,12 +48,8 @@ export function parseConfig(text: string, file: string): Config {
   const [document, second] = within(name, () => parseYaml(text));
   if (second) throw new ChatgateError(`${name} holds several YAML documents; remove the "---" between them`);
   const value = document ? within(name, () => yamlValue(document)) : {};
-  const { version, models: written } = isJsonObject(value) ? value : {};
-  if (typeof version === "number" && version > CONFIG_VERSION) {
-    throw new ChatgateError(
-      `${name} has format version ${version}; this chatgate reads ${CONFIG_VERSION}. Upgrade it.`,
-    );
-  }
+  refuseNewerFormat(name, value, CONFIG_VERSION);
+  const { models: written } = isJsonObject(value) ? value : {};
 
   const locate = (path: JsonPath): string => `${name}:${positionAt(text, offsetOf(document, path)).line}`;
   const fleet = validate(configSchema, value, locate);

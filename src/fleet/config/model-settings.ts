@@ -2,14 +2,12 @@ import { resolve } from "node:path";
 import { ChatgateError } from "../../chat/errors.ts";
 import { requestProblem } from "../../chat/request.ts";
 import type { Check } from "../../checks/finding.ts";
-import { PORTABILITY_TARGETS } from "../../checks/portability/targets.ts";
+import { PORTABILITY_TARGETS, type PortabilityTarget } from "../../checks/portability/targets.ts";
 import type { EngineSettings } from "../../engines/settings.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
 import { listOf } from "../validate.ts";
 import type { ConfigFile, EngineEntry, ModelEntry } from "./schema.ts";
-
-type PortabilityTarget = (typeof PORTABILITY_TARGETS)[number];
 
 /** A model's entry with the fleet's settings folded in. Every path but `source` is absolute. */
 export interface ModelSettings {

@@ -5,13 +5,11 @@ import { REASONING_PARSERS, TOOL_PARSERS } from "../../checks/parsers/names.ts";
 import { PORTABILITY_TARGETS } from "../../checks/portability/targets.ts";
 import { PROFILE_KEYS } from "../../checks/profile/keys.ts";
 import { modelNameProblem } from "../names.ts";
-import { mapping, oneOrMore } from "../validate.ts";
+import { mapping, oneOrMore, text } from "../validate.ts";
 
 export const CONFIG_VERSION = 1;
 
-export const WARNABLE_CHECKS = ["contract", "portability", "parity"] as const;
-
-const text = z.string().min(1, "must not be empty");
+const WARNABLE_CHECKS = ["contract", "portability", "parity"] as const;
 
 const common = {
   name: text.optional().describe("What reports and `record --engine` call it. The default is its type."),

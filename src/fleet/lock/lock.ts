@@ -2,11 +2,9 @@ import * as z from "zod";
 import { CHECKS } from "../../checks/finding.ts";
 import type { Golden } from "../../checks/golden/golden.ts";
 import { nameProblem } from "../names.ts";
+import { hash, hashes } from "../validate.ts";
 
 export const LOCK_VERSION = 1;
-
-const hash = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256");
-const hashes = z.record(z.string(), hash);
 
 const reviewSchema = z.object({
   /** Tells the finding from every other; its first six digits are the finding's id. */

@@ -5,10 +5,10 @@ import { ChatgateError } from "../../chat/errors.ts";
 import { parseJson } from "../../chat/json.ts";
 import { requestProblem, type ChatRequest } from "../../chat/request.ts";
 import type { Golden } from "../../checks/golden/golden.ts";
-import { isJsonObject, type Json } from "../../jinja/json.ts";
+import type { Json } from "../../jinja/json.ts";
 import { normalizeNewlines } from "../../jinja/position.ts";
 import { shownPath, within } from "../files.ts";
-import { validate } from "../validate.ts";
+import { refuseNewerFormat, validate } from "../validate.ts";
 import { CASE_SUFFIX, caseOfFile, LOCK_FILE, lockPaths, PROMPT_SUFFIX, templateFiles } from "./layout.ts";
 import { LOCK_VERSION, lockSchema, type StoredLock } from "./lock.ts";
 
@@ -49,11 +49,7 @@ export function readLock(fleetFolder: string, model: string): StoredLock | undef
   if (lockText === undefined) return undefined;
 
   const value = parseStored(file, lockText);
-  const version = isJsonObject(value) ? value["version"] : undefined;
-  if (typeof version === "number" && version > LOCK_VERSION) {
-    const reads = `this chatgate reads version ${LOCK_VERSION}`;
-    throw new ChatgateError(`${shownPath(file)} has the newer format version ${version}; ${reads}. Upgrade chatgate.`);
-  }
+  refuseNewerFormat(shownPath(file), value, LOCK_VERSION);
   const lock = validate(lockSchema, value, () => shownPath(file));
 
   const goldens = new Map<string, Golden>();

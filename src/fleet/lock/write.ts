@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { ChatgateError } from "../../chat/errors.ts";
+import { writeWhole } from "../../model/write.ts";
 import type { Config } from "../config/config.ts";
 import { fileError, shownPath } from "../files.ts";
 import { lockContents } from "./contents.ts";
@@ -90,11 +91,9 @@ export function replaceLock(
 export function replaceReviews(config: Config, model: string, basis: StoredLock, folder: LockFolder): Promise<void> {
   return exclusively(config, async () => {
     assertUnchanged(config, model, basis, folder);
-    const { default: writeFileAtomic } = await import("write-file-atomic");
     const contents = lockContents(folder);
     const copies = [...contents.keys()].filter((name) => dirname(name) === REVIEWED_FOLDER);
-    if (copies.length > 0) await mkdir(join(basis.path, REVIEWED_FOLDER), { recursive: true });
-    for (const name of [...copies, LOCK_FILE]) await writeFileAtomic(join(basis.path, name), contents.get(name) ?? "");
+    for (const name of [...copies, LOCK_FILE]) await writeWhole(join(basis.path, name), contents.get(name) ?? "");
     for (const { file } of templateFiles(basis.lock)) {
       if (dirname(file) === REVIEWED_FOLDER && !contents.has(file)) await remove(join(basis.path, file));
     }

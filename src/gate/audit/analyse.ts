@@ -1,4 +1,4 @@
-import { attempt } from "../../chat/attempt.ts";
+import { unlessRefused } from "../../chat/attempt.ts";
 import { checkContracts } from "../../checks/contract/check.ts";
 import { reachedBranches } from "../../checks/coverage/reached.ts";
 import { checkInvariants } from "../../checks/expect/invariants.ts";
@@ -37,9 +37,9 @@ function branchesOf({ model, cases }: Subject): Analysis["branches"] {
   const overrides = templates.filter(({ role }) => role === "override");
   const served = overrides.length > 0 ? overrides : templates.filter(({ role }) => role === "loaded");
   return served.flatMap((copy) => {
-    const compiled = attempt(() => model.compiled(copy).jinja);
-    if ("refusal" in compiled) return [];
-    const { source, branches } = compiled.value;
+    const compiled = unlessRefused(() => model.compiled(copy).jinja);
+    if (!compiled) return [];
+    const { source, branches } = compiled;
     const taken = reached.get(copy.label);
     const sides = branches.map(({ id, body }) => ({ ...positionAt(source, body.start), reached: !!taken?.has(id) }));
     return [{ template: copy.label, sides }];

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { attempt } from "../../chat/attempt.ts";
+import { unlessRefused } from "../../chat/attempt.ts";
 import { stringifyJson } from "../../chat/json.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
 import { describeIdDifference, firstDifference } from "../../checks/difference.ts";
@@ -79,10 +79,7 @@ async function idDifference(sides: Change<Side>, answers: Change<OwnAnswer>): Pr
 }
 
 export function selectedCopies(sides: Change<Side>, request: ChatRequest): Change<TemplateCopy | undefined> {
-  return mapChange(sides, ({ model }) => {
-    const selected = attempt(() => model.select(request));
-    return "value" in selected ? selected.value : undefined;
-  });
+  return mapChange(sides, ({ model }) => unlessRefused(() => model.select(request)));
 }
 
 export function editCause({ label: template, file, embedded }: TemplateCopy, line: number): Cause {

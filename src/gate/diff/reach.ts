@@ -1,4 +1,4 @@
-import { attempt } from "../../chat/attempt.ts";
+import { unlessRefused } from "../../chat/attempt.ts";
 import { reachedBranches } from "../../checks/coverage/reached.ts";
 import type { Case } from "../../checks/subject.ts";
 import { shownPath } from "../../fleet/files.ts";
@@ -23,8 +23,8 @@ export function reachOf(model: LoadedModel, cases: readonly Case[]): Reach[] {
   const reached = reachedBranches(model, cases);
   return model.files.templates.flatMap((copy) => {
     const taken = reached.get(copy.label);
-    const compiled = attempt(() => model.compiled(copy).jinja.branches);
-    return taken && "value" in compiled ? [{ copy, branches: compiled.value, reached: taken }] : [];
+    const branches = unlessRefused(() => model.compiled(copy).jinja.branches);
+    return taken && branches ? [{ copy, branches, reached: taken }] : [];
   });
 }
 

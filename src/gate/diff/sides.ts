@@ -16,7 +16,7 @@ import type { Change } from "../diff-report.ts";
 import { openFleet, openMember, type Fleet, type Member } from "../member.ts";
 import { downloadProgress, type FleetOptions } from "../options.ts";
 
-export const LOCK_PREFIX = "lock:";
+const LOCK_PREFIX = "lock:";
 
 /** One of the two things compared. */
 export interface Side {

@@ -1,7 +1,7 @@
 import { firstDifference } from "../../checks/difference.ts";
 import type { Case } from "../../checks/subject.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
-import type { Tokenizer } from "../../model/tokenizer/tokenizer.ts";
+import { missingPiece, type Tokenizer } from "../../model/tokenizer/tokenizer.ts";
 import type { Change } from "../diff-report.ts";
 import { awaitChange, mapChange } from "./change.ts";
 import { rewritten } from "./conversations.ts";
@@ -28,7 +28,9 @@ export async function vocabularyCases(models: Change<LoadedModel>): Promise<Case
   for (let first = 0; texts.filter(Boolean).length < ENOUGH; first += BATCH) {
     const ids = Array.from({ length: BATCH }, (_, index) => first + index);
     const known = await awaitChange(mapChange(tokenizers, (each) => each.pieces(ids)));
-    const pieces = [...known.new, ...known.old].filter((piece) => !/^<no token \d+>$/.test(piece));
+    const pieces = [known.new, known.old].flatMap((side) =>
+      side.filter((piece, index) => piece !== missingPiece(first + index)),
+    );
     if (pieces.length === 0) break;
     texts.push(await partingText(tokenizers, pieces));
   }

@@ -6,7 +6,7 @@ import { engineDifference } from "../../checks/token-path/compare.ts";
 import type { EngineResult, EngineRun } from "../../engines/engine.ts";
 import type { Member } from "../member.ts";
 
-export function sameAnswer(a: Answer, b: Answer): boolean {
+function sameAnswer(a: Answer, b: Answer): boolean {
   return a.text === b.text && a.error === b.error && a.ids?.join() === b.ids?.join();
 }
 

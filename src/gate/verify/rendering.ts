@@ -1,5 +1,5 @@
 // llama-server shows its template whether or not it runs it, so its prompts are compared with the template's.
-import { attempt } from "../../chat/attempt.ts";
+import { unlessRefused } from "../../chat/attempt.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
 import { describeTextDifference, firstDifference } from "../../checks/difference.ts";
 import { DATE_VARIABLES } from "../../engines/servers/llama-rewrites.ts";
@@ -72,10 +72,7 @@ function possiblePrompts(model: LoadedModel, request: ChatRequest): string[] {
   );
   const requests = [...switched, ...switched.map((each) => WRAPS_STRINGS.apply(each, new Date()))];
   return [0, -DAY_MS, DAY_MS].flatMap((shift) =>
-    requests.flatMap((each) => {
-      const rendered = attempt(() => model.render(each, { now: new Date(Date.now() + shift) }));
-      return "value" in rendered ? [rendered.value] : [];
-    }),
+    requests.flatMap((each) => unlessRefused(() => model.render(each, { now: new Date(Date.now() + shift) })) ?? []),
   );
 }
 

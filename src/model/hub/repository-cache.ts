@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, stat, symlink } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { ChatgateError, messageOf } from "../../chat/errors.ts";
+import { writeWhole } from "../write.ts";
 import { hubCache } from "./environment.ts";
 import { COMMIT } from "./reference.ts";
 
@@ -93,10 +94,8 @@ async function hasSize(path: string, size: number): Promise<boolean> {
 }
 
 async function write(path: string, content: string | Buffer): Promise<void> {
-  const { default: writeFileAtomic } = await import("write-file-atomic");
   try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFileAtomic(path, content);
+    await writeWhole(path, content);
   } catch (error) {
     throw new ChatgateError(
       `cannot write to the Hub cache (${messageOf(error)}). Set HF_HOME to a writable folder with room.`,

@@ -1,8 +1,8 @@
 import { PARSER_KEYS } from "../../checks/parsers/keys.ts";
 import { PROFILE_KEYS } from "../../checks/profile/keys.ts";
-import type { ModelReport, Report } from "../../gate/report.ts";
+import { STATUSES, type ModelReport, type Report } from "../../gate/report.ts";
 import { problemsOf } from "../problems.ts";
-import { STATUS_LABELS, STATUSES, statusOf, worstFirst } from "../wording.ts";
+import { STATUS_LABELS, statusOf, worstFirst } from "../wording.ts";
 import { markup, type Content, type Markup } from "./markup.ts";
 import { modelView, verdictBadge } from "./model.ts";
 import { section, table } from "./parts.ts";

@@ -1,4 +1,4 @@
-import { attempt } from "../../chat/attempt.ts";
+import { unlessRefused } from "../../chat/attempt.ts";
 import { tokenize, type Token } from "../../jinja/syntax/lexer.ts";
 
 export interface Run {
@@ -17,8 +17,7 @@ function kindOf({ type, text }: Token, previous: Token | undefined): string | un
 
 /** Each line as runs. The engine's own lexer draws them, so that no code can be dressed up as a comment. */
 export function highlightedLines(source: string): Run[][] {
-  const lexed = attempt(() => tokenize(source));
-  const tokens = "value" in lexed ? lexed.value : [];
+  const tokens = unlessRefused(() => tokenize(source)) ?? [];
   const runs: Run[] = [];
   let offset = 0;
   for (const [index, token] of tokens.entries()) {

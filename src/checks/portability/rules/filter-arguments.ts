@@ -1,17 +1,17 @@
 import type { Filter } from "../../../jinja/syntax/ast.ts";
-import { HUGGINGFACE, LLAMA, MINIJINJA, textOf, type Hazard, type Rule } from "../rule.ts";
+import { ALL, HUGGINGFACE, LLAMA, MINIJINJA, textOf, type Hazard, type Rule } from "../rule.ts";
 import type { PortabilityTarget } from "../targets.ts";
 
 /** A filter, the position (from 1) or name of an argument, the engines that mishandle it, and what to write. */
 const ARGUMENTS: readonly (readonly [string, number | string, readonly PortabilityTarget[], string])[] = [
   ["default", "boolean", [MINIJINJA], "Give it by position: `default('', true)`."],
-  ["default", "default_value", [HUGGINGFACE, LLAMA, MINIJINJA], "Give it by position: `default('')`."],
+  ["default", "default_value", ALL, "Give it by position: `default('')`."],
   ["dictsort", 1, [MINIJINJA], "Give it by name: `dictsort(case_sensitive=true)`."],
   ["sort", 1, [MINIJINJA], "Give it by name: `sort(reverse=true)`."],
   ["join", "d", [HUGGINGFACE], "Give it by position: `join(', ')`."],
   ["join", "attribute", [HUGGINGFACE], "Write `| map(attribute='name') | join(', ')`."],
   ["map", 1, [HUGGINGFACE, LLAMA], "Apply the filter to each item in a loop."],
-  ["replace", "old", [HUGGINGFACE, LLAMA, MINIJINJA], "Give it by position: `replace('a', 'b')`."],
+  ["replace", "old", ALL, "Give it by position: `replace('a', 'b')`."],
   ["replace", 3, [LLAMA], "Write `text.split(old, 1) | join(new)`."],
   ["replace", "count", [LLAMA], "Write `text.split(old, 1) | join(new)`."],
   ["tojson", 1, [HUGGINGFACE], "Give it by name. In transformers the first argument is `ensure_ascii`, not `indent`."],

@@ -1,4 +1,4 @@
-import { HUGGINGFACE, LLAMA, MINIJINJA, textOf, type Hazard, type Rule } from "../rule.ts";
+import { ALL, HUGGINGFACE, LLAMA, textOf, type Hazard, type Rule } from "../rule.ts";
 import type { Arguments } from "../../../jinja/syntax/ast.ts";
 
 function hazardOf(name: string, { positional, keywords }: Arguments): Hazard | false {
@@ -21,7 +21,7 @@ function hazardOf(name: string, { positional, keywords }: Arguments): Hazard | f
     case "endswith":
       if (positional.length > 1) {
         const problem = `"${name}" ignores or refuses a position`;
-        return { targets: [HUGGINGFACE, LLAMA, MINIJINJA], problem, rewrite: "Slice the text first." };
+        return { targets: ALL, problem, rewrite: "Slice the text first." };
       }
       return (
         first?.type === "Tuple" && {
@@ -33,7 +33,7 @@ function hazardOf(name: string, { positional, keywords }: Arguments): Hazard | f
     case "split":
       if (keywords.length > 0) {
         const problem = '"split" takes no argument by name';
-        return { targets: [HUGGINGFACE, LLAMA, MINIJINJA], problem, rewrite: "Write `text.split(separator, 1)`." };
+        return { targets: ALL, problem, rewrite: "Write `text.split(separator, 1)`." };
       }
       return (
         (first === undefined || isNone) && {

@@ -1,10 +1,10 @@
-import { HUGGINGFACE, lacking, LLAMA, MINIJINJA, textOf, type Lacking, type Rule } from "../rule.ts";
+import { ALL, HUGGINGFACE, lacking, LLAMA, textOf, type Lacking, type Rule } from "../rule.ts";
 
 export const MISSING_FUNCTIONS: Lacking = [
   ["dict", [HUGGINGFACE, LLAMA], "Write the dict out: `{'a': 1}`."],
   ["joiner", [HUGGINGFACE, LLAMA], "Print the separator `{% if not loop.first %}`."],
-  ["cycler", [HUGGINGFACE, LLAMA, MINIJINJA], "Write `['a', 'b'][loop.index0 % 2]`."],
-  ["lipsum", [HUGGINGFACE, LLAMA, MINIJINJA], "Write the text out."],
+  ["cycler", ALL, "Write `['a', 'b'][loop.index0 % 2]`."],
+  ["lipsum", ALL, "Write the text out."],
 ];
 
 export const missingFunction: Rule = {

@@ -1,18 +1,18 @@
 import type { Binary, Compare, Expression } from "../../../jinja/syntax/ast.ts";
 import { LISTS } from "../kinds.ts";
-import { HUGGINGFACE, LLAMA, MINIJINJA, textOf, type Context, type Hazard, type Rule } from "../rule.ts";
+import { ALL, HUGGINGFACE, LLAMA, MINIJINJA, textOf, type Context, type Hazard, type Rule } from "../rule.ts";
 
 function arithmetic({ operator: sign, left, right }: Binary, { mayBe }: Context): Hazard | false {
   if (sign === "//") return { targets: [LLAMA], problem: '"//" does not parse', rewrite: "Write `(a / b) | int`." };
   if (sign === "**") return { targets: [LLAMA], problem: '"**" does not parse', rewrite: "Multiply it out." };
   if (sign === "%" && mayBe(left, "string")) {
     const problem = '"%" does not format a string';
-    return { targets: [HUGGINGFACE, LLAMA, MINIJINJA], problem, rewrite: "Join the pieces with `~`." };
+    return { targets: ALL, problem, rewrite: "Join the pieces with `~`." };
   }
   if (sign === "+" && [left, right].some((side) => side.type === "Filter" && side.name === "safe")) {
     const problem = 'text that is added to a "safe" string is not HTML-escaped, as it is in Python';
     return {
-      targets: [HUGGINGFACE, LLAMA, MINIJINJA],
+      targets: ALL,
       problem,
       rewrite: "Drop `| safe`: chat templates escape nothing.",
     };

@@ -1,14 +1,11 @@
 import type { Token } from "../../../jinja/syntax/lexer.ts";
-import { HUGGINGFACE, LLAMA, MINIJINJA, type Hazard, type Rule } from "../rule.ts";
-
-const BOTH = [HUGGINGFACE, LLAMA] as const;
-const ALL = [...BOTH, MINIJINJA] as const;
+import { ALL, HUGGINGFACE, LLAMA, MINIJINJA, type Hazard, type Rule } from "../rule.ts";
 
 function escapeTargets(letter: string): Hazard["targets"] {
   if ("ntrbf\\'\"".includes(letter)) return [];
   if (letter === "v") return [MINIJINJA];
   if (letter === "u" || letter === "x") return [LLAMA];
-  return /[aUN/\n]|[^ -~]/u.test(letter) ? ALL : BOTH;
+  return /[aUN/\n]|[^ -~]/u.test(letter) ? ALL : [HUGGINGFACE, LLAMA];
 }
 
 function inString({ text }: Token): Hazard | false {
@@ -23,7 +20,7 @@ function inString({ text }: Token): Hazard | false {
   );
 }
 
-function refused(what: string, rewrite: string, targets: Hazard["targets"] = BOTH): Hazard {
+function refused(what: string, rewrite: string, targets: Hazard["targets"] = [HUGGINGFACE, LLAMA]): Hazard {
   return { targets, problem: `${what} does not parse`, rewrite };
 }
 

@@ -1,9 +1,7 @@
 import type { Node } from "../../../jinja/syntax/ast.ts";
-import { HUGGINGFACE, LLAMA, MINIJINJA, type Context, type Hazard, type Rule } from "../rule.ts";
+import { ALL, HUGGINGFACE, LLAMA, MINIJINJA, type Context, type Hazard, type Rule } from "../rule.ts";
 
-const BOTH = [HUGGINGFACE, LLAMA] as const;
-
-function unknown(what: string, rewrite: string, targets: Hazard["targets"] = BOTH): Hazard {
+function unknown(what: string, rewrite: string, targets: Hazard["targets"] = [HUGGINGFACE, LLAMA]): Hazard {
   return { targets, problem: `${what} is not understood`, rewrite };
 }
 
@@ -24,7 +22,7 @@ function inStatement(node: Node, source: string): Hazard | false {
     case "For":
       if (node.recursive) return unknown("a recursive loop", "Use a macro that calls itself.");
       if (node.iterable.type === "Tuple" && source[node.iterable.start] !== "(") {
-        return unknown("a loop over items without brackets", "Write them as a list.", [...BOTH, MINIJINJA]);
+        return unknown("a loop over items without brackets", "Write them as a list.", ALL);
       }
       return (
         node.target.type === "TupleTarget" &&

@@ -25,7 +25,7 @@ export function worst<Value>(good: NoInfer<Value>, first: Fact<Value>, ...rest: 
 
 type Chosen = (field: Field) => boolean;
 
-export const inMessages: Chosen = ({ message }) => message !== undefined;
+const inMessages: Chosen = ({ message }) => message !== undefined;
 export const inMessage =
   (index: number): Chosen =>
   ({ message }) =>

@@ -1,7 +1,7 @@
 import { isRequestText } from "../../../chat/fields.ts";
 import type { Range } from "../../../jinja/syntax/ast.ts";
 import type { Span, Trace } from "../../../jinja/trace.ts";
-import { append } from "../multimap.ts";
+import { append } from "../../multimap.ts";
 import { fieldId } from "../search/fields.ts";
 import { withoutMarkers, WORD } from "./markers.ts";
 

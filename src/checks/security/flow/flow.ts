@@ -1,7 +1,7 @@
 // Follows the request and the template's own constants through every statement, whether or not it can run.
 import { evaluateConstant, textOf, type Value } from "../../../jinja/inspect.ts";
 import type * as Ast from "../../../jinja/syntax/ast.ts";
-import { append } from "../multimap.ts";
+import { append } from "../../multimap.ts";
 import { calls, MEASURES, operandsOf, operationOf, SELECTIONS, type Operation } from "./operation.ts";
 import { either, Scope, type Fact } from "./scope.ts";
 import * as taints from "./taint.ts";

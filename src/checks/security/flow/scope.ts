@@ -1,6 +1,6 @@
 import type { Value } from "../../../jinja/inspect.ts";
 import type { CallBlock, Macro } from "../../../jinja/syntax/ast.ts";
-import { append } from "../multimap.ts";
+import { append } from "../../multimap.ts";
 
 /** What is known of a value without running the template. */
 export interface Fact {

@@ -3,7 +3,7 @@ import { Dict } from "../../../jinja/values/dict.ts";
 import { quote } from "../../../jinja/visible.ts";
 import type { Decision } from "../decisions.ts";
 import { Taint } from "../flow/taint.ts";
-import { append } from "../multimap.ts";
+import { append } from "../../multimap.ts";
 import type { Move } from "../search/lead.ts";
 import type { Run, Runner } from "../search/runner.ts";
 import { rankOf, type Evidence, type Witnesses } from "../search/witnesses.ts";

@@ -5,7 +5,7 @@ import type { Decision } from "../decisions.ts";
 import type { Flow } from "../flow/flow.ts";
 import { MEASURES, operandsOf, operationOf } from "../flow/operation.ts";
 import { Taint } from "../flow/taint.ts";
-import { append } from "../multimap.ts";
+import { append } from "../../multimap.ts";
 import { argumentPath, holdsField } from "./origins.ts";
 
 /** One evaluation of a decision. An operand that was never evaluated is `undefined`. */
