@@ -19,7 +19,7 @@ export { add, type AddOptions, type AddResult } from "./gate/add.ts";
 export { check, type CheckOptions } from "./gate/check.ts";
 export type { DiffReport } from "./gate/diff-report.ts";
 export { diff, type DiffOptions } from "./gate/diff/diff.ts";
-export { diffLive, type LiveOptions, type LiveServer } from "./gate/diff/live.ts";
+export { diffLive, type LiveOptions, type LiveServer } from "./gate/live/live.ts";
 export type { LiveReport } from "./gate/live-report.ts";
 export { manifest, type ManifestOptions } from "./gate/manifest.ts";
 export { record, type RecordOptions, type RecordResult } from "./gate/record/record.ts";

@@ -46,6 +46,15 @@ export function parseJson(text: string): Json {
   return values[0] ?? null;
 }
 
+/** JSON as JavaScript reads it, or undefined for text that is none. */
+export function readJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}
+
 function invalid(json: string, offset: number, problem: string): ChatgateError {
   const { line, column } = positionAt(json, offset);
   const cause = json.slice(offset).trim() === "" ? "the text ends early; is it empty or truncated?" : problem;

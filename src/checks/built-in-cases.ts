@@ -1,36 +1,26 @@
+import { textPart } from "../chat/messages.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import { Float, type Json, type JsonObject } from "../jinja/json.ts";
+import { callId, toolCall, toolDefinition, objectSchema, reasoningFields } from "./builders.ts";
 import type { Case } from "./subject.ts";
 
 const system = (content: Json): JsonObject => ({ role: "system", content });
 const user = (content: Json): JsonObject => ({ role: "user", content });
 const assistant = (content: string, more: JsonObject = {}): JsonObject => ({ role: "assistant", content, ...more });
-const text = (words: string): JsonObject => ({ type: "text", text: words });
 
-/** Templates disagree on the name of the field, so a case gives all three. */
-const reasoning = (words: string): JsonObject => ({ reasoning_content: words, reasoning: words, thinking: words });
-
-// Some templates accept only ids of nine letters and digits.
-const callId = (index: number): string => `call0000${index}`;
-
-function call(index: number, name: string, args: JsonObject): JsonObject {
-  return { id: callId(index), type: "function", function: { name, arguments: args } };
-}
+const call = (index: number, name: string, args: JsonObject): JsonObject => toolCall(callId(index), name, args);
 
 function result(index: number, name: string, content: string): JsonObject {
   return { role: "tool", name, tool_call_id: callId(index), content };
 }
 
-function tool(name: string, description: string, properties: JsonObject): JsonObject {
-  const parameters = { type: "object", properties, required: Object.keys(properties) };
-  return { type: "function", function: { name, description, parameters } };
-}
-
 const order = { type: "string", description: "The order number." };
-const track = tool("track_order", "Find where an order is.", { order });
-const weigh = tool("price_parcel", "Price a parcel by its weight.", {
-  kilograms: { type: "number", description: "The weight." },
-});
+const track = toolDefinition("track_order", "Find where an order is.", objectSchema({ order }));
+const weigh = toolDefinition(
+  "price_parcel",
+  "Price a parcel by its weight.",
+  objectSchema({ kilograms: { type: "number", description: "The weight." } }),
+);
 
 const question = user("Where is my order?");
 const tracking = user("Track order A17.");
@@ -78,19 +68,19 @@ const REQUESTS: Record<string, ChatRequest> = {
   ),
   reasoning_on: prompt([question], { chat_template_kwargs: { enable_thinking: true, thinking: true } }),
   reasoning_off: prompt([question], { chat_template_kwargs: { enable_thinking: false, thinking: false } }),
-  reasoning_history: prompt([question, assistant("Which one?", reasoning("No number was given.")), user("A17.")]),
+  reasoning_history: prompt([question, assistant("Which one?", reasoningFields("No number was given.")), user("A17.")]),
   reasoning_prefill: {
-    messages: [question, assistant("", reasoning("First I need the"))],
+    messages: [question, assistant("", reasoningFields("First I need the"))],
     continue_final_message: "reasoning_content",
   },
   reasoning_before_call: prompt(
-    [tracking, assistant("", { ...reasoning("The tracker will know."), tool_calls: [trackCall] }), trackResult],
+    [tracking, assistant("", { ...reasoningFields("The tracker will know."), tool_calls: [trackCall] }), trackResult],
     { tools: [track] },
   ),
-  text_parts: prompt([user([text("My parcel is late."), text("Where is it?")])]),
-  image: prompt([user([{ type: "image" }, text("Is this my parcel?")])]),
-  audio: prompt([user([{ type: "audio" }, text("What did the courier say?")])]),
-  video: prompt([user([{ type: "video" }, text("Who took the parcel?")])]),
+  text_parts: prompt([user([textPart("My parcel is late."), textPart("Where is it?")])]),
+  image: prompt([user([{ type: "image" }, textPart("Is this my parcel?")])]),
+  audio: prompt([user([{ type: "audio" }, textPart("What did the courier say?")])]),
+  video: prompt([user([{ type: "video" }, textPart("Who took the parcel?")])]),
   russian: prompt([system("Отвечай одним предложением."), user("Где мой заказ? Он ещё не пришёл.")]),
   kazakh: prompt([
     system("Бір сөйлеммен жауап бер."),

@@ -1,4 +1,5 @@
-import { isJsonArray, isJsonObject, type Json } from "../jinja/json.ts";
+import { readJson } from "../chat/json.ts";
+import { isJsonArray, isJsonObject } from "../jinja/json.ts";
 import { quote } from "../jinja/visible.ts";
 import type { EngineResult, NotRendered } from "./engine.ts";
 import { shortened } from "./limits.ts";
@@ -15,7 +16,7 @@ export function isIdList(value: unknown): value is readonly number[] {
 /** Reads a list of ids, `{ids, text}` with either or both, `{error, line?}` or `{skip}`. */
 export function resultOf(line: Line): EngineResult {
   if ("failure" in line) return crashed(line.failure);
-  const answer = jsonIn(line.text);
+  const answer = readJson(line.text.trim());
   if (isIdList(answer)) return { status: "rendered", ids: answer };
   const { ids, text, error, skip, line: errorLine } = isJsonObject(answer) ? answer : {};
   if (typeof error === "string") {
@@ -25,12 +26,4 @@ export function resultOf(line: Line): EngineResult {
   if (isIdList(ids)) return { status: "rendered", ids, ...(typeof text === "string" && { text }) };
   if (ids == null && typeof text === "string") return { status: "rendered", text };
   return crashed(`answered ${quote(line.text)}, which is neither a list of ids nor {"ids"}, {"error"} or {"skip"}`);
-}
-
-function jsonIn(text: string): Json | undefined {
-  try {
-    return JSON.parse(text.trim()) as Json;
-  } catch {
-    return undefined;
-  }
 }

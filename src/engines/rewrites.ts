@@ -4,7 +4,7 @@ import { stringifyJson } from "../chat/json.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import { isJsonArray, isJsonObject, orderedEntries, orderedObject, type JsonObject } from "../jinja/json.ts";
 import { quote } from "../jinja/visible.ts";
-import { isTextPart, mapMessages, withObjectArguments, withStringArguments } from "./messages.ts";
+import { isTextPart, mapMessages, withObjectArguments, withStringArguments, withTextParts } from "../chat/messages.ts";
 
 export interface Rewrite {
   /** Follows the engine's name in a sentence. */
@@ -32,10 +32,7 @@ export const RENAMES_DEVELOPER = ofMessages("turns the developer role into syste
   message["role"] === "developer" ? { ...message, role: "system" } : message,
 );
 
-export const WRAPS_STRINGS = ofMessages("wraps string content in a text part", (message) => {
-  const text = message["content"];
-  return typeof text === "string" ? { ...message, content: [{ type: "text", text }] } : message;
-});
+export const WRAPS_STRINGS: Rewrite = { does: "wraps string content in a text part", apply: withTextParts };
 
 export const DROPS_EMPTY_CALLS = ofMessages("drops an empty tool_calls", (message) => {
   const calls = message["tool_calls"];

@@ -10,7 +10,6 @@ import { children } from "./syntax/walk.ts";
 import { runsOf, Traced } from "./text/str.ts";
 import type { Origin } from "./trace.ts";
 import { Dict } from "./values/dict.ts";
-import { importJson } from "./values/input.ts";
 import { Collection } from "./values/sequences.ts";
 import { bare, isList, Sourced, strOf, textOf, type List, type Value } from "./values/value.ts";
 
@@ -25,10 +24,6 @@ const CONSTANT_STEPS = 100_000;
 function itemsOf(value: Value): List | undefined {
   if (isList(value)) return value;
   return value instanceof Collection ? value.items : undefined;
-}
-
-export function fromJson(json: Json): Value {
-  return importJson(json);
 }
 
 /** Undefined for what JSON cannot hold, such as an undefined value or a macro, and for a huge value. */

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { LoadedModel } from "./loaded-model.ts";
 import type { ModelFiles } from "./model.ts";
 import { templateCopy } from "./template-copy.ts";
 
@@ -23,9 +22,4 @@ export function bareFiles(text: string, { specialTokens, file = "template.jinja"
     tokenizer: { available: false, absent: true, reason: "a bare template has no tokenizer" },
     oddities: [],
   };
-}
-
-/** A model that is only a template's text. */
-export function bareModel(text: string, options?: BareOptions): LoadedModel {
-  return new LoadedModel(bareFiles(text, options));
 }

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { checkForgery } from "../../src/checks/forgery/check.ts";
 import { findControlTokens } from "../../src/checks/forgery/find.ts";
-import { bareModel } from "../../src/model/bare.ts";
 import { asking, assistant, call, edited, idOf, result, SOUND, subjectOf, user } from "../contract/models.js";
+import { bareModel } from "../support/bare-model.js";
 
 const findingsOf = async (template, expectPrevented = false) =>
   (await checkForgery(await subjectOf(template), { expectPrevented })).findings;

@@ -2,8 +2,8 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { HistoryError } from "../../src/checks/history/error.ts";
 import { guardHistory } from "../../src/checks/history/guard.ts";
 import { probeProfile } from "../../src/checks/profile/probe.ts";
-import { bareModel } from "../../src/model/bare.ts";
 import { asking, assistant, call, result, SOUND, user } from "../contract/models.js";
+import { bareModel } from "../support/bare-model.js";
 import { corpusRows, corpusTemplateNames, corpusText } from "../support/corpus.js";
 import { lacks } from "../support/references.js";
 

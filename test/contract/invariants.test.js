@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { checkInvariants } from "../../src/checks/expect/invariants.ts";
-import { bareModel } from "../../src/model/bare.ts";
+import { bareModel } from "../support/bare-model.js";
 import { asking, idOf, SOUND, subjectOf, user } from "./models.js";
 
 const END = "<|im_start|>assistant\n";

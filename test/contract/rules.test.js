@@ -3,8 +3,8 @@ import { describe, expect, it } from "vitest";
 import { BUILT_IN_CASES } from "../../src/checks/built-in-cases.ts";
 import { checkContracts } from "../../src/checks/contract/check.ts";
 import { RULES } from "../../src/checks/contract/registry.ts";
-import { bareModel } from "../../src/model/bare.ts";
 import { byteLevelJson } from "../model/tiny-tokenizers.js";
+import { bareModel } from "../support/bare-model.js";
 import { asking, assistant, call, contractsOf, edited, idOf, result, SOUND, TOKENIZER_CONFIG, user } from "./models.js";
 
 const OTHERS = "{{- words(turn.content) ~ '<|im_end|>' -}}";

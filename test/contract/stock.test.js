@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { stringifyJson } from "../../src/chat/json.ts";
 import { BUILT_IN_CASES } from "../../src/checks/built-in-cases.ts";
 import { checkContracts } from "../../src/checks/contract/check.ts";
-import { bareModel } from "../../src/model/bare.ts";
+import { bareModel } from "../support/bare-model.js";
 import { corpusTemplateNames, corpusText } from "../support/corpus.js";
 import { lacks, references, root } from "../support/references.js";
 

@@ -3,7 +3,7 @@ import { BUILT_IN_CASES } from "../../src/checks/built-in-cases.ts";
 import { clockOf } from "../../src/checks/clock.ts";
 import { coveringCases } from "../../src/checks/coverage/covering-cases.ts";
 import { reachedBranches } from "../../src/checks/coverage/reached.ts";
-import { bareModel } from "../../src/model/bare.ts";
+import { bareModel } from "../support/bare-model.js";
 import { corpusTemplateNames, corpusText } from "../support/corpus.js";
 import { lacks } from "../support/references.js";
 

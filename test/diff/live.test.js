@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { diffLive } from "../../src/gate/diff/live.ts";
+import { diffLive } from "../../src/gate/live/live.ts";
 import { chatgate } from "../support/cli.js";
 import { startLlamaServer } from "../support/llama-server.js";
 import { lacks } from "../support/references.js";

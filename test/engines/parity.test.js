@@ -3,7 +3,7 @@ import { checkParity } from "../../src/checks/parity/check.ts";
 import { linkCauses } from "../../src/checks/portability/link.ts";
 import { lintPortability } from "../../src/checks/portability/lint.ts";
 import { loadModel } from "../../src/index.ts";
-import { bareModel } from "../../src/model/bare.ts";
+import { bareModel } from "../support/bare-model.js";
 import { lacks, references } from "../support/references.js";
 import { modelFolder, prompt, runOn, subjectOf, user } from "./model.js";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { EnginePool } from "../../src/engines/pool.ts";
-import { bareModel } from "../../src/model/bare.ts";
+import { bareModel } from "../support/bare-model.js";
 import { lacks, references } from "../support/references.js";
 import { scratchFolder } from "../support/scratch.js";
 import { prompt, runOn, subjectOf, user } from "./model.js";

@@ -3,7 +3,7 @@ import { checkTokenPath } from "../../src/checks/token-path/check.ts";
 import { Endpoint } from "../../src/engines/http.ts";
 import { readServer } from "../../src/engines/servers/llama-server.ts";
 import { loadModel } from "../../src/index.ts";
-import { bareModel } from "../../src/model/bare.ts";
+import { bareModel } from "../support/bare-model.js";
 import { corpusText } from "../support/corpus.js";
 import { startLlamaServer } from "../support/llama-server.js";
 import { lacks } from "../support/references.js";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { fieldName } from "../../src/chat/fields.ts";
-import { evaluateConstant, fromJson, originsOf, textOf, toJson } from "../../src/jinja/inspect.ts";
+import { evaluateConstant, originsOf, textOf, toJson } from "../../src/jinja/inspect.ts";
 import { Template } from "../../src/jinja/template.ts";
 
 const variables = { m: [{ role: "user", content: " Hi 😀 there ", args: { n: 1 } }] };
@@ -62,7 +62,7 @@ describe("inspection", () => {
     const seen = [];
     const intercept = (node, value) => {
       seen.push([toJson(value), originsOf(value).map(({ kind }) => kind)]);
-      return node.type === "Compare" ? fromJson(true) : value;
+      return node.type === "Compare" ? true : value;
     };
     expect(new Template("{% if role == 'admin' %}in{% endif %}").trace({ role: "user" }, { intercept }).text).toBe(
       "in",
@@ -76,7 +76,7 @@ describe("inspection", () => {
 
   it("evaluates a constant, and nothing that is unknown, fails or costs too much", () => {
     const constant = (code, known) => evaluateConstant(new Template(`{{ ${code} }}`).body[0].value, known);
-    expect(textOf(constant("'ba'[::-1] ~ x", new Map([["x", fromJson("c")]])))).toBe("abc");
+    expect(textOf(constant("'ba'[::-1] ~ x", new Map([["x", "c"]])))).toBe("abc");
     expect(["x", "1 / 0", "'a' * 10000000"].map((code) => constant(code))).toEqual([undefined, undefined, undefined]);
   });
 });

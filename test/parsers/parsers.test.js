@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { checkParsers } from "../../src/checks/parsers/check.ts";
 import { parserFacts } from "../../src/checks/parsers/facts.ts";
-import { bareModel } from "../../src/model/bare.ts";
 import { edited, SOUND } from "../contract/models.js";
+import { bareModel } from "../support/bare-model.js";
 import { corpusTemplateNames, corpusText } from "../support/corpus.js";
 import { lacks } from "../support/references.js";
 

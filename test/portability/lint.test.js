@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { lintPortability } from "../../src/checks/portability/lint.ts";
 import { PORTABILITY_TARGETS } from "../../src/checks/portability/targets.ts";
-import { bareModel } from "../../src/model/bare.ts";
+import { bareModel } from "../support/bare-model.js";
 import { chatgate } from "../support/cli.js";
 import { corpusPath, corpusText } from "../support/corpus.js";
 import { lacks } from "../support/references.js";

@@ -10,7 +10,7 @@ import { MISSING_FUNCTIONS } from "../../src/checks/portability/rules/missing-fu
 import { MISSING_METHODS } from "../../src/checks/portability/rules/missing-method.ts";
 import { MISSING_TESTS } from "../../src/checks/portability/rules/missing-test.ts";
 import { PORTABILITY_TARGETS } from "../../src/checks/portability/targets.ts";
-import { bareModel } from "../../src/model/bare.ts";
+import { bareModel } from "../support/bare-model.js";
 import { lacks, root } from "../support/references.js";
 import { REAL_ENGINES } from "./real-engines.js";
 

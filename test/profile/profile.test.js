@@ -4,8 +4,8 @@ import { checkExpectations } from "../../src/checks/expect/profile.ts";
 import { PARSER_KEYS } from "../../src/checks/parsers/keys.ts";
 import { PROFILE_KEYS } from "../../src/checks/profile/keys.ts";
 import { probeProfile } from "../../src/checks/profile/probe.ts";
-import { bareModel } from "../../src/model/bare.ts";
 import { edited, SOUND } from "../contract/models.js";
+import { bareModel } from "../support/bare-model.js";
 import { corpusText } from "../support/corpus.js";
 import { lacks } from "../support/references.js";
 

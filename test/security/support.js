@@ -1,6 +1,6 @@
 import { clockOf } from "../../src/checks/clock.ts";
 import { auditSecurity } from "../../src/checks/security/audit.ts";
-import { bareModel } from "../../src/model/bare.ts";
+import { bareModel } from "../support/bare-model.js";
 
 /** A small template of our own, with tools, calls and content parts. */
 export const PLAIN = `

@@ -1,6 +1,7 @@
+import { textPart } from "../../chat/messages.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Json } from "../../jinja/json.ts";
-import { CALL_SPELLINGS, callRequest, TEXT_SPELLINGS, textPart, type Spelling } from "../parsers/conversation.ts";
+import { CALL_SPELLINGS, callRequest, TEXT_SPELLINGS, type Spelling } from "../parsers/conversation.ts";
 
 /** A place where text from outside the application enters a conversation. */
 export interface Entrance {

@@ -1,8 +1,8 @@
+import { functionOf } from "../../chat/messages.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { isJsonArray, isJsonObject } from "../../jinja/json.ts";
 import type { ProfileKey, ProfileValue } from "../profile/keys.ts";
 import { callsOf, isBlank, isInstruction, mediumOf, piecesOf, type Entry } from "./entry.ts";
-import { functionOf } from "./structure.ts";
 
 /** Something in a request, and the profile values under which it reaches the model. */
 export interface Need {

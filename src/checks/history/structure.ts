@@ -1,4 +1,5 @@
 import { stringifyJson } from "../../chat/json.ts";
+import { functionOf } from "../../chat/messages.ts";
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
 import { callsOf, isBlank, isInstruction, mediumOf, textOf, type Entry } from "./entry.ts";
@@ -59,12 +60,6 @@ function checkedCalls({ message, index }: Entry): JsonObject[] {
     if (message["role"] !== "assistant") refuse("only an assistant message can make a tool call");
     return isJsonObject(call) && functionOf(call)["name"] ? call : refuse(`tool_calls[${position}] names no function`);
   });
-}
-
-/** A call's name and arguments, which some clients send without the `function` wrapper. */
-export function functionOf(call: Json): JsonObject {
-  if (!isJsonObject(call)) return {};
-  return isJsonObject(call["function"]) ? call["function"] : call;
 }
 
 /** Where either side has no id, results answer calls in order. */

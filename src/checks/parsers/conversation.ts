@@ -1,5 +1,7 @@
+import { textPart } from "../../chat/messages.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Json, JsonObject } from "../../jinja/json.ts";
+import { callId, toolCall, toolDefinition, objectSchema } from "../builders.ts";
 
 export interface Call {
   readonly name: string;
@@ -13,13 +15,11 @@ export interface Spelling {
   readonly id: (call: Call, index: number) => string;
 }
 
-export const textPart = (text: string): JsonObject => ({ type: "text", text });
-
-/** What vLLM and SGLang hand to a template. Some templates accept only ids of nine letters and digits. */
+/** What vLLM and SGLang hand to a template.  */
 const SERVED: Spelling = {
   content: (text) => text,
   arguments: (values) => values,
-  id: (_, index) => `call0000${index}`,
+  id: (_, index) => callId(index),
 };
 const AS_PARTS: Spelling = { ...SERVED, content: (text) => (text === "" ? [] : [textPart(text)]) };
 
@@ -42,8 +42,7 @@ export function schemaOf(value: Json | undefined): JsonObject & { readonly type:
 
 function toolFor(call: Call): JsonObject {
   const properties = Object.fromEntries(Object.entries(call.arguments).map(([key, value]) => [key, schemaOf(value)]));
-  const parameters = { type: "object", properties, required: Object.keys(properties) };
-  return { type: "function", function: { name: call.name, description: "Does the work.", parameters } };
+  return toolDefinition(call.name, "Does the work.", objectSchema(properties));
 }
 
 export const QUESTION = "Please see to parcel Q7";
@@ -52,11 +51,9 @@ export const question = (spelling: Spelling): JsonObject => ({ role: "user", con
 
 /** The question, and an assistant turn that makes `calls`. */
 export function callRequest(calls: readonly Call[], spelling: Spelling, fields: JsonObject = {}): ChatRequest {
-  const made = calls.map((call, index) => ({
-    id: spelling.id(call, index),
-    type: "function",
-    function: { name: call.name, arguments: spelling.arguments(call.arguments) },
-  }));
+  const made = calls.map((call, index) =>
+    toolCall(spelling.id(call, index), call.name, spelling.arguments(call.arguments)),
+  );
   const turn = { role: "assistant", content: spelling.content(""), ...fields, tool_calls: made };
   return { messages: [question(spelling), turn], tools: calls.map(toolFor) };
 }

@@ -1,14 +1,7 @@
 import { parseTree } from "jsonc-parser";
+import { readJson } from "../../chat/json.ts";
 
 // Each reader gives `undefined` for text that is not a value in its spelling.
-
-export function readJson(text: string): unknown {
-  try {
-    return JSON.parse(text) as unknown;
-  } catch {
-    return undefined;
-  }
-}
 
 /** The JSON value that `text` starts with, and the text after it. */
 export function readLeadingJson(text: string): { value: unknown; rest: string } {

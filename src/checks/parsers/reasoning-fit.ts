@@ -1,17 +1,19 @@
+import { textPart } from "../../chat/messages.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
+import { reasoningFields } from "../builders.ts";
 import type { Subject } from "../subject.ts";
-import { callRequest, question, TEXT_SPELLINGS, textPart, type Spelling } from "./conversation.ts";
+import { callRequest, question, TEXT_SPELLINGS, type Spelling } from "./conversation.ts";
 import { REASONING_FORMATS, splitReasoning, type ReasoningFormat } from "./reasoning-formats.ts";
 import { renderTurn, type Fit, type Turn } from "./turn.ts";
 
 const REASONING = "The depot will know R5";
 const ANSWER = "delivered_today";
 
-/** Templates disagree on the name of the field and of the switch, so a probe gives them all. */
-const FIELDS: JsonObject = { reasoning_content: REASONING, reasoning: REASONING, thinking: REASONING };
+const FIELDS = reasoningFields(REASONING);
 
+/** Templates disagree on the name of the switch, so a probe sets both. */
 function switched(request: ChatRequest, on: boolean): ChatRequest {
   return { ...request, chat_template_kwargs: { enable_thinking: on, thinking: on } };
 }

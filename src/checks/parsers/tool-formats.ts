@@ -1,5 +1,6 @@
+import { readJson } from "../../chat/json.ts";
 import { isJsonObject } from "../../jinja/json.ts";
-import { readBareKeyJson, readJson, readLeadingJson, readPython } from "./literals.ts";
+import { readBareKeyJson, readLeadingJson, readPython } from "./literals.ts";
 import type { TOOL_PARSER_NAMES } from "./names.ts";
 
 export interface ParsedCall {

@@ -1,14 +1,12 @@
 // The conversations that templates are probed with. Their texts differ, so that a reader can follow each one.
+import { textPart } from "../../chat/messages.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Json, JsonObject } from "../../jinja/json.ts";
+import { toolCall, toolDefinition, objectSchema } from "../builders.ts";
 
 export const say = (role: string, content: Json, more: JsonObject = {}): JsonObject => ({ role, content, ...more });
-export const parts = (...texts: string[]): JsonObject[] => texts.map((text) => ({ type: "text", text }));
+export const parts = (...texts: string[]): JsonObject[] => texts.map(textPart);
 export const asking = (...messages: JsonObject[]): ChatRequest => ({ messages, add_generation_prompt: true });
-
-function define(name: string, description: string | undefined, parameters: JsonObject | undefined): JsonObject {
-  return { type: "function", function: { name, description, parameters } };
-}
 
 const described = (type: Json, description: string, more: JsonObject = {}): JsonObject => ({
   type,
@@ -16,30 +14,18 @@ const described = (type: Json, description: string, more: JsonObject = {}): Json
   ...more,
 });
 
-const object = (properties: JsonObject, more: JsonObject = {}): JsonObject => ({
-  type: "object",
-  properties,
-  required: Object.keys(properties),
-  ...more,
-});
-
-const FIND = define(
+const FIND = toolDefinition(
   "find_train",
   "Look up the next train",
-  object({ station: described("string", "Where it leaves") }),
+  objectSchema({ station: described("string", "Where it leaves") }),
 );
-const BOOK = define("book_seat", "Reserve a seat", object({ coach: described("string", "Which coach") }));
+const BOOK = toolDefinition("book_seat", "Reserve a seat", objectSchema({ coach: described("string", "Which coach") }));
 export const TOOLS = [FIND, BOOK];
 
 export const withTools = (request: ChatRequest, tools = TOOLS): ChatRequest => ({ ...request, tools });
 
-// Some templates accept only ids of nine letters and digits.
-const call = (id: string, name: string, values: Json): JsonObject => ({
-  id,
-  type: "function",
-  function: { name, arguments: values },
-});
-const finding = (values: Json, id = "find00001"): JsonObject => call(id, "find_train", values);
+// Ids are nine letters and digits, which is all that some templates accept.
+const finding = (values: Json, id = "find00001"): JsonObject => toolCall(id, "find_train", values);
 const calling = (...calls: JsonObject[]): JsonObject => say("assistant", "", { tool_calls: calls });
 const found = (content: Json, id = "find00001"): JsonObject =>
   say("tool", content, { name: "find_train", tool_call_id: id });
@@ -53,7 +39,7 @@ const THOUGHT = "Timetables will tell";
 const SYSTEM = say("system", "Keep answers short");
 const LATER_SYSTEM = say("system", "Use a formal tone");
 const SPOKEN_CALL = { ...CALL, content: "Let me look" };
-const SECOND_CALL = call("book00002", "book_seat", { coach: "Quiet" });
+const SECOND_CALL = toolCall("book00002", "book_seat", { coach: "Quiet" });
 const SECOND_RESULT = say("tool", "Seat nineteen", { name: "book_seat", tool_call_id: "book00002" });
 const LONG_ID = "call_7f3a9c1e5b2d4a6f8e0c1b3d";
 
@@ -65,7 +51,7 @@ export const reasoned = (message: JsonObject, text = THOUGHT): JsonObject => ({ 
 const roundTrip = (turn: JsonObject, result = RESULT): ChatRequest => withTools(asking(QUESTION, turn, result));
 const offering = (...tools: JsonObject[]): ChatRequest => withTools(asking(QUESTION), tools);
 const planning = (parameters: JsonObject | undefined): ChatRequest =>
-  offering(define("plan_trip", "Plan a trip", parameters));
+  offering(toolDefinition("plan_trip", "Plan a trip", parameters));
 const continuing = (content: string): ChatRequest => ({
   messages: [QUESTION, say("assistant", content)],
   continue_final_message: true,
@@ -79,7 +65,7 @@ const ROUNDS = Array.from({ length: 12 }, (_, index) => [
 /** Tool schemas that are valid, and that templates which walk a schema often get wrong. */
 export const SCHEMA_PROBES = {
   keywordNames: planning(
-    object({
+    objectSchema({
       type: described("string", "Kind of ticket"),
       description: described("string", "Note for the guard"),
       properties: described("string", "Extras on board"),
@@ -87,36 +73,40 @@ export const SCHEMA_PROBES = {
     }),
   ),
   methodNames: planning(
-    object({
+    objectSchema({
       items: described("string", "Luggage"),
       keys: described("string", "Locker numbers"),
       get: described("string", "What to fetch"),
     }),
   ),
   nestedSchema: planning(
-    object({
+    objectSchema({
       fare: described("string", "Class of travel", { enum: ["saver", "flexible"] }),
-      traveller: object({ age: described("integer", "Years of age") }, { description: "Who travels" }),
-      stops: described("array", "Places to pass", { items: object({ town: described("string", "Name of the town") }) }),
+      traveller: objectSchema({ age: described("integer", "Years of age") }, { description: "Who travels" }),
+      stops: described("array", "Places to pass", {
+        items: objectSchema({ town: described("string", "Name of the town") }),
+      }),
     }),
   ),
-  listedTypes: planning(object({ via: described(["string", "null"], "Where to change") })),
+  listedTypes: planning(objectSchema({ via: described(["string", "null"], "Where to change") })),
   unionSchema: planning(
-    object(
+    objectSchema(
       {
         day: { description: "When to go", anyOf: [{ type: "string", enum: ["today"] }, { type: "null" }] },
         seat: { $ref: "#/$defs/Seat" },
       },
-      { $defs: { Seat: object({ row: described("integer", "Row number") }) } },
+      { $defs: { Seat: objectSchema({ row: described("integer", "Row number") }) } },
     ),
   ),
-  bareSchema: offering(define("plan_trip", undefined, { type: "object", properties: { via: { type: "string" } } })),
+  bareSchema: offering(
+    toolDefinition("plan_trip", undefined, { type: "object", properties: { via: { type: "string" } } }),
+  ),
   emptySchema: planning({ type: "object", properties: {} }),
   noSchema: planning(undefined),
 } satisfies Record<string, ChatRequest>;
 
 const varied = (via: JsonObject, more: JsonObject = {}): ChatRequest =>
-  planning(object({ via: described("string", "Where to change", via) }, more));
+  planning(objectSchema({ via: described("string", "Where to change", via) }, more));
 
 /** Keywords have no text of their own to trace, so each is varied in one of these. */
 export const KEYWORD_PROBES = {
@@ -155,7 +145,7 @@ export const PROBES = {
   systemWithTools: withTools(asking(SYSTEM, QUESTION)),
   toolsInDialogue: withTools(asking(QUESTION, REPLY, FOLLOW_UP)),
   noTools: offering(),
-  awkwardTool: offering(define("plan_trip", ONE_LINE, object({ via: described("string", ONE_LINE) }))),
+  awkwardTool: offering(toolDefinition("plan_trip", ONE_LINE, objectSchema({ via: described("string", ONE_LINE) }))),
   call: withTools({ messages: [QUESTION, CALL] }),
   result: roundTrip(CALL),
   answered: withTools(asking(QUESTION, CALL, RESULT, REPLY, FOLLOW_UP)),

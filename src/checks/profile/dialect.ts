@@ -1,7 +1,7 @@
+import { mapMessages, mapArguments } from "../../chat/messages.ts";
 import type { ChatRequest } from "../../chat/request.ts";
-import { isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
+import { isJsonObject, type JsonObject } from "../../jinja/json.ts";
 import { parts, PROBES, TOOLS } from "./conversations.ts";
-import { listAt } from "./fields.ts";
 import type { Rendering } from "./rendering.ts";
 
 /** The forms that a template understands, so that a probe of one thing does not fail on another. */
@@ -37,29 +37,18 @@ export function learnDialect(render: (request: ChatRequest) => Rendering | undef
 /** Respells a request that is written in the usual forms. Any other form is what a probe is about, and stays. */
 export function inDialect(request: ChatRequest, dialect: Dialect): ChatRequest {
   if (!Object.values(dialect).includes(true)) return request;
-  const messages = request.messages.map((message) => {
+  const said = mapMessages(request, (message) => {
     const { content, tool_calls: calls } = message;
-    const spelled = (text: string): Json => {
-      if (text === "" && calls && dialect.nullContent) return null;
-      return dialect.parts ? parts(text) : text;
-    };
-    const said = typeof content === "string" ? { ...message, content: spelled(content) } : message;
-    return dialect.stringArguments
-      ? withArguments(said, (values) => (isJsonObject(values) ? spaced(values) : values))
-      : said;
+    if (content === "" && calls && dialect.nullContent) return { ...message, content: null };
+    return typeof content === "string" && dialect.parts ? { ...message, content: parts(content) } : message;
   });
-  return { ...request, messages, ...(dialect.tools && !request.tools && { tools: TOOLS }) };
+  const called = dialect.stringArguments
+    ? mapArguments(said, (values) => (isJsonObject(values) ? spaced(values) : values))
+    : said;
+  return { ...called, ...(dialect.tools && !request.tools && { tools: TOOLS }) };
 }
 
 /** JSON with Python's separators, as a template's `tojson` writes it. */
 function spaced(values: JsonObject): string {
   return JSON.stringify(values, undefined, 1).replaceAll(/,\n */g, ", ").replaceAll(/\n */g, "");
-}
-
-function withArguments(message: JsonObject, change: (values: Json | undefined) => Json | undefined): JsonObject {
-  const calls = listAt(message["tool_calls"]).map((call) => {
-    if (!isJsonObject(call) || !isJsonObject(call["function"])) return call;
-    return { ...call, function: { ...call["function"], arguments: change(call["function"]["arguments"]) } };
-  });
-  return calls.length === 0 ? message : { ...message, tool_calls: calls };
 }

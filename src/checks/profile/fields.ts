@@ -8,9 +8,6 @@ import {
   type JsonPath,
 } from "../../jinja/json.ts";
 
-/** The names under which servers pass an assistant's reasoning. */
-export const REASONING_FIELDS = ["reasoning_content", "reasoning", "thinking"];
-
 export type FieldKind = "content" | "reasoning" | "call" | "argument" | "tool" | "schema" | "document";
 
 /** A piece of a request's text that should reach the prompt. */

@@ -1,12 +1,12 @@
 import { attempt, unlessRefused, valueOf, type Attempt, type Refusal } from "../../chat/attempt.ts";
 import { RequestError } from "../../chat/errors.ts";
 import { stringifyJson } from "../../chat/json.ts";
+import { REASONING_FIELDS } from "../../chat/messages.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import { fixedClock } from "../clock.ts";
-import { REASONING_FIELDS } from "./fields.ts";
 import { Rendering } from "./rendering.ts";
 import { SourceIndex } from "./source.ts";
 

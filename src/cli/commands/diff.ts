@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import type { LiveOptions } from "../../gate/diff/live.ts";
+import type { LiveOptions } from "../../gate/live/live.ts";
 import { configOption, examples, SOURCE_HELP } from "../options.ts";
 import { showProgress } from "../progress.ts";
 import { emitReport, needsEvidence, withReportOptions, type ReportFlags } from "../report-output.ts";
@@ -48,7 +48,7 @@ export function diffCommand(program: Command): void {
         const { diff } = await import("../../gate/diff/diff.ts");
         return emitReport(await diff(before, after, { ...options, evidence: needsEvidence(flags) }), flags);
       }
-      const { diffLive } = await import("../../gate/diff/live.ts");
+      const { diffLive } = await import("../../gate/live/live.ts");
       const report = await diffLive(
         { url: before, model: flags.oldModel, keyVariable: flags.oldKeyEnv },
         { url: after, model: flags.newModel, keyVariable: flags.newKeyEnv },

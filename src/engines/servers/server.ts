@@ -1,10 +1,10 @@
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
-import { isJsonArray, type JsonObject } from "../../jinja/json.ts";
+import type { JsonObject } from "../../jinja/json.ts";
 import type { Task } from "../adapter.ts";
 import { isIdList } from "../answer.ts";
 import type { EngineCase, EngineResult, Rendered } from "../engine.ts";
 import type { Endpoint } from "../http.ts";
-import { isTextPart } from "../messages.ts";
+import { hasMedia } from "../../chat/messages.ts";
 import type { ServerSettings } from "../settings.ts";
 import { redated, type Encode } from "./redate.ts";
 
@@ -39,10 +39,9 @@ export async function askServer({ model, cases }: Task<ServerSettings>, dialect:
   return results;
 }
 
-function commonObstacle({ documents, messages }: ChatRequest): string | undefined {
-  if (documents?.length) return "its API takes no documents";
-  const hasMedia = messages.some(({ content }) => isJsonArray(content) && !content.every(isTextPart));
-  return hasMedia ? "it needs real media for a part that is not text" : undefined;
+function commonObstacle(request: ChatRequest): string | undefined {
+  if (request.documents?.length) return "its API takes no documents";
+  return hasMedia(request) ? "it needs real media for a part that is not text" : undefined;
 }
 
 export function idsIn(endpoint: Endpoint, body: JsonObject, key: string): readonly number[] {

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { ChatgateError } from "../../chat/errors.ts";
-import { parseJson } from "../../chat/json.ts";
+import { parseJson, readJson } from "../../chat/json.ts";
 import { REQUEST_LIMITS } from "../../chat/limits.ts";
 import { requestProblem, type ChatRequest } from "../../chat/request.ts";
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
@@ -23,7 +23,7 @@ export async function* readEntries(file: string): AsyncGenerator<Entry> {
   for await (const { number, text } of linesOf(file === "-" ? process.stdin : createReadStream(file), name)) {
     const blank = text.trim() === "";
     // A lone bracket opens one pretty-printed value, whatever the file is called.
-    if (!blank) isLines ??= namedAsLines ? !/^\s*[[{]\s*$/.test(text) : !isYaml && isWholeJson(text);
+    if (!blank) isLines ??= namedAsLines ? !/^\s*[[{]\s*$/.test(text) : !isYaml && typeof readJson(text) === "object";
     if (!isLines) whole += `${text}\n`;
     else if (!blank) {
       count++;
@@ -49,14 +49,6 @@ export async function readRequests(file: string): Promise<{ place: string; reque
     requests.push({ place: entry.place, request: entry.written as ChatRequest });
   }
   return requests;
-}
-
-function isWholeJson(line: string): boolean {
-  try {
-    return typeof JSON.parse(line) === "object";
-  } catch {
-    return false;
-  }
 }
 
 function lineEntries(line: string, place: string): Entry[] {

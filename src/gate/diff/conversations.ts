@@ -2,7 +2,7 @@ import { stringifyJson } from "../../chat/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { BUILT_IN_CASES } from "../../checks/built-in-cases.ts";
 import type { Case } from "../../checks/subject.ts";
-import { mapMessages } from "../../engines/messages.ts";
+import { mapMessages, withTextParts } from "../../chat/messages.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import type { Analysis } from "../audit/analysis.ts";
 
@@ -73,11 +73,7 @@ export function withRichTool(suffix: string, extra: JsonObject = {}): Case[] {
 
 /** The same conversation with each string of content as a list of text parts. */
 export function asParts({ name, request, now }: Case): Case {
-  const withParts = (message: JsonObject): JsonObject => {
-    const { content } = message;
-    return typeof content === "string" ? { ...message, content: [{ type: "text", text: content }] } : message;
-  };
-  return generated(`${name}-as-parts`, mapMessages(request, withParts), now);
+  return generated(`${name}-as-parts`, withTextParts(request), now);
 }
 
 const AWKWARD_CASES = rewritten("awkward-text", EVERY_ROLE, (content) => AWKWARD_TEXT + content + AWKWARD_TEXT);

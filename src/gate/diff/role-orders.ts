@@ -1,8 +1,9 @@
+import { callId, toolCall } from "../../checks/builders.ts";
 import type { Case } from "../../checks/subject.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import { generated } from "./conversations.ts";
 
-const CALL = { id: "call00001", type: "function", function: { name: "track_order", arguments: { order: "A17" } } };
+const CALL = toolCall(callId(1), "track_order", { order: "A17" });
 
 const TURNS: readonly [name: string, message: JsonObject][] = [
   ["system", { role: "system", content: "Answer briefly." }],
@@ -17,7 +18,7 @@ const TURNS: readonly [name: string, message: JsonObject][] = [
       tool_calls: [CALL],
     },
   ],
-  ["result", { role: "tool", name: "track_order", tool_call_id: CALL.id, content: "Tartu" }],
+  ["result", { role: "tool", name: "track_order", tool_call_id: callId(1), content: "Tartu" }],
 ];
 
 function ordersOf(length: number): (typeof TURNS)[] {

@@ -1,8 +1,9 @@
 // Conversations for a template's tool path. The built-in ones hold a few short, sorted, lower-case ASCII values.
 import { stringifyJson } from "../../chat/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
+import { callId, toolCall, toolDefinition, objectSchema, reasoningFields } from "../../checks/builders.ts";
 import type { Case } from "../../checks/subject.ts";
-import { mapCalls } from "../../engines/messages.ts";
+import { mapCalls } from "../../chat/messages.ts";
 import { Float, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
 import { AWKWARD_TEXT, generated, typed } from "./conversations.ts";
 
@@ -20,24 +21,19 @@ interface ToolUse {
 const QUESTION = { role: "user", content: "Track order A17." };
 const NAME = "track_order";
 
-// Some templates accept only ids of nine letters and digits.
-const idOf = ({ id }: ToolUse, index: number): string => id ?? `call${String(index + 1).padStart(5, "0")}`;
+const idOf = ({ id }: ToolUse, index: number): string => id ?? callId(index + 1);
 
 function toolOf({ name = NAME, description = "Find an order.", properties }: ToolUse): JsonObject {
-  const all = properties ?? { order: typed("string") };
-  const parameters = { type: "object", properties: all, required: Object.keys(all) };
-  return { type: "function", function: { name, description, parameters } };
+  return toolDefinition(name, description, objectSchema(properties ?? { order: typed("string") }));
 }
 
 /** One assistant turn with every call, then the results. */
 function roundOf(uses: readonly ToolUse[]): JsonObject[] {
   const reasoning = uses[0]?.reasoning;
-  const calls = uses.map((use, index) => ({
-    id: idOf(use, index),
-    type: "function",
-    function: { name: use.name ?? NAME, arguments: use.args ?? { order: `A${index + 17}` } },
-  }));
-  const thought = reasoning === undefined ? {} : { reasoning_content: reasoning, reasoning, thinking: reasoning };
+  const calls = uses.map((use, index) =>
+    toolCall(idOf(use, index), use.name ?? NAME, use.args ?? { order: `A${index + 17}` }),
+  );
+  const thought = reasoning === undefined ? {} : reasoningFields(reasoning);
   return [
     { role: "assistant", content: "", ...thought, tool_calls: calls },
     ...uses.map((use, index) => ({

@@ -1,10 +1,11 @@
 // llama-server shows its template whether or not it runs it, so its prompts are compared with the template's.
 import { unlessRefused } from "../../chat/attempt.ts";
+import { withTextParts } from "../../chat/messages.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
+import { toolDefinition, objectSchema } from "../../checks/builders.ts";
 import { describeTextDifference, firstDifference } from "../../checks/difference.ts";
 import { DATE_VARIABLES } from "../../engines/servers/llama-rewrites.ts";
 import type { RunningServer } from "../../engines/servers/llama-server.ts";
-import { WRAPS_STRINGS } from "../../engines/rewrites.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
@@ -20,12 +21,8 @@ const messages = [
   { role: "assistant", content: REPLY },
   { role: "user", content: LAST },
 ];
-const parameters = {
-  type: "object",
-  properties: { order: { type: "string", description: "The order number." } },
-  required: ["order"],
-};
-const tools = [{ type: "function", function: { name: TOOL, description: "Find where an order is.", parameters } }];
+const order = { type: "string", description: "The order number." };
+const tools = [toolDefinition(TOOL, "Find where an order is.", objectSchema({ order }))];
 
 /** Free of all that the server is known to rewrite: system messages, parts, calls, floats and prefills. */
 const PROBES: Readonly<Record<string, ChatRequest>> = {
@@ -70,7 +67,7 @@ function possiblePrompts(model: LoadedModel, request: ChatRequest): string[] {
   const switched = [{ enable_thinking: true }, { enable_thinking: false }, {}].map((more) =>
     promptRequest(request, more),
   );
-  const requests = [...switched, ...switched.map((each) => WRAPS_STRINGS.apply(each, new Date()))];
+  const requests = [...switched, ...switched.map(withTextParts)];
   return [0, -DAY_MS, DAY_MS].flatMap((shift) =>
     requests.flatMap((each) => unlessRefused(() => model.render(each, { now: new Date(Date.now() + shift) })) ?? []),
   );

@@ -1,3 +1,5 @@
+import { REASONING_FIELDS } from "../../../chat/messages.ts";
+
 /** What a value may be, or be made from. Flags combine with `|`. */
 export const Taint = {
   none: 0,
@@ -50,7 +52,7 @@ export const NAMED = Taint.arguments | Taint.properties | Taint.keyed;
 export const LISTS = Taint.tool | Taint.toolName | Taint.arguments | Taint.properties | Taint.label | Taint.documents;
 
 const SCHEMA_LABELS = new Set("required enum const default examples title description format pattern".split(" "));
-const TEXT_FIELDS = new Set(["text", "reasoning_content", "reasoning", "thinking"]);
+const TEXT_FIELDS = new Set(["text", ...REASONING_FIELDS]);
 const LOOP_COUNTERS = new Set(["index", "index0", "revindex", "revindex0", "length"]);
 
 const when = (condition: unknown, taint: number): number => (condition ? taint : Taint.none);

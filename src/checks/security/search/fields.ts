@@ -1,3 +1,4 @@
+import { REASONING_FIELDS } from "../../../chat/messages.ts";
 import type { ChatRequest } from "../../../chat/request.ts";
 import { isJsonArray, isJsonObject, type Json, type JsonObject, type JsonPath } from "../../../jinja/json.ts";
 
@@ -17,7 +18,7 @@ export const LONGEST_TEXT = 300_000;
 
 export const fieldId = (path: JsonPath): string => path.join("/");
 
-const REASONING = new Set<unknown>(["reasoning_content", "reasoning", "thinking"]);
+const REASONING = new Set<unknown>(REASONING_FIELDS);
 
 export function kindOf(path: JsonPath): FieldKind | undefined {
   const [root, , member] = path;

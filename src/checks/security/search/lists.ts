@@ -1,6 +1,7 @@
 // Lengthens the lists of a request other than its conversation. New items are like the old, so they add no feature.
 import type { ChatRequest } from "../../../chat/request.ts";
 import { isJsonArray, isJsonObject, type Json, type JsonObject, type JsonPath } from "../../../jinja/json.ts";
+import { callId } from "../../builders.ts";
 import { valueAt, withValue } from "./fields.ts";
 import type { Move } from "./lead.ts";
 import type { Run } from "./runner.ts";
@@ -61,7 +62,7 @@ const withTools: List["grown"] = (request, path, numbers) => {
 /** Each new call is answered, if the first one was. */
 const withCalls: List["grown"] = (request, path, numbers) => {
   const call = objectOf(itemsAt(request, path)[0]);
-  const ids = numbers.map((number) => `call${String(number).padStart(5, "0")}`);
+  const ids = numbers.map(callId);
   const changed = appended(
     request,
     path,

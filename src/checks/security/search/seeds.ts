@@ -1,8 +1,9 @@
 // The ordinary conversations that a search starts from. Every field has text of its own, of several words.
 import type { ChatRequest } from "../../../chat/request.ts";
-import { mapMessages, withStringArguments } from "../../../engines/messages.ts";
+import { mapMessages, withStringArguments, withTextParts } from "../../../chat/messages.ts";
 import { GLOBAL_NAMES } from "../../../jinja/inspect.ts";
 import type { JsonObject } from "../../../jinja/json.ts";
+import { callId, toolCall, toolDefinition, objectSchema, reasoningFields } from "../../builders.ts";
 import type { Run, Runner } from "./runner.ts";
 
 const system = { role: "system", content: "Keep each reply short and plain." };
@@ -10,36 +11,18 @@ const greeting = { role: "user", content: "Good morning to all of you." };
 const reply = { role: "assistant", content: "Tell me what you are after." };
 const question = { role: "user", content: "Where has my parcel got to since it left the depot" };
 
-export const TOOL: JsonObject = {
-  type: "function",
-  function: {
-    name: "track_parcel",
-    description: "Says which town a parcel is in.",
-    parameters: {
-      type: "object",
-      properties: { label: { type: "string", description: "The code on its label." } },
-      required: ["label"],
-    },
-  },
-};
-
-const OTHER_TOOL = {
-  type: "function",
-  function: { name: "list_depots", description: "Names every depot.", parameters: { type: "object", properties: {} } },
-};
-
-// Some templates accept only ids of nine letters and digits.
-export const CALL = {
-  id: "call00001",
-  type: "function",
-  function: { name: "track_parcel", arguments: { label: "box A17 blue" } },
-};
+export const TOOL = toolDefinition(
+  "track_parcel",
+  "Says which town a parcel is in.",
+  objectSchema({ label: { type: "string", description: "The code on its label." } }),
+);
+const OTHER_TOOL = toolDefinition("list_depots", "Names every depot.", { type: "object", properties: {} });
+export const CALL = toolCall(callId(1), "track_parcel", { label: "box A17 blue" });
 export const DOCUMENT = { title: "Delivery times", text: "Parcels take two days to arrive." };
 
 const call = { role: "assistant", content: "", tool_calls: [CALL] };
-const result = { role: "tool", name: "track_parcel", tool_call_id: CALL.id, content: "Last seen in Tartu at noon." };
-const thought = "They have not said which one.";
-const reasoned = { ...reply, reasoning_content: thought, reasoning: thought, thinking: thought };
+const result = { role: "tool", name: "track_parcel", tool_call_id: callId(1), content: "Last seen in Tartu at noon." };
+const reasoned = { ...reply, ...reasoningFields("They have not said which one.") };
 const pictured = { role: "user", content: [{ type: "image" }, { type: "text", text: question.content }] };
 
 const prompt = (messages: JsonObject[], more?: JsonObject): ChatRequest => ({
@@ -65,19 +48,13 @@ const withoutSystem = (request: ChatRequest): ChatRequest => ({
   messages: request.messages.filter(({ role }) => role !== "system"),
 });
 
-const withParts = (request: ChatRequest): ChatRequest =>
-  mapMessages(request, (message) => {
-    const { content: text } = message;
-    return typeof text === "string" ? { ...message, content: [{ type: "text", text }] } : message;
-  });
-
 /** The forms that one template or another insists on. */
 const RESPELLINGS: readonly ((request: ChatRequest) => ChatRequest)[] = [
   (request) => request,
   withStringArguments,
   withoutSystem,
   (request) => ({ tools: [TOOL], ...request }),
-  withParts,
+  withTextParts,
   (request) => withStringArguments(withoutSystem(request)),
   (request) => ({ ...request, messages: request.messages.filter((message) => !message["tool_calls"]) }),
   (request) =>

@@ -1,7 +1,6 @@
 // The structure of a reply: what must not change between two deployments, however the wording does.
-import { stringifyJson } from "../../chat/json.ts";
+import { readJson, stringifyJson } from "../../chat/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
-import { readJson } from "../../checks/parsers/literals.ts";
 import { REASONING_FORMATS } from "../../checks/parsers/reasoning-formats.ts";
 import type { Completion } from "../../engines/completions.ts";
 import { isJsonObject } from "../../jinja/json.ts";

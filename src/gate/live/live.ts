@@ -4,13 +4,12 @@ import { BUILT_IN_CASES } from "../../checks/built-in-cases.ts";
 import type { Case } from "../../checks/subject.ts";
 import { complete, servedModels, type Completion } from "../../engines/completions.ts";
 import { Endpoint } from "../../engines/http.ts";
-import { endsWithAssistant, isTextPart } from "../../engines/messages.ts";
-import { isJsonArray } from "../../jinja/json.ts";
+import { endsWithAssistant, hasMedia } from "../../chat/messages.ts";
 import type { Change } from "../diff-report.ts";
 import type { LiveCase, LiveReport } from "../live-report.ts";
 import type { FleetOptions } from "../options.ts";
-import { awaitChange, mapChange } from "./change.ts";
-import { optionalFleet, sharedCases } from "./sides.ts";
+import { awaitChange, mapChange } from "../diff/change.ts";
+import { optionalFleet, sharedCases } from "../diff/sides.ts";
 import { structureOf } from "./structure.ts";
 
 export interface LiveServer {
@@ -92,8 +91,7 @@ async function onlyModel(endpoint: Endpoint, side: string): Promise<string> {
 
 function unsendable({ kind, request }: Case): string | undefined {
   if (endsWithAssistant(request)) return "the API has no standard way to end a request with the assistant's turn";
-  const hasMedia = request.messages.some(({ content }) => isJsonArray(content) && !content.every(isTextPart));
-  return kind === "built-in" && hasMedia ? "a built-in media case holds no real media" : undefined;
+  return kind === "built-in" && hasMedia(request) ? "a built-in media case holds no real media" : undefined;
 }
 
 function compared({ name, request }: Case, replies: Change<Completion>): LiveCase {
