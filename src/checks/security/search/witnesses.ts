@@ -1,7 +1,8 @@
 // Turns each decision, and keeps the pair of conversations that shows its worst effect.
 import { originsOf } from "../../../jinja/inspect.ts";
 import { contains, type Decision } from "../decisions.ts";
-import { effectOf, type Effect } from "../effect/judge.ts";
+import { type Effect } from "../effect/effect.ts";
+import { effectOf } from "../effect/judge.ts";
 import { blindMoves } from "./blind-moves.ts";
 import { valueAt } from "./fields.ts";
 import { turned, type Lead, type Move } from "./lead.ts";
