@@ -9,6 +9,7 @@ import { add, manifest, verify } from "../../src/index.ts";
 import { ggufFile, TOKENS } from "../model/gguf-file.js";
 import { CHATML, LFS_POINTER, tinyFolder } from "../model/tiny-tokenizers.js";
 import { bosFolder, bosGguf } from "../support/bos.js";
+import { corpusText } from "../support/corpus.js";
 import { workspace } from "../support/fleet.js";
 import { startLlamaServer, tinyGguf } from "../support/llama-server.js";
 import { lacks } from "../support/references.js";
@@ -252,6 +253,21 @@ describe.skipIf(lacks("corpus", "python", "llamaServer"))("a real llama-server",
       expect(await served(await released(gguf, { uncheckedIds: true }), { gguf }), template).toEqual([]);
     }
   });
+
+  it.each(["lcpp--openai-gpt-oss-120b.jinja", "lcpp--mistralai-Ministral-3-14B-Reasoning-2512.jinja"])(
+    "serves %s, in which it switches off a check, and is caught if another is off too",
+    async (name) => {
+      const template = corpusText("templates", name);
+      const release = await released(fileWith(template), { uncheckedIds: true });
+      const { url, stop } = await startLlamaServer({ template });
+      expect(await verify(release, url).finally(stop)).toMatchObject({
+        ok: true,
+        unchecked: expect.arrayContaining([expect.stringMatching(/switches off/)]),
+      });
+      const edited = template.replace(/\{%- if [^%]*tools[^%]*%\}/, "{%- if false %}");
+      expect(await served(release, { template: edited })).toEqual(["default"]);
+    },
+  );
 
   it("is caught with another template, even one more final newline", async () => {
     const release = await released(fileWith(`${TEMPLATE}\n`), { uncheckedIds: true });

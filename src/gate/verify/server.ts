@@ -10,6 +10,7 @@ import { examineAddedEnds } from "./added-ends.ts";
 import { compared, joined, type Examined } from "./comparison.ts";
 import type { VerifyOptions } from "./options.ts";
 import { examineRendering } from "./rendering.ts";
+import { storedForms } from "./stored-forms.ts";
 
 const SERVER_TEMPLATES = ["default", "tool_use"];
 
@@ -20,15 +21,18 @@ export async function examineServer(release: Manifest, url: string, options: Ver
   const { model, keyVariable } = options;
   const { templates } = release;
   const server = await readServer({ name: "llama-server", url, model, keyVariable });
-  const pins = Object.entries(server.templates).map(([name, text]) => {
-    const possible = storedForms(text).map(sha256);
-    return [name, possible.find((pin) => pin === templates[name]) ?? possible[0]] as const;
+  const stored = Object.entries(server.templates).map(([name, served]) => {
+    const forms = storedForms(served).map(({ text, guarded }) => ({ name, guarded, pin: sha256(text) }));
+    return forms.find(({ pin }) => pin === templates[name]) ?? { ...forms[0], name };
   });
-  const all = compared("template", templates, Object.fromEntries(pins));
+  const all = compared("template", templates, Object.fromEntries(stored.map(({ name, pin }) => [name, pin])));
   const unused = all.filter(({ name }) => !SERVER_TEMPLATES.includes(name));
   const comparisons = all.filter((each) => !unused.includes(each));
   const unchecked = [
     ...unused.map(({ name }) => `the ${name} template, which llama-server never uses`),
+    ...stored
+      .filter(({ guarded }) => guarded)
+      .map(({ name }) => `one check on assistant messages in the ${name} template, which llama-server switches off`),
     "the tokenizer and weights, which a server does not show; verify its GGUF too",
   ];
   // How it runs some other template says nothing about the release.
@@ -51,10 +55,4 @@ function modelOf({ templates, specialTokens }: RunningServer, release: Manifest)
     templates: copies,
     specialTokens: { ...release.special_tokens, ...specialTokens },
   });
-}
-
-/** The texts that llama-server shows as `served`: it makes newlines LF and drops a final one, as Jinja does. */
-function storedForms(served: string): string[] {
-  const forms = served.endsWith("\n") ? [`${served}\n`] : [served, `${served}\n`];
-  return [...forms, ...forms.map((text) => text.replaceAll("\n", "\r\n"))];
 }
