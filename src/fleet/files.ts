@@ -25,11 +25,11 @@ export function tooLarge(name: string, limit: number): ChatgateError {
   return new ChatgateError(`${name} is larger than the limit of ${limit / 2 ** 20} MiB`);
 }
 
-/** A file that a person wrote. A byte order mark is dropped. */
+/** A file that a person wrote. A byte order mark is dropped, and a lone CR becomes LF. */
 export async function readText(file: string, limit: number): Promise<string> {
   try {
     if ((await stat(file)).size > limit) throw tooLarge(shownPath(file), limit);
-    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
+    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file)).replaceAll(/\r(?!\n)/g, "\n");
   } catch (error) {
     throw fileError("read", shownPath(file), error);
   }

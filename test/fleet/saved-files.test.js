@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { linesOf } from "../../src/fleet/requests/lines.ts";
 import { chatgate } from "../support/cli.js";
 import { exampleModels, greenFleet, workspace } from "../support/fleet.js";
 import { scratchFolder } from "../support/scratch.js";
@@ -25,12 +26,21 @@ describe("request files", () => {
     ["logged.json", JSON.stringify({ model: "m", stream: true, temperature: 0.7, tools: null, messages }), 1],
     ["batch.jsonl", JSON.stringify({ custom_id: "1", method: "POST", body: { messages } }), 1],
     ["windows.jsonl", BOM + crlf(`\n${line}\n \n${line}\n\n`), 2],
+    ["cr.jsonl", `${line}\r\r${line}\r`, 2],
+    ["cr.yaml", yaml.replaceAll("\n", "\r"), 1],
     ["lines.json", `${line}\n${line}`, 2],
     ["pretty.jsonl", JSON.stringify({ messages }, undefined, 2), 1],
     ["windows.yaml", BOM + crlf(`---\n${yaml}---\n${yaml}`), 2],
   ])("%s is read", async (name, content, count) => {
     const { status, stdout } = await rendered(name, content);
     expect([status, stdout]).toEqual([0, `${JSON.stringify({ text: PROMPT })}\n`.repeat(count)]);
+  });
+
+  test("a CRLF that is split between two chunks ends one line", async () => {
+    const chunks = ["a\r", "\nb\r", "c\r\n"].map((text) => Buffer.from(text));
+    const lines = [];
+    for await (const { text } of linesOf(chunks, "input")) lines.push(text);
+    expect(lines).toEqual(["a", "b", "c"]);
   });
 
   test.each([
@@ -83,6 +93,12 @@ describe("a fleet", () => {
     const files = Object.entries(space.snapshot()).map(([name, text]) => [name, text.replaceAll(/\r?\n/g, "\r\n")]);
     space.write(Object.fromEntries(files));
     space.write({ "chatgate.yaml": BOM + space.read("chatgate.yaml").replaceAll("models/", "models\\") });
+    expect(await space.check()).toMatchObject({ status: 0 });
+  });
+
+  test("is green with a config whose lines end in CR", async () => {
+    const space = green.copy();
+    space.write({ "chatgate.yaml": space.read("chatgate.yaml").replaceAll("\n", "\r") });
     expect(await space.check()).toMatchObject({ status: 0 });
   });
 

@@ -7,15 +7,19 @@ export interface Line {
   readonly text: string;
 }
 
-/** Streams UTF-8 lines. Unlike `readline`, it refuses bad bytes and overlong lines, and splits only at LF. */
+/** A CR at the end of a chunk may be half of a CRLF, so it waits for the next. */
+const LINE_END = /\r?\n|\r(?!$)/;
+
+/** Streams UTF-8 lines. Unlike `readline`, it refuses bad bytes and overlong lines. */
 export async function* linesOf(bytes: AsyncIterable<Uint8Array>, name: string): AsyncGenerator<Line> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let number = 1;
   let pending = "";
   try {
     for await (const chunk of bytes) {
-      const [first = "", ...later] = decoder.decode(chunk, { stream: true }).split("\n");
-      pending += first;
+      const held = pending.endsWith("\r") ? "\r" : "";
+      const [first = "", ...later] = (held + decoder.decode(chunk, { stream: true })).split(LINE_END);
+      pending = pending.slice(0, pending.length - held.length) + first;
       if (pending.length > REQUEST_LIMITS.bytes) throw tooLarge(`line ${number} of ${name}`, REQUEST_LIMITS.bytes);
       for (const next of later) {
         yield { number: number++, text: pending };
