@@ -100,13 +100,29 @@ describe("goldens", () => {
     }
   });
 
-  test("cases and facts that were cut from the lock fail", async () => {
+  test("a case that was cut from the lock fails", async () => {
+    const space = green.copy();
+    const lock = JSON.parse(space.read(`${LOCK}/lock.json`));
+    space.write({ [`${LOCK}/lock.json`]: JSON.stringify({ ...lock, cases: lock.cases.slice(0, -1) }) });
+    for (const suffix of ["prompt.txt", "case.json"]) rmSync(space.path(`${LOCK}/kazakh.${suffix}`));
+    expect(await space.check()).toMatchObject({ status: 1, rules: ["golden-missing"] });
+  });
+
+  test("a fact that the lock lacks is a note until the next record, and hides no change", async () => {
     const space = green.copy();
     const lock = JSON.parse(space.read(`${LOCK}/lock.json`));
     delete lock.profile.developer;
-    space.write({ [`${LOCK}/lock.json`]: JSON.stringify({ ...lock, cases: lock.cases.slice(0, -1) }) });
-    for (const suffix of ["prompt.txt", "case.json"]) rmSync(space.path(`${LOCK}/kazakh.${suffix}`));
-    expect(await space.check()).toMatchObject({ status: 1, rules: ["golden-missing", "profile-unrecorded"] });
+    space.write({ [`${LOCK}/lock.json`]: JSON.stringify(lock) });
+    const { status, findings } = await space.check();
+    expect(status).toBe(0);
+    expect(findings).toContainEqual(expect.objectContaining({ rule: "profile-unrecorded", status: "note" }));
+
+    const edited = space.copy();
+    edited.write({ [TEMPLATE]: `{% if messages[0].role == "developer" %}x{% endif %}${space.read(TEMPLATE)}` });
+    expect((await edited.check()).rules).toContain("template-changed");
+
+    await space.succeed("record", "--reason", "Upgrade");
+    expect(JSON.parse(space.read(`${LOCK}/lock.json`)).profile).toHaveProperty("developer");
   });
 
   test("a session of logged bodies gets the generation prompt that a server adds", async () => {

@@ -23,9 +23,8 @@ export function checkRecordedProfile(
     }));
   const added = Object.keys(profile).filter((key) => !Object.hasOwn(recorded, key));
   if (added.length === 0) return changed;
+  // A newer release may add keys. Whatever could move one is pinned, so nothing passes unseen meanwhile.
   const message = `the lock lacks these facts: ${added.join(", ")}`;
-  return [
-    ...changed,
-    { ...common, rule: "profile-unrecorded", severity: "high", key: "", message, repair: RECORD_REPAIR },
-  ];
+  const repair = "The next `chatgate record` stores them.";
+  return [...changed, { ...common, rule: "profile-unrecorded", severity: "low", note: true, key: "", message, repair }];
 }
