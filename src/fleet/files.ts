@@ -1,6 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { relative, sep } from "node:path";
 import { ChatgateError, messageOf } from "../chat/errors.ts";
+import { normalizeNewlines } from "../jinja/position.ts";
 
 /** A path as reports show it: from `directory`, with forward slashes. */
 export function shownPath(path: string, directory = process.cwd()): string {
@@ -25,11 +26,12 @@ export function tooLarge(name: string, limit: number): ChatgateError {
   return new ChatgateError(`${name} is larger than the limit of ${limit / 2 ** 20} MiB`);
 }
 
-/** A file that a person wrote. A byte order mark is dropped, and a lone CR becomes LF. */
+/** A file that a person wrote. A byte order mark is dropped, and in a file with no LF each CR becomes one. */
 export async function readText(file: string, limit: number): Promise<string> {
   try {
     if ((await stat(file)).size > limit) throw tooLarge(shownPath(file), limit);
-    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file)).replaceAll(/\r(?!\n)/g, "\n");
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
+    return text.includes("\n") ? text : normalizeNewlines(text);
   } catch (error) {
     throw fileError("read", shownPath(file), error);
   }

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { contentHash } from "../model/read.ts";
+import { portableHash } from "../model/read.ts";
 import type { ModelSettings } from "./config/model-settings.ts";
 import { fileError, shownPath } from "./files.ts";
 
@@ -17,7 +17,7 @@ export async function rendererPin(
     const content = await readFile(file).catch((error: unknown) => {
       throw fileError("read", shownPath(file), error);
     });
-    return [shownPath(file, directory), contentHash(content)] as const;
+    return [shownPath(file, directory), portableHash(content)] as const;
   });
   return { version, files: Object.fromEntries(await Promise.all(hashes)) };
 }

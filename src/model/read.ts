@@ -56,10 +56,14 @@ export function refusePointer(file: string, bytes: Buffer): void {
 }
 
 /** The same whichever line ends git gave a text file, which is one with no NUL byte. */
-export function contentHash(bytes: Buffer): string {
+export function portableHash(bytes: Buffer): string {
   const converted = bytes.includes("\r".charCodeAt(0)) && !bytes.includes(0);
-  const content = converted ? Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : bytes;
-  return pointedHash(bytes) ?? sha256(content);
+  return sha256(converted ? Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : bytes);
+}
+
+/** A Git LFS pointer counts as the file that it stands for. */
+export function contentHash(bytes: Buffer): string {
+  return pointedHash(bytes) ?? portableHash(bytes);
 }
 
 export function assertText(file: string, bytes: Buffer): void {

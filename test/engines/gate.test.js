@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 // The engines as a user meets them: through the command.
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { stringifyJson } from "../../src/chat/json.ts";
@@ -119,6 +120,14 @@ describe.skipIf(lacks("corpus"))("the gate", () => {
     expect((await space.check()).status).toBe(0);
     space.write(app(8));
     expect(await space.check()).toMatchObject({ status: 1, rules: ["token-mismatch"] });
+  });
+
+  it("does not take a Git LFS pointer for a renderer's file", async () => {
+    const model = { renderer: { files: ["rules.dat"] }, engines: [{ type: "module", path: "app.mjs" }] };
+    const space = await recorded({ ...config(model), "app.mjs": "export default () => [7];", "rules.dat": "rules" });
+    const hash = createHash("sha256").update("rules").digest("hex");
+    space.write({ "rules.dat": `version https://git-lfs.github.com/spec/v1\noid sha256:${hash}\nsize 5\n` });
+    expect(await space.check()).toMatchObject({ status: 1, rules: ["file-changed"] });
   });
 
   it("exits 2 for a missing engine, with the command that installs it", async () => {

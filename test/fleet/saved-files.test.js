@@ -1,7 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { linesOf } from "../../src/fleet/requests/lines.ts";
 import { chatgate } from "../support/cli.js";
 import { exampleModels, greenFleet, workspace } from "../support/fleet.js";
 import { scratchFolder } from "../support/scratch.js";
@@ -28,19 +27,13 @@ describe("request files", () => {
     ["windows.jsonl", BOM + crlf(`\n${line}\n \n${line}\n\n`), 2],
     ["cr.jsonl", `${line}\r\r${line}\r`, 2],
     ["cr.yaml", yaml.replaceAll("\n", "\r"), 1],
+    ["stray-cr.jsonl", `${line.replace(":", ":\r")}\r\r\n${line}\n`, 2],
     ["lines.json", `${line}\n${line}`, 2],
     ["pretty.jsonl", JSON.stringify({ messages }, undefined, 2), 1],
     ["windows.yaml", BOM + crlf(`---\n${yaml}---\n${yaml}`), 2],
   ])("%s is read", async (name, content, count) => {
     const { status, stdout } = await rendered(name, content);
     expect([status, stdout]).toEqual([0, `${JSON.stringify({ text: PROMPT })}\n`.repeat(count)]);
-  });
-
-  test("a CRLF that is split between two chunks ends one line", async () => {
-    const chunks = ["a\r", "\nb\r", "c\r\n"].map((text) => Buffer.from(text));
-    const lines = [];
-    for await (const { text } of linesOf(chunks, "input")) lines.push(text);
-    expect(lines).toEqual(["a", "b", "c"]);
   });
 
   test.each([
@@ -99,6 +92,12 @@ describe("a fleet", () => {
   test("is green with a config whose lines end in CR", async () => {
     const space = green.copy();
     space.write({ "chatgate.yaml": space.read("chatgate.yaml").replaceAll("\n", "\r") });
+    expect(await space.check()).toMatchObject({ status: 0 });
+  });
+
+  test("takes no setting from after a CR inside a comment", async () => {
+    const space = green.copy();
+    space.write({ "chatgate.yaml": `# note\rwarn: [golden]\n${space.read("chatgate.yaml")}` });
     expect(await space.check()).toMatchObject({ status: 0 });
   });
 

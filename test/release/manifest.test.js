@@ -242,6 +242,8 @@ describe("a GGUF's release", () => {
 describe.skipIf(lacks("corpus", "python", "llamaServer"))("a real llama-server", () => {
   const TEMPLATE = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}";
 
+  const MINISTRAL = "lcpp--mistralai-Ministral-3-14B-Reasoning-2512.jinja";
+
   async function served(release, server, options) {
     const { url, stop } = await startLlamaServer(server);
     return differences(release, url, options).finally(stop);
@@ -254,7 +256,7 @@ describe.skipIf(lacks("corpus", "python", "llamaServer"))("a real llama-server",
     }
   });
 
-  it.each(["lcpp--openai-gpt-oss-120b.jinja", "lcpp--mistralai-Ministral-3-14B-Reasoning-2512.jinja"])(
+  it.each(["lcpp--openai-gpt-oss-120b.jinja", MINISTRAL])(
     "serves %s, in which it switches off a check, and is caught if another is off too",
     async (name) => {
       const template = corpusText("templates", name);
@@ -268,6 +270,14 @@ describe.skipIf(lacks("corpus", "python", "llamaServer"))("a real llama-server",
       expect(await served(release, { template: edited })).toEqual(["default"]);
     },
   );
+
+  it("is caught with a check off that it would have left on", async () => {
+    const [guard] = /\{%- if \(message\['content'\] is none.*%\}/.exec(corpusText("templates", MINISTRAL));
+    const template = `{% for message in messages %}${guard}Empty{% endif %}{% endfor %}${TEMPLATE}`;
+    const release = await released(fileWith(template), { uncheckedIds: true });
+    expect(await served(release, { template })).toEqual([]);
+    expect(await served(release, { template: template.replace(guard, "{%- if false %}") })).toEqual(["default"]);
+  });
 
   it("is caught with another template, even one more final newline", async () => {
     const release = await released(fileWith(`${TEMPLATE}\n`), { uncheckedIds: true });

@@ -7,9 +7,6 @@ export interface Line {
   readonly text: string;
 }
 
-/** A CR at the end of a chunk may be half of a CRLF, so it waits for the next. */
-const LINE_END = /\r?\n|\r(?!$)/;
-
 /** Streams UTF-8 lines. Unlike `readline`, it refuses bad bytes and overlong lines. */
 export async function* linesOf(bytes: AsyncIterable<Uint8Array>, name: string): AsyncGenerator<Line> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
@@ -17,9 +14,8 @@ export async function* linesOf(bytes: AsyncIterable<Uint8Array>, name: string): 
   let pending = "";
   try {
     for await (const chunk of bytes) {
-      const held = pending.endsWith("\r") ? "\r" : "";
-      const [first = "", ...later] = (held + decoder.decode(chunk, { stream: true })).split(LINE_END);
-      pending = pending.slice(0, pending.length - held.length) + first;
+      const [first = "", ...later] = decoder.decode(chunk, { stream: true }).split("\n");
+      pending += first;
       if (pending.length > REQUEST_LIMITS.bytes) throw tooLarge(`line ${number} of ${name}`, REQUEST_LIMITS.bytes);
       for (const next of later) {
         yield { number: number++, text: pending };
@@ -30,5 +26,7 @@ export async function* linesOf(bytes: AsyncIterable<Uint8Array>, name: string): 
   } catch (error) {
     throw fileError("read", name, error);
   }
-  if (pending !== "") yield { number, text: pending };
+  // A CR ends a line only in a file that has no LF. Elsewhere it is JSON's whitespace.
+  if (pending !== "")
+    for (const text of number === 1 ? pending.split("\r") : [pending]) yield { number: number++, text };
 }

@@ -3,11 +3,18 @@
 const SWITCHED_OFF = "{%- if false %}";
 const MOST_PLACES = 50;
 
-/** The tags that it replaces with `SWITCHED_OFF`. Each makes a template refuse a message that the server may send. */
+/** The tags that it replaces with `SWITCHED_OFF`, each only in a template that holds `marker`. */
 const GUARDS = [
-  '{%- if "<|channel|>analysis<|message|>" in message.content or "<|channel|>final<|message|>" in message.content %}',
-  "{%- if (message['content'] is none or message['content'] == '' or message['content']|length == 0) and " +
-    "(message['tool_calls'] is not defined or message['tool_calls'] is none or message['tool_calls']|length == 0) %}",
+  {
+    marker: "<|channel|>",
+    tag: '{%- if "<|channel|>analysis<|message|>" in message.content or "<|channel|>final<|message|>" in message.content %}',
+  },
+  {
+    marker: "[TOOL_CALLS]",
+    tag:
+      "{%- if (message['content'] is none or message['content'] == '' or message['content']|length == 0) and " +
+      "(message['tool_calls'] is not defined or message['tool_calls'] is none or message['tool_calls']|length == 0) %}",
+  },
 ];
 
 export interface StoredForm {
@@ -23,11 +30,14 @@ export function storedForms(served: string): StoredForm[] {
   );
 }
 
+/** With a guard at any one place, or at all of them. */
 function withGuards(served: string): string[] {
   const pieces = served.split(SWITCHED_OFF);
-  return pieces.slice(1, MOST_PLACES + 1).flatMap((_, index) => {
-    const [before, after] = [pieces.slice(0, index + 1), pieces.slice(index + 1)];
-    return GUARDS.map((guard) => before.join(SWITCHED_OFF) + guard + after.join(SWITCHED_OFF));
+  const places = [...pieces.keys()].slice(1, MOST_PLACES + 1);
+  return GUARDS.flatMap(({ marker, tag }) => {
+    const restoredAt = (place: number): string =>
+      pieces.slice(0, place).join(SWITCHED_OFF) + tag + pieces.slice(place).join(SWITCHED_OFF);
+    return [...places.map(restoredAt), pieces.join(tag)].filter((text) => text.includes(marker));
   });
 }
 
