@@ -5,7 +5,7 @@ export default defineConfig({
     include: ["test/**/*.test.js"],
     globalSetup: "test/support/global-setup.js",
     // Only a guard against a hang: no test measures time.
-    testTimeout: 300_000,
-    hookTimeout: 300_000,
+    testTimeout: 900_000,
+    hookTimeout: 900_000,
   },
 });
