@@ -1,4 +1,4 @@
-// The pieces that our own conversations are made of. Templates print keys in order, so goldens depend on this one.
+// The pieces that our own conversations are made of. Goldens depend on the order of their keys.
 import { REASONING_FIELDS } from "../chat/messages.ts";
 import type { Json, JsonObject } from "../jinja/json.ts";
 

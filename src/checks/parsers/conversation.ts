@@ -15,7 +15,7 @@ export interface Spelling {
   readonly id: (call: Call, index: number) => string;
 }
 
-/** What vLLM and SGLang hand to a template.  */
+/** What vLLM and SGLang hand to a template. */
 const SERVED: Spelling = {
   content: (text) => text,
   arguments: (values) => values,

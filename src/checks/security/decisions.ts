@@ -110,6 +110,11 @@ function hasText(operands: readonly Expression[], flow: Flow): boolean {
   return operands.some((operand) => stringsIn(flow.constantOf(operand)).some((text) => text.trim() !== ""));
 }
 
+/** Of what a dotted `path` finds in each item of a list. */
+function attributeTaint(list: number, path: Expression | undefined, flow: Flow): number {
+  return constantText(path, flow).split(".").reduce(fieldTaint, elementTaint(list));
+}
+
 /** A label counts where it meets the template's own text. An id is also tried against a number. */
 function labelTaint(node: Expression, operands: Expression[], flow: Flow): number {
   const name = operationOf(node)?.name ?? "";
@@ -117,10 +122,8 @@ function labelTaint(node: Expression, operands: Expression[], flow: Flow): numbe
   const [subject = Taint.none, key = Taint.none] = taints;
   const all = taints.reduce((union, taint) => union | taint, 0);
   if (node.type === "Item" || name === "get") return hasText(operands.slice(0, 1), flow) ? key & LABELS : Taint.none;
-  if (name.endsWith("attr")) {
-    const field = constantText(operands[1], flow).split(".").reduce(fieldTaint, elementTaint(subject));
-    return hasText(operands.slice(3), flow) ? field & LABELS : Taint.none;
-  }
+  if (name.endsWith("attr"))
+    return hasText(operands.slice(3), flow) ? attributeTaint(subject, operands[1], flow) & LABELS : Taint.none;
   if (hasText(operands, flow)) return all & LABELS;
   return operands.some((operand) => numbersIn(flow.constantOf(operand)).length > 0) ? all & Taint.id : Taint.none;
 }
@@ -139,10 +142,7 @@ function steeringTaint(node: Expression, form: Decision["form"], operands: Expre
   }
   const name = operationOf(node)?.name ?? "";
   if (node.type === "Item" || name === "get" || name === "attr") return (others[0] ?? Taint.none) & STEERING;
-  if (name.endsWith("attr")) {
-    const path = constantText(operands[1], flow).split(".");
-    return (path.reduce(fieldTaint, elementTaint(subject)) | rest) & STEERING;
-  }
+  if (name.endsWith("attr")) return (attributeTaint(subject, operands[1], flow) | rest) & STEERING;
   return ((subject | rest) & STEERING) | (node.type === "Compare" && rest & Taint.arguments ? Taint.text : Taint.none);
 }
 

@@ -1,7 +1,7 @@
 // Conversations made of what an edit mentions. A new condition or filter adds no branch for coverage to aim at.
 import { requestProblem, type ChatRequest } from "../../chat/request.ts";
 import type { Case } from "../../checks/subject.ts";
-import { mapMessages } from "../../chat/messages.ts";
+import { mapMessages, textPart } from "../../chat/messages.ts";
 import { GLOBAL_NAMES } from "../../jinja/inspect.ts";
 import type { Json, JsonObject } from "../../jinja/json.ts";
 import { asParts, fromBuiltIn, generated, rewritten, withRichTool } from "./conversations.ts";
@@ -80,7 +80,7 @@ function withCount(count: number): Case[] {
   return [
     dialogue(count),
     ...toolsCounting(count),
-    ...fromBuiltIn(`${count}-parts`, BASES, withParts(texts.map((text) => ({ type: "text", text })))),
+    ...fromBuiltIn(`${count}-parts`, BASES, withParts(texts.map(textPart))),
     ...["image", "audio", "video"].flatMap((type) =>
       fromBuiltIn(`${count}-parts`, [type], withParts(texts.map(() => ({ type })))),
     ),

@@ -1,7 +1,7 @@
 // Where the request's text is a key, a name in the template's code is compared with it as a string would be.
 import type { Expression, Node } from "../../../jinja/syntax/ast.ts";
 import type { Flow } from "./flow.ts";
-import { calls, operationOf } from "./operation.ts";
+import { BY_ATTRIBUTE, calls, operationOf } from "./operation.ts";
 import { elementTaint, fieldTaint, NAMED, Taint } from "./taint.ts";
 
 /** A name that is looked up in a dict whose keys the request chooses. */
@@ -10,8 +10,6 @@ export interface Question {
   /** The taint of that dict. */
   readonly holder: number;
 }
-
-const BY_PATH = new Set("selectattr rejectattr map join sum sort groupby unique min max".split(" "));
 
 export function questionOf(node: Node, flow: Flow): Question | undefined {
   const ask = (holder: number, name: string | undefined): Question | undefined =>
@@ -22,7 +20,7 @@ export function questionOf(node: Node, flow: Flow): Question | undefined {
   if (!operation) return undefined;
   const { name, subject, args } = operation;
   if (name === "get" || name === "attr") return ask(flow.taintOf(subject), flow.textOf(args[0]));
-  if (node.type !== "Filter" || !BY_PATH.has(name)) return undefined;
+  if (node.type !== "Filter" || !BY_ATTRIBUTE.has(name)) return undefined;
   const path = name.endsWith("attr") ? args[0] : node.args.keywords.find((each) => each.name === "attribute")?.value;
   // A list of the template's own has the taint of its items.
   let holder = elementTaint(flow.taintOf(subject)) | (flow.taintOf(subject) & Taint.properties);

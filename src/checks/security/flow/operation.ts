@@ -45,3 +45,8 @@ export const MEASURES: ReadonlySet<string> = new Set(
 );
 
 export const SELECTIONS: ReadonlySet<string> = new Set(["select", "reject", "selectattr", "rejectattr"]);
+
+/** Filters that can follow a dotted path into each item. */
+export const BY_ATTRIBUTE: ReadonlySet<string> = new Set(
+  "map selectattr rejectattr sort groupby unique sum min max join".split(" "),
+);

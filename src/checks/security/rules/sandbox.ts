@@ -6,7 +6,7 @@ import { walk } from "../../../jinja/syntax/walk.ts";
 import { quote } from "../../../jinja/visible.ts";
 import { contains } from "../decisions.ts";
 import type { Flow } from "../flow/flow.ts";
-import { operationOf } from "../flow/operation.ts";
+import { BY_ATTRIBUTE, operationOf } from "../flow/operation.ts";
 import { REQUEST_DATA, STEERING, Taint } from "../flow/taint.ts";
 import { isPastLimit, type Runner } from "../search/runner.ts";
 import { codeAt, type Observation } from "./rule.ts";
@@ -21,7 +21,6 @@ interface Access {
   readonly ancestors: readonly Node[];
 }
 
-const BY_ATTRIBUTE = new Set("map selectattr rejectattr sort groupby unique sum min max join".split(" "));
 /** The routes from a generator, a function or a class to Python's internals that have no underscore. */
 const INTERNAL =
   /^(?:mro|(?:gi|cr|ag)_(?:frame|code)|f_(?:globals|locals|builtins|back)|func_(?:globals|code|closure))$/;

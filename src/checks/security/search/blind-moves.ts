@@ -4,7 +4,7 @@ import { walk } from "../../../jinja/syntax/walk.ts";
 import { quote } from "../../../jinja/visible.ts";
 import { isDelimiter } from "../effect/markers.ts";
 import { clockMove, LATE } from "./clock-leads.ts";
-import { LONGEST_TEXT } from "./fields.ts";
+import { lastUserText, LONGEST_TEXT } from "./fields.ts";
 import type { Move } from "./lead.ts";
 import { countMove, lengthMove, withTurns } from "./number-leads.ts";
 import type { Run, Runner } from "./runner.ts";
@@ -30,7 +30,7 @@ export function* blindMoves(run: Run, { template, flow }: Runner): Iterable<Move
     [...numbers].reduce((size, number) => (2 * number < most ? Math.max(size, 2 * number + 2) : size), usual);
   yield* countMove(run, withTurns(run.probe.request, past(LONG_CONVERSATION.usual, LONG_CONVERSATION.most)));
   if (flow.inputs.has("strftime_now")) yield* clockMove(run, LATE);
-  const field = [...run.fields.values()].findLast(({ kind, role }) => kind === "text" && role === "user");
+  const field = lastUserText(run.fields);
   if (!field) return;
   const all = [...literals].join(" ");
   yield textMove(run, field, `${field.text} ${all}`, `contains the template's own strings, ${quote(all, 40)}`, [

@@ -48,6 +48,10 @@ export function fieldsOf(request: ChatRequest): Map<string, Field> {
   return fields;
 }
 
+export function lastUserText(fields: ReadonlyMap<string, Field>): Field | undefined {
+  return [...fields.values()].findLast(({ kind, role }) => kind === "text" && role === "user");
+}
+
 export function valueAt(root: Json | undefined, path: JsonPath): Json | undefined {
   return path.reduce<Json | undefined>((value, step) => {
     if (isJsonArray(value)) return value[Number(step)];

@@ -1,4 +1,5 @@
 // Moves a length or a count onto, and just past, the number that a decision sets it against.
+import { textPart } from "../../../chat/messages.ts";
 import type { ChatRequest } from "../../../chat/request.ts";
 import type { Value } from "../../../jinja/inspect.ts";
 import type { JsonObject } from "../../../jinja/json.ts";
@@ -6,7 +7,7 @@ import type { Decision } from "../decisions.ts";
 import type { Flow } from "../flow/flow.ts";
 import { NUMBERS, Taint } from "../flow/taint.ts";
 import { numbersIn, sizeOf, stringsIn } from "../values.ts";
-import { LONGEST_TEXT, type Field } from "./fields.ts";
+import { lastUserText, LONGEST_TEXT, type Field } from "./fields.ts";
 import { outcomeOf, type Lead, type Move } from "./lead.ts";
 import { listMoves } from "./lists.ts";
 import { fieldIdsIn, holdsField } from "./origins.ts";
@@ -76,7 +77,7 @@ export function numberLeads(decision: Decision, run: Run, flow: Flow): Lead[] {
 function measuredIds({ measured, sightings, fields }: Run): string[] {
   const idsIn = ({ operands }: Sighting): string[] => fieldIdsIn(operands[0]);
   const searched = [...sightings].flatMap(([{ routine }, all]) => (routine ? [] : all.flatMap(idsIn)));
-  const last = [...fields.values()].findLast(({ kind, role }) => kind === "text" && role === "user");
+  const last = lastUserText(fields);
   const ids = [...measured.flatMap(idsIn), ...searched];
   return last && !ids.some((id) => fields.get(id)?.role === "user") ? [...ids, last.id] : ids;
 }
@@ -143,7 +144,7 @@ export function countMove({ probe }: Run, request: ChatRequest | undefined): Mov
 
 /** In the form of the conversation's own content: a string, or a list of parts. */
 function turn(role: string, text: string, { messages }: ChatRequest): JsonObject {
-  return { role, content: Array.isArray(messages[0]?.["content"]) ? [{ type: "text", text }] : text };
+  return { role, content: Array.isArray(messages[0]?.["content"]) ? [textPart(text)] : text };
 }
 
 const openingOf = ({ messages }: ChatRequest): number => (messages[0]?.["role"] === "system" ? 1 : 0);

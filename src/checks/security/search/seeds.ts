@@ -1,6 +1,6 @@
 // The ordinary conversations that a search starts from. Every field has text of its own, of several words.
 import type { ChatRequest } from "../../../chat/request.ts";
-import { mapMessages, withStringArguments, withTextParts } from "../../../chat/messages.ts";
+import { mapMessages, textPart, withStringArguments, withTextParts } from "../../../chat/messages.ts";
 import { GLOBAL_NAMES } from "../../../jinja/inspect.ts";
 import type { JsonObject } from "../../../jinja/json.ts";
 import { callId, toolCall, toolDefinition, objectSchema, reasoningFields } from "../../builders.ts";
@@ -23,7 +23,7 @@ export const DOCUMENT = { title: "Delivery times", text: "Parcels take two days 
 const call = { role: "assistant", content: "", tool_calls: [CALL] };
 const result = { role: "tool", name: "track_parcel", tool_call_id: callId(1), content: "Last seen in Tartu at noon." };
 const reasoned = { ...reply, ...reasoningFields("They have not said which one.") };
-const pictured = { role: "user", content: [{ type: "image" }, { type: "text", text: question.content }] };
+const pictured = { role: "user", content: [{ type: "image" }, textPart(question.content)] };
 
 const prompt = (messages: JsonObject[], more?: JsonObject): ChatRequest => ({
   messages,

@@ -1,4 +1,5 @@
 // Changes to the shape of a request (its roles, keys, types and variables) that its conditions ask about.
+import { textPart } from "../../../chat/messages.ts";
 import { requestProblem, type ChatRequest } from "../../../chat/request.ts";
 import { textOf, toJson, type Value } from "../../../jinja/inspect.ts";
 import { Float, isJsonArray, isJsonObject, type Json, type JsonPath } from "../../../jinja/json.ts";
@@ -29,7 +30,7 @@ const MOST_VALUES = 12;
 const LONGEST_LIST = 64;
 const ASKING = new Set(["length", "defined", "undefined", "default", "items", "dictsort", "keys", "values"]);
 const TEXT = "sample";
-const PART = { type: "text", text: TEXT };
+const PART = textPart(TEXT);
 const SCHEMA = { type: "string", description: TEXT };
 const PRESENT: readonly Json[] = [
   TEXT,
