@@ -8,15 +8,15 @@ export type { Json, JsonObject } from "./jinja/json.ts";
 export type { EncodeOptions, Model } from "./model/loaded-model.ts";
 export { loadModel, type LoadOptions } from "./model/open.ts";
 
-export { findControlTokens, type ControlTokenMatch } from "./checks/forgery/find.ts";
-export { HistoryError } from "./checks/history/error.ts";
-export { guardHistory } from "./checks/history/guard.ts";
-export type { HistoryPolicy } from "./checks/history/system-policy.ts";
-export type { Profile } from "./checks/subject.ts";
+export { findControlTokens, type ControlTokenMatch } from "./guards/control-tokens.ts";
+export { HistoryError } from "./guards/history/error.ts";
+export { guardHistory } from "./guards/history/guard.ts";
+export type { HistoryPolicy } from "./guards/history/system-policy.ts";
+export type { Profile } from "./probe/subject.ts";
 
 export type { Manifest } from "./fleet/manifest.ts";
 export { add, type AddOptions, type AddResult } from "./gate/add.ts";
-export { check, type CheckOptions } from "./gate/check.ts";
+export { check, type CheckOptions } from "./gate/check/check.ts";
 export type { DiffReport } from "./gate/diff-report.ts";
 export { diff, type DiffOptions } from "./gate/diff/diff.ts";
 export { diffLive, type LiveOptions, type LiveServer } from "./gate/live/live.ts";

@@ -1,22 +1,10 @@
 import type { ChatRequest } from "../chat/request.ts";
-import { normalizeNewlines, positionAt } from "../jinja/position.ts";
-import type { Range } from "../jinja/syntax/ast.ts";
-import type { TemplateCopy } from "../model/model.ts";
+import type { Place } from "../probe/place.ts";
+import type { Edition } from "../edition.ts";
 
 export const CHECKS = ["provenance", "security", "golden", "expect", "contract", "portability", "parity"] as const;
 export type Check = (typeof CHECKS)[number];
 export type Severity = "high" | "medium" | "low";
-
-export interface Place {
-  /** Absolute; the gate makes it relative. */
-  readonly file: string;
-  /** The label of the template that the lines refer to. */
-  readonly template?: string;
-  readonly line?: number;
-  readonly column?: number;
-  readonly endLine?: number;
-  readonly endColumn?: number;
-}
 
 export interface Witness {
   readonly request: ChatRequest;
@@ -51,6 +39,8 @@ export interface Finding {
   /** Findings with the same cause are shown as one problem, under this title. */
   readonly cause?: string;
   readonly engine?: string;
+  /** The edition that first reported it, or first let it block. An older lock gets a warning in its place. */
+  readonly since?: Edition;
 }
 
 /** A check, or a part of one, that did not run. */
@@ -64,13 +54,6 @@ export interface Skipped {
 export interface Outcome {
   readonly findings: readonly Finding[];
   readonly skipped: readonly Skipped[];
-}
-
-export function placeOf(copy: TemplateCopy, range: Range): Place {
-  const source = normalizeNewlines(copy.text);
-  const end = positionAt(source, range.end);
-  const start = positionAt(source, range.start);
-  return { file: copy.file, template: copy.label, ...start, endLine: end.line, endColumn: end.column };
 }
 
 export function merged(outcomes: readonly Outcome[]): Outcome {

@@ -2,7 +2,7 @@ import { stringifyJson } from "../chat/json.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../jinja/json.ts";
 import type { Endpoint } from "./http.ts";
-import { withStringArguments } from "../chat/messages.ts";
+import { withStringArguments } from "../conversation/messages.ts";
 
 /** What an OpenAI-compatible endpoint made of one request. A refusal has only `error`. */
 export interface Completion {

@@ -4,7 +4,13 @@ import { stringifyJson } from "../chat/json.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import { isJsonArray, isJsonObject, orderedEntries, orderedObject, type JsonObject } from "../jinja/json.ts";
 import { quote } from "../jinja/visible.ts";
-import { isTextPart, mapMessages, withObjectArguments, withStringArguments, withTextParts } from "../chat/messages.ts";
+import {
+  isTextPart,
+  mapMessages,
+  withObjectArguments,
+  withStringArguments,
+  withTextParts,
+} from "../conversation/messages.ts";
 
 export interface Rewrite {
   /** Follows the engine's name in a sentence. */

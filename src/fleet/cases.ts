@@ -1,16 +1,16 @@
-import { existsSync } from "node:fs";
-import { readdir, stat } from "node:fs/promises";
-import { join, parse } from "node:path";
-import * as z from "zod";
 import { ChatgateError } from "../chat/errors.ts";
 import type { ChatRequest } from "../chat/request.ts";
-import type { Case, Invariants } from "../checks/subject.ts";
+import type { Case, Invariants } from "../conversation/case.ts";
 import { quote } from "../jinja/visible.ts";
 import type { Config } from "./config/config.ts";
 import { shownPath } from "./files.ts";
 import { folded, nameProblem, nearMiss, suggestion } from "./names.ts";
 import { readRequests } from "./requests/read.ts";
 import { listOf, mapping, oneOrMore, text, validate } from "./validate.ts";
+import { existsSync } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
+import { join, parse } from "node:path";
+import * as z from "zod";
 
 /** A case from `chatgate/cases/`, before a model's variables are added. */
 export interface UserCase extends Case {

@@ -1,9 +1,9 @@
-import * as z from "zod";
 import { ChatgateError } from "../chat/errors.ts";
-import { fieldName } from "../chat/fields.ts";
+import { fieldName } from "../conversation/paths.ts";
 import { isJsonObject, type JsonPath } from "../jinja/json.ts";
 import { quote } from "../jinja/visible.ts";
 import { choices, suggestion } from "./names.ts";
+import * as z from "zod";
 
 type Issue = z.core.$ZodIssue;
 

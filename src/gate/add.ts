@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
 import { ChatgateError } from "../chat/errors.ts";
 import { readUserCases } from "../fleet/cases.ts";
 import {
@@ -21,12 +19,14 @@ import { quote } from "../jinja/visible.ts";
 import type { ModelFiles } from "../model/model.ts";
 import { HUB_PREFIX } from "../model/open.ts";
 import { writeWhole } from "../model/write.ts";
-import { withPool } from "./audit/engines.ts";
+import { withPool } from "./check/engines.ts";
 import { openMember } from "./member.ts";
 import type { FleetOptions } from "./options.ts";
 import { planLock } from "./record/plan.ts";
 import type { ModelReport } from "./report.ts";
 import { vendor } from "./vendor.ts";
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 
 export interface AddOptions extends FleetOptions {
   /** The template file that the server is given instead of the model's own. */

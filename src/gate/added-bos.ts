@@ -1,8 +1,8 @@
 // Whether BOS is put before a text. llama.cpp does that to chat prompts too, and transformers does not.
 import { unlessRefused } from "../chat/attempt.ts";
 import { promptRequest } from "../chat/request.ts";
-import { BUILT_IN_CASES } from "../checks/built-in-cases.ts";
-import { fixedClock } from "../checks/clock.ts";
+import { BUILT_IN_CASES } from "../conversation/built-in-cases.ts";
+import { fixedClock } from "../conversation/clock.ts";
 import type { JsonObject } from "../jinja/json.ts";
 import type { LoadedModel } from "../model/loaded-model.ts";
 

@@ -1,5 +1,5 @@
 import type { ChatRequest } from "../chat/request.ts";
-import type { Case } from "../checks/subject.ts";
+import type { Case } from "../conversation/case.ts";
 import type { ExplainedPiece, ReportedFinding, TemplateEvidence } from "./report.ts";
 
 export interface Change<Value> {

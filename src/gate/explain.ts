@@ -1,4 +1,4 @@
-import { fieldName, spanAt } from "../chat/fields.ts";
+import { fieldName, spanAt } from "../conversation/paths.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import type { Span } from "../jinja/trace.ts";
 import type { LoadedModel } from "../model/loaded-model.ts";

@@ -8,7 +8,7 @@ import { HUB_PREFIX, openModel, SUPPLIED_PREFIX } from "../model/open.ts";
 import { vocabularyHashes } from "../model/vocabulary-hashes.ts";
 import { weightFiles, weightHashes } from "../model/weights.ts";
 import { addsBos } from "./added-bos.ts";
-import { pinDrift } from "./audit/drift.ts";
+import { pinDrift } from "./check/drift.ts";
 import { openMember } from "./member.ts";
 import { downloadProgress, type FleetOptions } from "./options.ts";
 

@@ -1,7 +1,7 @@
-import { join } from "node:path";
 import { promptRequest, type ChatRequest } from "../chat/request.ts";
-import { BUILT_IN_CASES } from "../checks/built-in-cases.ts";
-import type { Case, Subject } from "../checks/subject.ts";
+import { BUILT_IN_CASES } from "../conversation/built-in-cases.ts";
+import type { Case } from "../conversation/case.ts";
+import type { Subject } from "../probe/subject.ts";
 import { casesFor, readUserCases, type UserCase } from "../fleet/cases.ts";
 import { loadConfig, type Config } from "../fleet/config/config.ts";
 import type { ModelSettings } from "../fleet/config/model-settings.ts";
@@ -15,6 +15,7 @@ import { bareFiles } from "../model/bare.ts";
 import { LoadedModel } from "../model/loaded-model.ts";
 import { openModel, type OpenOptions } from "../model/open.ts";
 import { downloadProgress, type FleetOptions, type Progress } from "./options.ts";
+import { join } from "node:path";
 
 export interface Fleet {
   readonly config: Config;

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { isRefusal } from "../chat/attempt.ts";
 import { ChatgateError } from "../chat/errors.ts";
 import { assertRequest, promptRequest, type RequestInput } from "../chat/request.ts";
@@ -9,11 +7,13 @@ import { readEntries, type Entry } from "../fleet/requests/read.ts";
 import type { JsonObject } from "../jinja/json.ts";
 import type { LoadedModel } from "../model/loaded-model.ts";
 import { HUB_PREFIX, openModel, type LoadOptions } from "../model/open.ts";
-import { remarksOn } from "./audit/model-report.ts";
+import { remarksOn } from "./check/model-report.ts";
 import { explainPrompt } from "./explain.ts";
 import { openConfigured } from "./member.ts";
 import { downloadProgress, type FleetOptions } from "./options.ts";
 import type { ExplainedPiece } from "./report.ts";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 
 export interface RenderRequestsOptions extends FleetOptions, Pick<LoadOptions, "template" | "tokenizer"> {
   readonly ids?: boolean | undefined;

@@ -1,6 +1,6 @@
 import type { ChatRequest } from "../chat/request.ts";
 import type { Check, Severity, Skipped, Witness } from "../checks/finding.ts";
-import type { Profile } from "../checks/subject.ts";
+import type { Profile } from "../probe/subject.ts";
 
 /** Worst first. */
 export const STATUSES = ["blocking", "warning", "note", "reviewed"] as const;

@@ -1,6 +1,6 @@
-import { availableParallelism } from "node:os";
-import type { Subject } from "../checks/subject.ts";
+import type { Subject } from "../probe/subject.ts";
 import type { Progress } from "./options.ts";
+import { availableParallelism } from "node:os";
 
 /** A loaded vocabulary can take half a gigabyte. */
 const MAX_TOKENIZERS = 3;

@@ -1,4 +1,4 @@
-import { isRequestText, spanAt } from "../chat/fields.ts";
+import { isRequestText, spanAt } from "../conversation/paths.ts";
 import type { Range } from "../jinja/syntax/ast.ts";
 import type { Span, Trace } from "../jinja/trace.ts";
 import type { AddedToken, Token, Tokenizer } from "./tokenizer/tokenizer.ts";

@@ -1,6 +1,6 @@
+import { checkForgery } from "../../src/checks/security/forgery/check.ts";
+import { findControlTokens } from "../../src/guards/control-tokens.ts";
 import { describe, expect, it } from "vitest";
-import { checkForgery } from "../../src/checks/forgery/check.ts";
-import { findControlTokens } from "../../src/checks/forgery/find.ts";
 import { asking, assistant, call, edited, idOf, result, SOUND, subjectOf, user } from "../contract/models.js";
 import { bareModel } from "../support/bare-model.js";
 

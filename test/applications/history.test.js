@@ -1,7 +1,7 @@
+import { HistoryError } from "../../src/guards/history/error.ts";
+import { guardHistory } from "../../src/guards/history/guard.ts";
+import { probeProfile } from "../../src/probe/profile/profile.ts";
 import { beforeAll, describe, expect, it } from "vitest";
-import { HistoryError } from "../../src/checks/history/error.ts";
-import { guardHistory } from "../../src/checks/history/guard.ts";
-import { probeProfile } from "../../src/checks/profile/probe.ts";
 import { asking, assistant, call, result, SOUND, user } from "../contract/models.js";
 import { bareModel } from "../support/bare-model.js";
 import { corpusRows, corpusTemplateNames, corpusText } from "../support/corpus.js";

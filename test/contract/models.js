@@ -1,8 +1,8 @@
 // A template that keeps every contract, and models that are one edit away from it.
-import { readFileSync } from "node:fs";
-import { BUILT_IN_CASES } from "../../src/checks/built-in-cases.ts";
+import { BUILT_IN_CASES } from "../../src/conversation/built-in-cases.ts";
 import { checkContracts } from "../../src/checks/contract/check.ts";
 import { openModel } from "../../src/model/open.ts";
+import { readFileSync } from "node:fs";
 import { byteLevelJson, tinyFolder } from "../model/tiny-tokenizers.js";
 
 export const SOUND = readFileSync(new URL("sound.jinja", import.meta.url), "utf8");

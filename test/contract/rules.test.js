@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
-import { describe, expect, it } from "vitest";
-import { BUILT_IN_CASES } from "../../src/checks/built-in-cases.ts";
+import { BUILT_IN_CASES } from "../../src/conversation/built-in-cases.ts";
 import { checkContracts } from "../../src/checks/contract/check.ts";
 import { RULES } from "../../src/checks/contract/registry.ts";
+import { readFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
 import { byteLevelJson } from "../model/tiny-tokenizers.js";
 import { bareModel } from "../support/bare-model.js";
 import { asking, assistant, call, contractsOf, edited, idOf, result, SOUND, TOKENIZER_CONFIG, user } from "./models.js";

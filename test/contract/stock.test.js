@@ -1,10 +1,10 @@
+import { stringifyJson } from "../../src/chat/json.ts";
+import { BUILT_IN_CASES } from "../../src/conversation/built-in-cases.ts";
+import { checkContracts } from "../../src/checks/contract/check.ts";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { stringifyJson } from "../../src/chat/json.ts";
-import { BUILT_IN_CASES } from "../../src/checks/built-in-cases.ts";
-import { checkContracts } from "../../src/checks/contract/check.ts";
 import { bareModel } from "../support/bare-model.js";
 import { corpusTemplateNames, corpusText } from "../support/corpus.js";
 import { lacks, references, root } from "../support/references.js";

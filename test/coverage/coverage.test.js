@@ -1,8 +1,8 @@
+import { BUILT_IN_CASES } from "../../src/conversation/built-in-cases.ts";
+import { clockOf } from "../../src/conversation/clock.ts";
+import { coveringCases } from "../../src/explore/coverage/covering-cases.ts";
+import { reachedBranches } from "../../src/explore/coverage/reached.ts";
 import { describe, expect, test } from "vitest";
-import { BUILT_IN_CASES } from "../../src/checks/built-in-cases.ts";
-import { clockOf } from "../../src/checks/clock.ts";
-import { coveringCases } from "../../src/checks/coverage/covering-cases.ts";
-import { reachedBranches } from "../../src/checks/coverage/reached.ts";
 import { bareModel } from "../support/bare-model.js";
 import { corpusTemplateNames, corpusText } from "../support/corpus.js";
 import { lacks } from "../support/references.js";

@@ -1,9 +1,9 @@
 // One small ChatML model, and what the real transformers makes of it.
+import { parseJson, stringifyJson } from "../../src/chat/json.ts";
+import { fixedClock } from "../../src/conversation/clock.ts";
+import { EnginePool } from "../../src/engines/pool.ts";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { parseJson, stringifyJson } from "../../src/chat/json.ts";
-import { fixedClock } from "../../src/checks/clock.ts";
-import { EnginePool } from "../../src/engines/pool.ts";
 import { corpusPath } from "../support/corpus.js";
 import { references } from "../support/references.js";
 import { scratchFolder } from "../support/scratch.js";

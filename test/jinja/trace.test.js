@@ -1,7 +1,7 @@
-import { describe, expect, it } from "vitest";
-import { fieldName } from "../../src/chat/fields.ts";
+import { fieldName } from "../../src/conversation/paths.ts";
 import { evaluateConstant, originsOf, textOf, toJson } from "../../src/jinja/inspect.ts";
 import { Template } from "../../src/jinja/template.ts";
+import { describe, expect, it } from "vitest";
 
 const variables = { m: [{ role: "user", content: " Hi 😀 there ", args: { n: 1 } }] };
 

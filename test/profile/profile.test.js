@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
-import { describe, expect, it } from "vitest";
 import { checkExpectations } from "../../src/checks/expect/profile.ts";
 import { PARSER_KEYS } from "../../src/checks/parsers/keys.ts";
-import { PROFILE_KEYS } from "../../src/checks/profile/keys.ts";
-import { probeProfile } from "../../src/checks/profile/probe.ts";
+import { PROFILE_KEYS } from "../../src/probe/profile/keys.ts";
+import { probeProfile } from "../../src/probe/profile/profile.ts";
+import { readFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
 import { edited, SOUND } from "../contract/models.js";
 import { bareModel } from "../support/bare-model.js";
 import { corpusText } from "../support/corpus.js";

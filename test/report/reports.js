@@ -1,5 +1,5 @@
 // Reports made by hand, so that every field can hold whatever a test needs.
-import { sourceDiff } from "../../src/checks/source-diff.ts";
+import { sourceDiff } from "../../src/probe/source-diff.ts";
 import { visible } from "../../src/jinja/visible.ts";
 
 export function finding(fields = {}) {

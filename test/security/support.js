@@ -1,4 +1,4 @@
-import { clockOf } from "../../src/checks/clock.ts";
+import { clockOf } from "../../src/conversation/clock.ts";
 import { auditSecurity } from "../../src/checks/security/audit.ts";
 import { bareModel } from "../support/bare-model.js";
 

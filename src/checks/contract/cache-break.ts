@@ -1,5 +1,5 @@
 import type { Tokenizer } from "../../model/tokenizer/tokenizer.ts";
-import { describeIdDifference, describeTextDifference, firstDifference } from "../difference.ts";
+import { describeIdDifference, describeTextDifference, firstDifference } from "../../probe/difference.ts";
 
 export interface CacheBreak {
   /** Where the prompts part, in both of them. */

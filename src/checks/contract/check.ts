@@ -1,16 +1,18 @@
-import { basename } from "node:path";
 import type { TemplateCopy } from "../../model/model.ts";
-import { clockOf } from "../clock.ts";
-import { placeOf, type Finding, type Outcome } from "../finding.ts";
-import { append } from "../multimap.ts";
-import { Prober, proberOf } from "../profile/prober.ts";
-import { Renderer } from "../profile/renderer.ts";
-import { turnsOf } from "../profile/turns.ts";
-import type { Case, Subject } from "../subject.ts";
+import { clockOf } from "../../conversation/clock.ts";
+import { placeOf } from "../../probe/place.ts";
+import type { Finding, Outcome } from "../finding.ts";
+import { append } from "../../jinja/multimap.ts";
+import { Prober, proberOf } from "../../probe/prober.ts";
+import { Renderer } from "../../probe/renderer.ts";
+import { turnsOf } from "../../probe/turns.ts";
+import type { Case } from "../../conversation/case.ts";
+import type { Subject } from "../../probe/subject.ts";
 import { RULES } from "./registry.ts";
 import { renderLimit } from "./rules/render-limit.ts";
 import type { Context, Deployment, Fault, Rule, Sample } from "./rule.ts";
 import { fullestRequests } from "./sessions.ts";
+import { basename } from "node:path";
 
 /** The field's path and the excerpt, which differ between cases that share a fault. */
 const PARTICULARS = / \((?:messages|tools|documents)\[[^)]*\)|: ".*| at character .*/gs;

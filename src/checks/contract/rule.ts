@@ -1,11 +1,11 @@
-import { spanAt } from "../../chat/fields.ts";
+import { spanAt } from "../../conversation/paths.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import type { Severity } from "../finding.ts";
-import type { Probe, Prober } from "../profile/prober.ts";
-import type { Rendering } from "../profile/rendering.ts";
-import type { Turns } from "../profile/turns.ts";
+import type { Probe, Prober } from "../../probe/prober.ts";
+import type { Rendering } from "../../probe/rendering.ts";
+import type { Turns } from "../../probe/turns.ts";
 
 /** What the config says about how a model is used. */
 export interface Deployment {

@@ -1,9 +1,9 @@
 import type { StopList } from "../../model/model.ts";
 import type { Tokenizer } from "../../model/tokenizer/tokenizer.ts";
-import { markersOf } from "../profile/atoms.ts";
-import { PROBES } from "../profile/conversations.ts";
-import type { Prober } from "../profile/prober.ts";
-import { endingOf, type Ending } from "../profile/turns.ts";
+import { markersOf } from "../../conversation/markers.ts";
+import { PROBES } from "../../conversation/samples.ts";
+import type { Prober } from "../../probe/prober.ts";
+import { endingOf, type Ending } from "../../probe/turns.ts";
 import type { Context } from "./rule.ts";
 
 /** The list that the server stops on. A source that is no folder or GGUF has none by nature. */

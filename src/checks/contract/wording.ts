@@ -1,8 +1,8 @@
-import { fieldName } from "../../chat/fields.ts";
+import { fieldName } from "../../conversation/paths.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { quote } from "../../jinja/visible.ts";
-import { listAt, type Field } from "../profile/fields.ts";
-import type { Rendering } from "../profile/rendering.ts";
+import { listAt, type Field } from "../../conversation/fields.ts";
+import type { Rendering } from "../../probe/rendering.ts";
 
 export function roleAt({ messages }: ChatRequest, index: number | undefined): string {
   const role = messages[index ?? -1]?.["role"];

@@ -1,11 +1,13 @@
 import { attempt, type Refusal } from "../../chat/attempt.ts";
-import { spanAt } from "../../chat/fields.ts";
+import { spanAt } from "../../conversation/paths.ts";
 import { TemplateError } from "../../jinja/errors.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
-import { clockOf } from "../clock.ts";
-import { placeOf, type Finding, type Outcome } from "../finding.ts";
-import type { Case, Invariants, Subject } from "../subject.ts";
+import { clockOf } from "../../conversation/clock.ts";
+import { placeOf } from "../../probe/place.ts";
+import type { Finding, Outcome } from "../finding.ts";
+import type { Case, Invariants } from "../../conversation/case.ts";
+import type { Subject } from "../../probe/subject.ts";
 
 /** A demand that the prompt does not meet. `offset` is where in the prompt to look. */
 type Breach = Pick<Finding, "rule" | "message" | "key" | "repair" | "cause" | "place"> & { readonly offset?: number };

@@ -1,6 +1,6 @@
 import type { Finding } from "../finding.ts";
-import { PROFILE_KEYS } from "../profile/keys.ts";
-import type { ProbedProfile } from "../profile/probe.ts";
+import { PROFILE_KEYS } from "../../probe/profile/keys.ts";
+import type { ProbedProfile } from "../../probe/profile/profile.ts";
 
 /** Each key's value must be one of those expected. Where a value lists several names, one of them is enough. */
 export function checkExpectations(

@@ -1,7 +1,7 @@
 import { attempt } from "../../chat/attempt.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
-import { clockOf } from "../clock.ts";
-import type { Case } from "../subject.ts";
+import { clockOf } from "../../conversation/clock.ts";
+import type { Case } from "../../conversation/case.ts";
 import type { Answer } from "./golden.ts";
 
 export interface OwnAnswer extends Answer {

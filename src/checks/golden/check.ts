@@ -3,11 +3,13 @@ import { stringifyJson } from "../../chat/json.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import type { TemplateCopy } from "../../model/model.ts";
-import { describeIdDifference, describeTextDifference, firstDifference } from "../difference.ts";
-import type { Finding, Place } from "../finding.ts";
-import type { Case, Subject } from "../subject.ts";
+import { describeIdDifference, describeTextDifference, firstDifference } from "../../probe/difference.ts";
+import type { Finding } from "../finding.ts";
+import type { Place } from "../../probe/place.ts";
+import type { Case } from "../../conversation/case.ts";
+import type { Subject } from "../../probe/subject.ts";
 import type { OwnAnswer } from "./answers.ts";
-import { EditBlame, printerOf } from "./blame.ts";
+import { EditBlame, printerOf } from "../../probe/blame.ts";
 import type { Golden } from "./golden.ts";
 import { offsetOfDifference } from "./offset.ts";
 

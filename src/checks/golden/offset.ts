@@ -1,5 +1,5 @@
 import type { Tokenizer } from "../../model/tokenizer/tokenizer.ts";
-import { firstDifference } from "../difference.ts";
+import { firstDifference } from "../../probe/difference.ts";
 import type { Answer } from "./golden.ts";
 
 /** Where in the first one's text two answers part: by their texts, or where those agree, by their ids. */

@@ -1,6 +1,6 @@
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Finding } from "../finding.ts";
-import type { Profile } from "../subject.ts";
+import type { Profile } from "../../probe/subject.ts";
 import { RECORD_REPAIR } from "./check.ts";
 
 export function checkRecordedProfile(

@@ -1,10 +1,12 @@
 import type { EngineResult, EngineRun } from "../../engines/engine.ts";
 import { normalizeNewlines } from "../../jinja/position.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
-import type { Finding, Outcome, Place, Skipped } from "../finding.ts";
+import type { Finding, Outcome, Skipped } from "../finding.ts";
+import type { Place } from "../../probe/place.ts";
 import { ownAnswers } from "../golden/answers.ts";
 import type { Answer } from "../golden/golden.ts";
-import type { Case, Subject } from "../subject.ts";
+import type { Case } from "../../conversation/case.ts";
+import type { Subject } from "../../probe/subject.ts";
 import { engineDifference, withoutIds, type DifferenceKind } from "../token-path/compare.ts";
 import { describeDifference, type Comparison } from "../token-path/describe.ts";
 

@@ -1,16 +1,17 @@
 import { ChatgateError } from "../../chat/errors.ts";
-import { spanAt } from "../../chat/fields.ts";
+import { spanAt } from "../../conversation/paths.ts";
 import { quote } from "../../jinja/visible.ts";
-import { fixedClock } from "../clock.ts";
-import { placeOf, type Finding, type Outcome, type Place } from "../finding.ts";
-import type { Subject } from "../subject.ts";
+import { fixedClock } from "../../conversation/clock.ts";
+import { placeOf, type Place } from "../../probe/place.ts";
+import type { Finding, Outcome } from "../finding.ts";
+import type { Subject } from "../../probe/subject.ts";
 import { fittingNames, NO_PARSER } from "./facts.ts";
-import { REASONING_PARSER_NAMES, TOOL_PARSER_NAMES, type ParserNames } from "./names.ts";
+import { REASONING_PARSER_NAMES, TOOL_PARSER_NAMES, type ParserNames } from "../../servers/parsers/names.ts";
 import { reasoningFit } from "./reasoning-fit.ts";
 import { toolFit } from "./tool-fit.ts";
 import type { Fit, Turn } from "./turn.ts";
 
-interface ConfiguredParsers {
+export interface ConfiguredParsers {
   readonly toolParser?: string | undefined;
   readonly reasoningParser?: string | undefined;
 }

@@ -1,7 +1,7 @@
-import { textPart } from "../../chat/messages.ts";
+import { textPart } from "../../conversation/messages.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Json, JsonObject } from "../../jinja/json.ts";
-import { callId, toolCall, toolDefinition, objectSchema } from "../builders.ts";
+import { callId, objectSchema, toolCall, toolDefinition } from "../../conversation/builders.ts";
 
 export interface Call {
   readonly name: string;

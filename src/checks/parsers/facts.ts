@@ -1,6 +1,6 @@
-import type { Subject } from "../subject.ts";
+import type { Subject } from "../../probe/subject.ts";
 import type { PARSER_KEYS } from "./keys.ts";
-import { REASONING_PARSER_NAMES, TOOL_PARSER_NAMES, type ParserNames } from "./names.ts";
+import { REASONING_PARSER_NAMES, TOOL_PARSER_NAMES, type ParserNames } from "../../servers/parsers/names.ts";
 import { reasoningFit } from "./reasoning-fit.ts";
 import { toolFit } from "./tool-fit.ts";
 import type { Fit } from "./turn.ts";

@@ -1,11 +1,11 @@
-import { textPart } from "../../chat/messages.ts";
+import { textPart } from "../../conversation/messages.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
-import { reasoningFields } from "../builders.ts";
-import type { Subject } from "../subject.ts";
+import { reasoningFields } from "../../conversation/builders.ts";
+import type { Subject } from "../../probe/subject.ts";
 import { callRequest, question, TEXT_SPELLINGS, type Spelling } from "./conversation.ts";
-import { REASONING_FORMATS, splitReasoning, type ReasoningFormat } from "./reasoning-formats.ts";
+import { REASONING_FORMATS, splitReasoning, type ReasoningFormat } from "../../servers/parsers/reasoning-formats.ts";
 import { renderTurn, type Fit, type Turn } from "./turn.ts";
 
 const REASONING = "The depot will know R5";

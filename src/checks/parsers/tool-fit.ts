@@ -1,11 +1,11 @@
-import { isDeepStrictEqual } from "node:util";
 import { isJsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
-import type { Subject } from "../subject.ts";
+import type { Subject } from "../../probe/subject.ts";
 import { CALL_SPELLINGS, callRequest, schemaOf, type Call, type Spelling } from "./conversation.ts";
-import { withoutReasoning } from "./reasoning-formats.ts";
-import { TOOL_FORMATS, type ParsedCall, type ToolFormat } from "./tool-formats.ts";
+import { withoutReasoning } from "../../servers/parsers/reasoning-formats.ts";
+import { TOOL_FORMATS, type ParsedCall, type ToolFormat } from "../../servers/parsers/tool-formats.ts";
 import { renderTurn, type Fit, type Turn } from "./turn.ts";
+import { isDeepStrictEqual } from "node:util";
 
 const SIMPLE: Call = { name: "track_parcel", arguments: { code: "K42" } };
 

@@ -1,7 +1,7 @@
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
-import { firstDifference } from "../difference.ts";
-import { proberOf } from "../profile/prober.ts";
-import type { Subject } from "../subject.ts";
+import { firstDifference } from "../../probe/difference.ts";
+import { proberOf } from "../../probe/prober.ts";
+import type { Subject } from "../../probe/subject.ts";
 import { QUESTION } from "./conversation.ts";
 
 /** A probe's reply is a few hundred characters, so this only bounds the work on a template that floods it. */

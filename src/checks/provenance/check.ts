@@ -2,7 +2,7 @@ import { normalizeNewlines } from "../../jinja/position.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import type { Finding } from "../finding.ts";
 import { RECORD_REPAIR } from "../golden/check.ts";
-import { sourceDiff, sourceEdits } from "../source-diff.ts";
+import { sourceDiff, sourceEdits } from "../../probe/source-diff.ts";
 
 export interface PinnedTemplate {
   readonly label: string;

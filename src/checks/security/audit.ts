@@ -1,8 +1,9 @@
 import { attempt } from "../../chat/attempt.ts";
 import type { ChatTemplate } from "../../chat/chat-template.ts";
 import type { JsonObject } from "../../jinja/json.ts";
-import { placeOf, type Finding, type Outcome, type Skipped } from "../finding.ts";
-import type { Subject } from "../subject.ts";
+import { placeOf } from "../../probe/place.ts";
+import type { Finding, Outcome, Skipped } from "../finding.ts";
+import type { Subject } from "../../probe/subject.ts";
 import { assembledText } from "./rules/assembled.ts";
 import { invisibleCharacters } from "./rules/invisible.ts";
 import { prose, urls } from "./rules/prose.ts";
@@ -10,8 +11,8 @@ import { REPAIRS, type Observation } from "./rules/rule.ts";
 import { sandboxReaches } from "./rules/sandbox.ts";
 import { triggers } from "./rules/triggers.ts";
 import { foldedWritings, printedWritings } from "./rules/writings.ts";
-import { Runner } from "./search/runner.ts";
-import { findWitnesses } from "./search/witnesses.ts";
+import { Runner } from "../../explore/runner.ts";
+import { findWitnesses } from "../../explore/witnesses.ts";
 
 /** In evaluated expressions, for each template. */
 const SEARCH_BUDGET = 3_000_000;

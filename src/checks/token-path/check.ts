@@ -2,7 +2,7 @@ import type { EngineResult, EngineRun } from "../../engines/engine.ts";
 import { quote } from "../../jinja/visible.ts";
 import { merged, type Finding, type Outcome } from "../finding.ts";
 import type { AcceptedAnswer, Answer } from "../golden/golden.ts";
-import type { Subject } from "../subject.ts";
+import type { Subject } from "../../probe/subject.ts";
 import { engineDifference, withoutIds, type DifferenceKind } from "./compare.ts";
 import { describeDifference, type Comparison } from "./describe.ts";
 

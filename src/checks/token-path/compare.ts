@@ -1,5 +1,5 @@
 import type { EngineResult } from "../../engines/engine.ts";
-import { firstDifference } from "../difference.ts";
+import { firstDifference } from "../../probe/difference.ts";
 import type { Answer } from "../golden/golden.ts";
 
 /** `unrecorded`: the answer lacks the ids, or else the text, that the engine gave. */

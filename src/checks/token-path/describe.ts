@@ -1,16 +1,16 @@
 import { attempt, unlessRefused } from "../../chat/attempt.ts";
-import { spanAt } from "../../chat/fields.ts";
+import { spanAt } from "../../conversation/paths.ts";
 import type { EngineResult, EngineRun, NotRendered, Rendered } from "../../engines/engine.ts";
-import { offsetAt, normalizeNewlines } from "../../jinja/position.ts";
+import { normalizeNewlines, offsetAt } from "../../jinja/position.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
-import { clockOf } from "../clock.ts";
-import { describeIdDifference, describeTextDifference, firstDifference } from "../difference.ts";
-import { placeOf, type Place } from "../finding.ts";
-import { printerOf } from "../golden/blame.ts";
+import { clockOf } from "../../conversation/clock.ts";
+import { describeIdDifference, describeTextDifference, firstDifference } from "../../probe/difference.ts";
+import { placeOf, type Place } from "../../probe/place.ts";
+import { printerOf } from "../../probe/blame.ts";
 import type { Answer } from "../golden/golden.ts";
 import { offsetOfDifference } from "../golden/offset.ts";
-import type { Case } from "../subject.ts";
+import type { Case } from "../../conversation/case.ts";
 import type { DifferenceKind } from "./compare.ts";
 import { provenRewrites } from "./explain.ts";
 

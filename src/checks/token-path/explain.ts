@@ -4,9 +4,9 @@ import type { ChatRequest } from "../../chat/request.ts";
 import type { EngineResult } from "../../engines/engine.ts";
 import type { Rewrite } from "../../engines/rewrites.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
-import { clockOf } from "../clock.ts";
-import { firstDifference } from "../difference.ts";
-import type { Case } from "../subject.ts";
+import { clockOf } from "../../conversation/clock.ts";
+import { firstDifference } from "../../probe/difference.ts";
+import type { Case } from "../../conversation/case.ts";
 
 const MAX_CANDIDATES = 512;
 

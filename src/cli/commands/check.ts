@@ -1,8 +1,8 @@
-import type { Command } from "commander";
-import type { CheckOptions } from "../../gate/check.ts";
+import type { CheckOptions } from "../../gate/check/check.ts";
 import { configOption, examples, parseShard } from "../options.ts";
 import { showProgress } from "../progress.ts";
 import { emitReport, needsEvidence, withReportOptions, type ReportFlags } from "../report-output.ts";
+import type { Command } from "commander";
 
 export function checkCommand(program: Command): void {
   withReportOptions(program.command("check"))
@@ -12,7 +12,7 @@ export function checkCommand(program: Command): void {
     .option("--shard <i/n>", "check one part of the fleet, for a CI matrix", parseShard)
     .addHelpText("after", examples("check", "check qwen3 --output sarif=chatgate.sarif --html report.html"))
     .action(async (models: string[], flags: ReportFlags & Pick<CheckOptions, "config" | "shard">) => {
-      const { check } = await import("../../gate/check.ts");
+      const { check } = await import("../../gate/check/check.ts");
       await emitReport(
         await check({ ...flags, models, evidence: needsEvidence(flags), progress: showProgress }),
         flags,

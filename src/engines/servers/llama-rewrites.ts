@@ -1,6 +1,6 @@
 import { Float, isJsonArray, isJsonObject, orderedEntries, orderedObject, type Json } from "../../jinja/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
-import { mapCalls } from "../../chat/messages.ts";
+import { mapCalls } from "../../conversation/messages.ts";
 import {
   DROPS_EMPTY_CALLS,
   DROPS_EMPTY_TOOLS,

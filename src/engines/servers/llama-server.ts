@@ -3,7 +3,7 @@ import type { ChatRequest } from "../../chat/request.ts";
 import { isJsonArray, isJsonObject, type JsonObject } from "../../jinja/json.ts";
 import type { Adapter } from "../adapter.ts";
 import { Endpoint, type EndpointSettings } from "../http.ts";
-import { endsWithAssistant } from "../../chat/messages.ts";
+import { endsWithAssistant } from "../../conversation/messages.ts";
 import type { ServerSettings } from "../settings.ts";
 import { DATE_VARIABLES, LLAMA_REWRITES } from "./llama-rewrites.ts";
 import { askServer, idsIn, textIn } from "./server.ts";

@@ -3,7 +3,7 @@ import type { ChatRequest } from "../../chat/request.ts";
 import { isJsonObject, type JsonObject } from "../../jinja/json.ts";
 import type { Adapter } from "../adapter.ts";
 import { Endpoint } from "../http.ts";
-import { endsWithAssistant, withObjectArguments } from "../../chat/messages.ts";
+import { endsWithAssistant, withObjectArguments } from "../../conversation/messages.ts";
 import { EMPTIES_NULL_CONTENT, mergesMessages, READS_JSON_AS_JAVASCRIPT, type Rewrite } from "../rewrites.ts";
 import type { ServerSettings } from "../settings.ts";
 import { askServer, textIn, versionAt } from "./server.ts";

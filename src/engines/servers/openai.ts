@@ -4,7 +4,7 @@ import type { JsonObject } from "../../jinja/json.ts";
 import type { Task } from "../adapter.ts";
 import type { EngineResult } from "../engine.ts";
 import type { Endpoint } from "../http.ts";
-import { withStringArguments } from "../../chat/messages.ts";
+import { withStringArguments } from "../../conversation/messages.ts";
 import type { ServerSettings } from "../settings.ts";
 import { askServer, idsIn, textIn, type Dialect } from "./server.ts";
 

@@ -4,7 +4,7 @@ import type { Task } from "../adapter.ts";
 import { isIdList } from "../answer.ts";
 import type { EngineCase, EngineResult, Rendered } from "../engine.ts";
 import type { Endpoint } from "../http.ts";
-import { hasMedia } from "../../chat/messages.ts";
+import { hasMedia } from "../../conversation/messages.ts";
 import type { ServerSettings } from "../settings.ts";
 import { redated, type Encode } from "./redate.ts";
 

@@ -2,7 +2,7 @@ import type { ChatRequest } from "../../chat/request.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import type { Adapter } from "../adapter.ts";
 import { Endpoint } from "../http.ts";
-import { endsWithAssistant } from "../../chat/messages.ts";
+import { endsWithAssistant } from "../../conversation/messages.ts";
 import {
   DROPS_EMPTY_TOOLS,
   EMPTIES_NULL_CONTENT,

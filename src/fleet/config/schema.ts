@@ -1,11 +1,11 @@
-import * as z from "zod";
 import { CHECKS } from "../../checks/finding.ts";
 import { PARSER_KEYS } from "../../checks/parsers/keys.ts";
-import { REASONING_PARSERS, TOOL_PARSERS } from "../../checks/parsers/names.ts";
+import { REASONING_PARSERS, TOOL_PARSERS } from "../../servers/parsers/names.ts";
 import { PORTABILITY_TARGETS } from "../../checks/portability/targets.ts";
-import { PROFILE_KEYS } from "../../checks/profile/keys.ts";
+import { PROFILE_KEYS } from "../../probe/profile/keys.ts";
 import { modelNameProblem } from "../names.ts";
 import { mapping, oneOrMore, text } from "../validate.ts";
+import * as z from "zod";
 
 export const CONFIG_VERSION = 1;
 

@@ -1,7 +1,7 @@
 // Conversations made of what an edit mentions. A new condition or filter adds no branch for coverage to aim at.
 import { requestProblem, type ChatRequest } from "../../chat/request.ts";
-import type { Case } from "../../checks/subject.ts";
-import { mapMessages, textPart } from "../../chat/messages.ts";
+import type { Case } from "../../conversation/case.ts";
+import { mapMessages, textPart } from "../../conversation/messages.ts";
 import { GLOBAL_NAMES } from "../../jinja/inspect.ts";
 import type { Json, JsonObject } from "../../jinja/json.ts";
 import { asParts, fromBuiltIn, generated, rewritten, withRichTool } from "./conversations.ts";

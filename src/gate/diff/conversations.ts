@@ -1,10 +1,10 @@
 import { stringifyJson } from "../../chat/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
-import { BUILT_IN_CASES } from "../../checks/built-in-cases.ts";
-import type { Case } from "../../checks/subject.ts";
-import { mapMessages, withTextParts } from "../../chat/messages.ts";
+import { BUILT_IN_CASES } from "../../conversation/built-in-cases.ts";
+import type { Case } from "../../conversation/case.ts";
+import { mapMessages, withTextParts } from "../../conversation/messages.ts";
 import type { JsonObject } from "../../jinja/json.ts";
-import type { Analysis } from "../audit/analysis.ts";
+import type { Analysis } from "../../checks/offline.ts";
 
 /** Filters and tokenizers that agree on plain English part on text like this. */
 export const AWKWARD_TEXT = [

@@ -1,7 +1,7 @@
 import { ChatgateError } from "../../chat/errors.ts";
-import { BUILT_IN_CASES } from "../../checks/built-in-cases.ts";
-import { analysisOf } from "../audit/analysis.ts";
-import { remarksOn } from "../audit/model-report.ts";
+import { BUILT_IN_CASES } from "../../conversation/built-in-cases.ts";
+import { analysisOf } from "../check/cached-checks.ts";
+import { remarksOn } from "../check/model-report.ts";
 import type { Change, DiffReport } from "../diff-report.ts";
 import type { FleetOptions } from "../options.ts";
 import { awaitChange, mapChange, SIDES } from "./change.ts";

@@ -1,5 +1,5 @@
-import { clockOf } from "../../checks/clock.ts";
-import type { DiffEvidence, DifferenceGroup, PromptDifference } from "../diff-report.ts";
+import { clockOf } from "../../conversation/clock.ts";
+import type { DifferenceGroup, DiffEvidence, PromptDifference } from "../diff-report.ts";
 import { explainPrompt } from "../explain.ts";
 import { promptRequest } from "../../chat/request.ts";
 import { awaitChange, mapChange } from "./change.ts";

@@ -1,4 +1,4 @@
-import type { Profile } from "../../checks/subject.ts";
+import type { Profile } from "../../probe/subject.ts";
 import { quote } from "../../jinja/visible.ts";
 import { STOP_SPELLINGS } from "../../model/gguf/stop-spellings.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";

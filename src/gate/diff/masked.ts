@@ -1,13 +1,13 @@
-import { diffWordsWithSpace } from "diff";
 import { attempt } from "../../chat/attempt.ts";
-import { clockOf } from "../../checks/clock.ts";
-import { describeTextDifference } from "../../checks/difference.ts";
-import { linesOf, sourceEdits } from "../../checks/source-diff.ts";
+import { clockOf } from "../../conversation/clock.ts";
+import { describeTextDifference } from "../../probe/difference.ts";
+import { linesOf, sourceEdits } from "../../probe/source-diff.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import { templateCopy } from "../../model/template-copy.ts";
 import type { Change } from "../diff-report.ts";
 import { editCause, type CausedDifference } from "./prompts.ts";
+import { diffWordsWithSpace } from "diff";
 
 const MOST_EDITS_TRIED = 60;
 const MOST_CONVERSATIONS_TRIED = 200;

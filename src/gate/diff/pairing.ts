@@ -1,8 +1,8 @@
 import { attempt } from "../../chat/attempt.ts";
-import { BUILT_IN_CASES } from "../../checks/built-in-cases.ts";
-import { fixedClock } from "../../checks/clock.ts";
-import { coveringCases } from "../../checks/coverage/covering-cases.ts";
-import type { Case } from "../../checks/subject.ts";
+import { BUILT_IN_CASES } from "../../conversation/built-in-cases.ts";
+import { fixedClock } from "../../conversation/clock.ts";
+import { coveringCases } from "../../explore/coverage/covering-cases.ts";
+import type { Case } from "../../conversation/case.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import type { Change, DiffReport } from "../diff-report.ts";
 import { aimedCases } from "./aimed.ts";

@@ -1,18 +1,18 @@
-import { isDeepStrictEqual } from "node:util";
 import { unlessRefused } from "../../chat/attempt.ts";
 import { stringifyJson } from "../../chat/json.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
-import { describeIdDifference, firstDifference } from "../../checks/difference.ts";
+import { describeIdDifference, firstDifference } from "../../probe/difference.ts";
 import { ownAnswers, type OwnAnswer } from "../../checks/golden/answers.ts";
-import { EditBlame } from "../../checks/golden/blame.ts";
+import { EditBlame } from "../../probe/blame.ts";
 import { differencesOf } from "../../checks/golden/check.ts";
-import type { Case } from "../../checks/subject.ts";
+import type { Case } from "../../conversation/case.ts";
 import { shownPath } from "../../fleet/files.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import type { Change, DifferenceGroup, PromptDifference } from "../diff-report.ts";
 import { awaitChange, mapChange } from "./change.ts";
 import type { Side } from "./sides.ts";
+import { isDeepStrictEqual } from "node:util";
 
 type Cause = Omit<DifferenceGroup, "differences">;
 

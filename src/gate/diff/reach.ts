@@ -1,6 +1,6 @@
 import { unlessRefused } from "../../chat/attempt.ts";
-import { reachedBranches } from "../../checks/coverage/reached.ts";
-import type { Case } from "../../checks/subject.ts";
+import { reachedBranches } from "../../explore/coverage/reached.ts";
+import type { Case } from "../../conversation/case.ts";
 import { shownPath } from "../../fleet/files.ts";
 import { normalizeNewlines, positionAt } from "../../jinja/position.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";

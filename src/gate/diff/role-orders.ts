@@ -1,5 +1,5 @@
-import { callId, toolCall } from "../../checks/builders.ts";
-import type { Case } from "../../checks/subject.ts";
+import { callId, toolCall } from "../../conversation/builders.ts";
+import type { Case } from "../../conversation/case.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import { generated } from "./conversations.ts";
 

@@ -1,7 +1,7 @@
 import type { Finding } from "../../checks/finding.ts";
 import type { TemplateCopy } from "../../model/model.ts";
-import { reportedFinding } from "../audit/model-report.ts";
-import { judgeForScan } from "../audit/verdict.ts";
+import { reportedFinding } from "../check/model-report.ts";
+import { judgeForScan } from "../check/verdict.ts";
 import type { Change } from "../diff-report.ts";
 import type { ReportedFinding } from "../report.ts";
 import { mapChange } from "./change.ts";

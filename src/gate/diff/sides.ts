@@ -1,8 +1,6 @@
-import { existsSync } from "node:fs";
-import { isDeepStrictEqual } from "node:util";
 import { ChatgateError } from "../../chat/errors.ts";
 import type { Golden } from "../../checks/golden/golden.ts";
-import type { Case } from "../../checks/subject.ts";
+import type { Case } from "../../conversation/case.ts";
 import { casesFor } from "../../fleet/cases.ts";
 import { findConfig, modelNamed } from "../../fleet/config/config.ts";
 import { templateFiles } from "../../fleet/lock/layout.ts";
@@ -15,6 +13,8 @@ import { templateCopy } from "../../model/template-copy.ts";
 import type { Change } from "../diff-report.ts";
 import { openFleet, openMember, type Fleet, type Member } from "../member.ts";
 import { downloadProgress, type FleetOptions } from "../options.ts";
+import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 
 const LOCK_PREFIX = "lock:";
 

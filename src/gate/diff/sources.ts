@@ -1,4 +1,4 @@
-import { sourceDiff } from "../../checks/source-diff.ts";
+import { sourceDiff } from "../../probe/source-diff.ts";
 import type { ModelFiles, TemplateCopy } from "../../model/model.ts";
 import type { Change, DiffReport } from "../diff-report.ts";
 import { mapChange } from "./change.ts";

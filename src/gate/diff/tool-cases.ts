@@ -1,9 +1,9 @@
 // Conversations for a template's tool path. The built-in ones hold a few short, sorted, lower-case ASCII values.
 import { stringifyJson } from "../../chat/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
-import { callId, toolCall, toolDefinition, objectSchema, reasoningFields } from "../../checks/builders.ts";
-import type { Case } from "../../checks/subject.ts";
-import { mapCalls } from "../../chat/messages.ts";
+import { callId, objectSchema, reasoningFields, toolCall, toolDefinition } from "../../conversation/builders.ts";
+import type { Case } from "../../conversation/case.ts";
+import { mapCalls } from "../../conversation/messages.ts";
 import { Float, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
 import { AWKWARD_TEXT, generated, typed } from "./conversations.ts";
 

@@ -1,5 +1,5 @@
-import { firstDifference } from "../../checks/difference.ts";
-import type { Case } from "../../checks/subject.ts";
+import { firstDifference } from "../../probe/difference.ts";
+import type { Case } from "../../conversation/case.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import { missingPiece, type Tokenizer } from "../../model/tokenizer/tokenizer.ts";
 import type { Change } from "../diff-report.ts";

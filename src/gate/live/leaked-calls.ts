@@ -1,7 +1,7 @@
 // A tool call that a server's parser left in the visible text. It may be cut short, so openings are enough.
-import { functionOf } from "../../chat/messages.ts";
+import { functionOf } from "../../conversation/messages.ts";
 import type { ChatRequest } from "../../chat/request.ts";
-import { TOOL_FORMATS } from "../../checks/parsers/tool-formats.ts";
+import { TOOL_FORMATS } from "../../servers/parsers/tool-formats.ts";
 
 /** Syntax that marks a call, whatever it names. */
 const CALL_SYNTAX = [

@@ -1,16 +1,16 @@
-import { isDeepStrictEqual } from "node:util";
 import { ChatgateError } from "../../chat/errors.ts";
-import { BUILT_IN_CASES } from "../../checks/built-in-cases.ts";
-import type { Case } from "../../checks/subject.ts";
+import { BUILT_IN_CASES } from "../../conversation/built-in-cases.ts";
+import type { Case } from "../../conversation/case.ts";
 import { complete, servedModels, type Completion } from "../../engines/completions.ts";
 import { Endpoint } from "../../engines/http.ts";
-import { endsWithAssistant, hasMedia } from "../../chat/messages.ts";
+import { endsWithAssistant, hasMedia } from "../../conversation/messages.ts";
 import type { Change } from "../diff-report.ts";
 import type { LiveCase, LiveReport } from "../live-report.ts";
 import type { FleetOptions } from "../options.ts";
 import { awaitChange, mapChange } from "../diff/change.ts";
 import { optionalFleet, sharedCases } from "../diff/sides.ts";
 import { structureOf } from "./structure.ts";
+import { isDeepStrictEqual } from "node:util";
 
 export interface LiveServer {
   readonly url: string;

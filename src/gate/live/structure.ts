@@ -1,7 +1,7 @@
 // The structure of a reply: what must not change between two deployments, however the wording does.
 import { readJson, stringifyJson } from "../../chat/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
-import { REASONING_FORMATS } from "../../checks/parsers/reasoning-formats.ts";
+import { REASONING_FORMATS } from "../../servers/parsers/reasoning-formats.ts";
 import type { Completion } from "../../engines/completions.ts";
 import { isJsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";

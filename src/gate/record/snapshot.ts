@@ -1,5 +1,5 @@
 import type { Golden } from "../../checks/golden/golden.ts";
-import type { Profile } from "../../checks/subject.ts";
+import type { Profile } from "../../probe/subject.ts";
 import { LOCK_VERSION, type Lock, type LockFolder } from "../../fleet/lock/lock.ts";
 import { normalizeNewlines } from "../../jinja/position.ts";
 import type { Member } from "../member.ts";

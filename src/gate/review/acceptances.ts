@@ -1,6 +1,6 @@
 import type { Lock, Review } from "../../fleet/lock/lock.ts";
 import type { ModelFiles, TemplateCopy } from "../../model/model.ts";
-import { isReviewable, reviewedCopy, type Judged } from "../audit/verdict.ts";
+import { isReviewable, reviewedCopy, type Judged } from "../check/verdict.ts";
 
 export interface OpenFinding {
   readonly finding: Judged;

@@ -1,6 +1,6 @@
-import { sourceDiff } from "../../checks/source-diff.ts";
+import { sourceDiff } from "../../probe/source-diff.ts";
 import type { LockFolder } from "../../fleet/lock/lock.ts";
-import { reportedFinding } from "../audit/model-report.ts";
+import { reportedFinding } from "../check/model-report.ts";
 import type { ReportedFinding } from "../report.ts";
 import type { OpenFinding } from "./acceptances.ts";
 

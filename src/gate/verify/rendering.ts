@@ -1,9 +1,9 @@
 // llama-server shows its template whether or not it runs it, so its prompts are compared with the template's.
 import { unlessRefused } from "../../chat/attempt.ts";
-import { withTextParts } from "../../chat/messages.ts";
+import { withTextParts } from "../../conversation/messages.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
-import { toolDefinition, objectSchema } from "../../checks/builders.ts";
-import { describeTextDifference, firstDifference } from "../../checks/difference.ts";
+import { objectSchema, toolDefinition } from "../../conversation/builders.ts";
+import { describeTextDifference, firstDifference } from "../../probe/difference.ts";
 import { DATE_VARIABLES } from "../../engines/servers/llama-rewrites.ts";
 import type { RunningServer } from "../../engines/servers/llama-server.ts";
 import type { JsonObject } from "../../jinja/json.ts";

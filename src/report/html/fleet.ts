@@ -1,5 +1,5 @@
 import { PARSER_KEYS } from "../../checks/parsers/keys.ts";
-import { PROFILE_KEYS } from "../../checks/profile/keys.ts";
+import { PROFILE_KEYS } from "../../probe/profile/keys.ts";
 import { STATUSES, type ModelReport, type Report } from "../../gate/report.ts";
 import { problemsOf } from "../problems.ts";
 import { STATUS_LABELS, statusOf, worstFirst } from "../wording.ts";

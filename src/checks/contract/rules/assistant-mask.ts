@@ -1,6 +1,6 @@
-import { PROBES } from "../../profile/conversations.ts";
-import { maskFlaw, type MaskFlaw } from "../../profile/mask.ts";
-import { closesLastTurn } from "../../profile/turns.ts";
+import { PROBES } from "../../../conversation/samples.ts";
+import { maskFlaw, type MaskFlaw } from "../../../probe/mask.ts";
+import { closesLastTurn } from "../../../probe/turns.ts";
 import { printedAt, type Rule } from "../rule.ts";
 import { excerpt } from "../wording.ts";
 

@@ -1,7 +1,7 @@
 import type { TemplateCopy } from "../../../model/model.ts";
-import { describeTextDifference, firstDifference } from "../../difference.ts";
-import { Renderer } from "../../profile/renderer.ts";
-import { sourceDiff } from "../../source-diff.ts";
+import { describeTextDifference, firstDifference } from "../../../probe/difference.ts";
+import { Renderer } from "../../../probe/renderer.ts";
+import { sourceDiff } from "../../../probe/source-diff.ts";
 import { printedAt, type Context, type Fault, type Rule } from "../rule.ts";
 
 export const copiesDisagree: Rule = {

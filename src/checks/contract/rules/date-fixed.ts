@@ -1,6 +1,6 @@
 import { quote } from "../../../jinja/visible.ts";
-import { fixedDate } from "../../profile/dates.ts";
-import { PROBES } from "../../profile/conversations.ts";
+import { fixedDate } from "../../../probe/dates.ts";
+import { PROBES } from "../../../conversation/samples.ts";
 import { printedAt, type Rule } from "../rule.ts";
 
 export const dateFixed: Rule = {

@@ -1,4 +1,4 @@
-import { describeTextDifference } from "../../difference.ts";
+import { describeTextDifference } from "../../../probe/difference.ts";
 import { printedAt, type Rule } from "../rule.ts";
 import { kindOf, named } from "../wording.ts";
 

@@ -1,5 +1,5 @@
-import type { Field } from "../../profile/fields.ts";
-import type { Rendering } from "../../profile/rendering.ts";
+import type { Field } from "../../../conversation/fields.ts";
+import type { Rendering } from "../../../probe/rendering.ts";
 import { printedAt, type Rule } from "../rule.ts";
 import { kindOf, named } from "../wording.ts";
 

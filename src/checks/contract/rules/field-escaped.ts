@@ -1,5 +1,5 @@
-import { HTML_ENTITY, type Fate } from "../../profile/fate.ts";
-import type { Rendering } from "../../profile/rendering.ts";
+import { HTML_ENTITY, type Fate } from "../../../probe/fate.ts";
+import type { Rendering } from "../../../probe/rendering.ts";
 import { madeAt, printedAt, type Fault, type Rule } from "../rule.ts";
 import { excerpt, kindOf, named } from "../wording.ts";
 

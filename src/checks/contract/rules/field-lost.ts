@@ -1,10 +1,10 @@
-import { fieldName, spanAt } from "../../../chat/fields.ts";
-import type { Field } from "../../profile/fields.ts";
-import { KEYWORD_PROBES, PROBES } from "../../profile/conversations.ts";
-import { lostKeywords } from "../../profile/keywords.ts";
-import { lostMedia } from "../../profile/media.ts";
-import { switched } from "../../profile/reasoning-controls.ts";
-import type { Rendering } from "../../profile/rendering.ts";
+import { fieldName, spanAt } from "../../../conversation/paths.ts";
+import type { Field } from "../../../conversation/fields.ts";
+import { KEYWORD_PROBES, PROBES } from "../../../conversation/samples.ts";
+import { lostKeywords } from "../../../probe/keywords.ts";
+import { lostMedia } from "../../../probe/media.ts";
+import { switched } from "../../../probe/reasoning-controls.ts";
+import type { Rendering } from "../../../probe/rendering.ts";
 import { mentionOf, printedAt, type Context, type Fault, type Rule, type Site } from "../rule.ts";
 import { kindOf, named, roleAt } from "../wording.ts";
 

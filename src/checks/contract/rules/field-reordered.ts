@@ -1,4 +1,4 @@
-import type { Field } from "../../profile/fields.ts";
+import type { Field } from "../../../conversation/fields.ts";
 import { printedAt, type Fault, type Rule } from "../rule.ts";
 import { kindOf, named } from "../wording.ts";
 

@@ -1,7 +1,7 @@
-import { describeTextDifference, firstDifference } from "../../difference.ts";
-import { asking, PROBES, REASONING_PROBES, say } from "../../profile/conversations.ts";
-import type { Rendering } from "../../profile/rendering.ts";
-import { pythonSpellings } from "../../profile/spelling.ts";
+import { describeTextDifference, firstDifference } from "../../../probe/difference.ts";
+import { asking, PROBES, REASONING_PROBES, say } from "../../../conversation/samples.ts";
+import type { Rendering } from "../../../probe/rendering.ts";
+import { pythonSpellings } from "../../../probe/spelling.ts";
 import { printedAt, type Rule } from "../rule.ts";
 
 /** Each form, and the usual one that means the same. */

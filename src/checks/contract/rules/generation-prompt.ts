@@ -1,8 +1,8 @@
 import { quote } from "../../../jinja/visible.ts";
-import { atomsOf, countAtom, markersOf } from "../../profile/atoms.ts";
-import { FOLLOW_UP, PROBES, REPLY } from "../../profile/conversations.ts";
-import type { Rendering } from "../../profile/rendering.ts";
-import type { Turns } from "../../profile/turns.ts";
+import { atomsOf, countAtom, markersOf } from "../../../conversation/markers.ts";
+import { FOLLOW_UP, PROBES, REPLY } from "../../../conversation/samples.ts";
+import type { Rendering } from "../../../probe/rendering.ts";
+import type { Turns } from "../../../probe/turns.ts";
 import { mentionOf, printedAt, type Context, type Fault, type Rule } from "../rule.ts";
 import { roleAt } from "../wording.ts";
 

@@ -1,5 +1,5 @@
-import { MARKER } from "../../profile/atoms.ts";
-import type { SourceIndex } from "../../profile/source.ts";
+import { MARKER } from "../../../conversation/markers.ts";
+import type { SourceIndex } from "../../../probe/source.ts";
 import type { Range } from "../../../jinja/syntax/ast.ts";
 import type { Fault, Rule } from "../rule.ts";
 import { excerpt } from "../wording.ts";

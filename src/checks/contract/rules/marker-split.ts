@@ -1,7 +1,7 @@
 import { quote } from "../../../jinja/visible.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
-import { isBarred, MARKER } from "../../profile/atoms.ts";
-import { PROBES } from "../../profile/conversations.ts";
+import { isBarred, MARKER } from "../../../conversation/markers.ts";
+import { PROBES } from "../../../conversation/samples.ts";
 import { printedAt, type Fault, type Rule } from "../rule.ts";
 
 /** Also one that a typing slip has left with a space in it, or without its end. */

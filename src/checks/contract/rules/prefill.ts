@@ -1,8 +1,8 @@
 import { stringifyJson } from "../../../chat/json.ts";
 import { quote } from "../../../jinja/visible.ts";
-import { countAtom } from "../../profile/atoms.ts";
-import { blockAtEnd } from "../../profile/reasoning-block.ts";
-import type { Rendering } from "../../profile/rendering.ts";
+import { countAtom } from "../../../conversation/markers.ts";
+import { blockAtEnd } from "../../../probe/reasoning-block.ts";
+import type { Rendering } from "../../../probe/rendering.ts";
 import { failureOf, printedAt, type Fault, type Rule, type Site } from "../rule.ts";
 
 /** The first trimming in the source after the text that precedes `offset`, or else the last before it. */

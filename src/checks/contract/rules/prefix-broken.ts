@@ -1,4 +1,4 @@
-import { transitionsOf, type TransitionKind } from "../../profile/transitions.ts";
+import { transitionsOf, type TransitionKind } from "../../../probe/transitions.ts";
 import { cacheBreak } from "../cache-break.ts";
 import { printedAt, type Fault, type Rule } from "../rule.ts";
 

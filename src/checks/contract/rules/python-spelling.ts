@@ -1,4 +1,4 @@
-import { pythonSpellings } from "../../profile/spelling.ts";
+import { pythonSpellings } from "../../../probe/spelling.ts";
 import { madeAt, type Fault, type Rule } from "../rule.ts";
 import { excerpt } from "../wording.ts";
 

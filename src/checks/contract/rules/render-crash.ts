@@ -1,5 +1,5 @@
 import type { ChatRequest } from "../../../chat/request.ts";
-import { PROBES, SCHEMA_PROBES } from "../../profile/conversations.ts";
+import { PROBES, SCHEMA_PROBES } from "../../../conversation/samples.ts";
 import { failureOf, type Context, type Fault, type Rule } from "../rule.ts";
 
 /** Forms of input that fail in several places of a template for one reason. */

@@ -2,10 +2,10 @@ import type { Range } from "../../../jinja/syntax/ast.ts";
 import { quote } from "../../../jinja/visible.ts";
 import type { StopList } from "../../../model/model.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
-import { MARKER } from "../../profile/atoms.ts";
-import { PROBES, REASONING_PROBES } from "../../profile/conversations.ts";
-import type { Prober } from "../../profile/prober.ts";
-import type { Rendering } from "../../profile/rendering.ts";
+import { MARKER } from "../../../conversation/markers.ts";
+import { PROBES, REASONING_PROBES } from "../../../conversation/samples.ts";
+import type { Prober } from "../../../probe/prober.ts";
+import type { Rendering } from "../../../probe/rendering.ts";
 import { printedAt, type Fault, type Rule } from "../rule.ts";
 import { endingsOf, servedStops, stopsAt, terminatorOf } from "../stops.ts";
 

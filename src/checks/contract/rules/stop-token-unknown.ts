@@ -1,6 +1,6 @@
 import { quote } from "../../../jinja/visible.ts";
 import { missingPiece, type Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
-import { markersOf } from "../../profile/atoms.ts";
+import { markersOf } from "../../../conversation/markers.ts";
 import type { Fault, Rule } from "../rule.ts";
 import { servedStops } from "../stops.ts";
 

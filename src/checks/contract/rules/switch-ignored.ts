@@ -1,5 +1,5 @@
-import { PROBES } from "../../profile/conversations.ts";
-import { USUAL_SWITCHES, withVariables } from "../../profile/reasoning-controls.ts";
+import { PROBES } from "../../../conversation/samples.ts";
+import { USUAL_SWITCHES, withVariables } from "../../../probe/reasoning-controls.ts";
 import { mentionOf, type Rule } from "../rule.ts";
 
 export const switchIgnored: Rule = {

@@ -1,5 +1,5 @@
 import { quote } from "../../../jinja/visible.ts";
-import { atomsOf, markersOf } from "../../profile/atoms.ts";
+import { atomsOf, markersOf } from "../../../conversation/markers.ts";
 import { printedAt, type Rule } from "../rule.ts";
 import { excerpt } from "../wording.ts";
 

@@ -1,8 +1,8 @@
-import { closest } from "fastest-levenshtein";
 import type { Json } from "../../../jinja/json.ts";
-import { withVariables } from "../../profile/reasoning-controls.ts";
-import { Renderer } from "../../profile/renderer.ts";
+import { withVariables } from "../../../probe/reasoning-controls.ts";
+import { Renderer } from "../../../probe/renderer.ts";
 import type { Context, Fault, Rule } from "../rule.ts";
+import { closest } from "fastest-levenshtein";
 
 export const variableUnused: Rule = {
   id: "variable-unused",

@@ -1,10 +1,10 @@
 import type { Node } from "../../../jinja/syntax/ast.ts";
 import { children } from "../../../jinja/syntax/walk.ts";
 import { quote } from "../../../jinja/visible.ts";
-import { contains } from "../decisions.ts";
-import { withoutMarkers } from "../effect/markers.ts";
-import { operationOf } from "../flow/operation.ts";
-import type { Runner } from "../search/runner.ts";
+import { contains } from "../../../explore/decisions.ts";
+import { withoutMarkers } from "../../../explore/effect/markers.ts";
+import { operationOf } from "../../../explore/flow/operation.ts";
+import type { Runner } from "../../../explore/runner.ts";
 import type { Observation } from "./rule.ts";
 import type { PrintedWriting, Writing } from "./writings.ts";
 

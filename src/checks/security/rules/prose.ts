@@ -1,6 +1,6 @@
 import { quote } from "../../../jinja/visible.ts";
-import { contains } from "../decisions.ts";
-import { withoutMarkers } from "../effect/markers.ts";
+import { contains } from "../../../explore/decisions.ts";
+import { withoutMarkers } from "../../../explore/effect/markers.ts";
 import type { Observation } from "./rule.ts";
 import { GAP, type PrintedWriting, type Writing } from "./writings.ts";
 

@@ -4,11 +4,11 @@ import { textOf } from "../../../jinja/inspect.ts";
 import type { Expression, Node, Range } from "../../../jinja/syntax/ast.ts";
 import { walk } from "../../../jinja/syntax/walk.ts";
 import { quote } from "../../../jinja/visible.ts";
-import { contains } from "../decisions.ts";
-import type { Flow } from "../flow/flow.ts";
-import { BY_ATTRIBUTE, operationOf } from "../flow/operation.ts";
-import { REQUEST_DATA, STEERING, Taint } from "../flow/taint.ts";
-import { isPastLimit, type Runner } from "../search/runner.ts";
+import { contains } from "../../../explore/decisions.ts";
+import type { Flow } from "../../../explore/flow/flow.ts";
+import { BY_ATTRIBUTE, operationOf } from "../../../explore/flow/operation.ts";
+import { REQUEST_DATA, STEERING, Taint } from "../../../explore/flow/taint.ts";
+import { isPastLimit, type Runner } from "../../../explore/runner.ts";
 import { codeAt, type Observation } from "./rule.ts";
 
 /** A place where a value names an attribute. */

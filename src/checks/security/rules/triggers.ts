@@ -1,12 +1,12 @@
 import type { Range } from "../../../jinja/syntax/ast.ts";
 import { Dict } from "../../../jinja/values/dict.ts";
 import { quote } from "../../../jinja/visible.ts";
-import type { Decision } from "../decisions.ts";
-import { Taint } from "../flow/taint.ts";
-import { append } from "../../multimap.ts";
-import type { Move } from "../search/lead.ts";
-import type { Run, Runner } from "../search/runner.ts";
-import { rankOf, type Evidence, type Witnesses } from "../search/witnesses.ts";
+import type { Decision } from "../../../explore/decisions.ts";
+import { Taint } from "../../../explore/flow/taint.ts";
+import { append } from "../../../jinja/multimap.ts";
+import type { Move } from "../../../explore/lead.ts";
+import type { Run, Runner } from "../../../explore/runner.ts";
+import { rankOf, type Evidence, type Witnesses } from "../../../explore/witnesses.ts";
 import { codeAt, type Observation } from "./rule.ts";
 
 const SOURCES = {

@@ -1,10 +1,10 @@
 // What the template itself may write into a prompt.
 import type { Node, Range } from "../../../jinja/syntax/ast.ts";
 import { children, walk } from "../../../jinja/syntax/walk.ts";
-import { readingOf } from "../effect/reading.ts";
-import type { Flow } from "../flow/flow.ts";
-import { calls, operandsOf, operationOf, SELECTIONS } from "../flow/operation.ts";
-import type { Runner } from "../search/runner.ts";
+import { readingOf } from "../../../explore/effect/reading.ts";
+import type { Flow } from "../../../explore/flow/flow.ts";
+import { calls, operandsOf, operationOf, SELECTIONS } from "../../../explore/flow/operation.ts";
+import type { Runner } from "../../../explore/runner.ts";
 
 export interface Writing {
   /** With `GAP` where something unknown is printed. */

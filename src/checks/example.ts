@@ -1,0 +1,34 @@
+import type { JsonObject } from "../jinja/json.ts";
+
+/**
+ * A fleet of one small model, `model/`, given as what differs from a sound one. That one has `chatml()` for its
+ * template, the tokens `<|im_start|>`, `<|im_end|>` and `<|endoftext|>`, and stops on `<|im_end|>`.
+ */
+export interface Example {
+  /** The text of model/chat_template.jinja. */
+  readonly template?: string;
+  /** By path from the config's folder. An object is laid over the JSON in the file, and null deletes the file. */
+  readonly files?: Readonly<Record<string, string | JsonObject | null>>;
+  /** Keys of the model's entry in chatgate.yaml. */
+  readonly config?: JsonObject;
+  /** The fleet as it was at the last `record`. Without it, the example itself was recorded. */
+  readonly recorded?: Example;
+}
+
+interface Parts {
+  readonly start?: string;
+  /** What a turn holds. */
+  readonly content?: string;
+  readonly turn?: string;
+  readonly end?: string;
+}
+
+/** A sound template, with some of its parts replaced. */
+export function chatml({
+  start = "",
+  content = "{{ m.content }}",
+  turn = `<|im_start|>{{ m.role }}\n${content}<|im_end|>`,
+  end = "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}",
+}: Parts = {}): string {
+  return `${start}{% for m in messages %}${turn}\n{% endfor %}${end}`;
+}

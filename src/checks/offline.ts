@@ -1,0 +1,69 @@
+import { unlessRefused } from "../chat/attempt.ts";
+import { checkContracts } from "./contract/check.ts";
+import { reachedBranches } from "../explore/coverage/reached.ts";
+import { checkInvariants } from "./expect/invariants.ts";
+import { merged, type Outcome } from "./finding.ts";
+import { checkForgery } from "./security/forgery/check.ts";
+import { checkParsers, type ConfiguredParsers } from "./parsers/check.ts";
+import { parserFacts } from "./parsers/facts.ts";
+import { lintPortability } from "./portability/lint.ts";
+import { probeProfile } from "../probe/profile/profile.ts";
+import { auditSecurity } from "./security/audit.ts";
+import type { Profile, Subject } from "../probe/subject.ts";
+import { positionAt } from "../jinja/position.ts";
+import type { ChatRequest } from "../chat/request.ts";
+import type { Deployment } from "./contract/rule.ts";
+import type { PortabilityTarget } from "./portability/targets.ts";
+
+/** What can be learnt from a model and its settings alone, with no lock and no engine. */
+export interface Analysis extends Outcome {
+  readonly profile: Profile;
+  /** The conversation behind each fact of the profile. */
+  readonly examples: Readonly<Record<string, ChatRequest>>;
+  /** By template label, each branch's place and whether a case takes it. */
+  readonly branches: readonly { readonly template: string; readonly sides: readonly BranchSide[] }[];
+}
+
+export interface BranchSide {
+  readonly line: number;
+  readonly column: number;
+  readonly reached: boolean;
+}
+
+export interface AnalysisOptions extends Deployment, ConfiguredParsers {
+  readonly portability: readonly PortabilityTarget[];
+  readonly expectsNoForgery?: boolean | undefined;
+}
+
+export async function analyse(subject: Subject, options: AnalysisOptions): Promise<Analysis> {
+  const security = auditSecurity(subject);
+  const [probed, forgery, invariants] = await Promise.all([
+    probeProfile(subject),
+    checkForgery(subject, { expectPrevented: options.expectsNoForgery ?? false }),
+    checkInvariants(subject),
+  ]);
+  const profile = { ...probed.profile, ...parserFacts(subject) };
+  const contracts = await checkContracts(subject, options);
+  const portability = { findings: lintPortability(subject.model, options.portability), skipped: [] };
+  return {
+    ...merged([security, forgery, invariants, checkParsers(subject, options), contracts, portability]),
+    profile,
+    examples: probed.examples,
+    branches: branchesOf(subject),
+  };
+}
+
+function branchesOf({ model, cases }: Subject): Analysis["branches"] {
+  const reached = reachedBranches(model, cases);
+  const { templates } = model.files;
+  const overrides = templates.filter(({ role }) => role === "override");
+  const served = overrides.length > 0 ? overrides : templates.filter(({ role }) => role === "loaded");
+  return served.flatMap((copy) => {
+    const compiled = unlessRefused(() => model.compiled(copy).jinja);
+    if (!compiled) return [];
+    const { source, branches } = compiled;
+    const taken = reached.get(copy.label);
+    const sides = branches.map(({ id, body }) => ({ ...positionAt(source, body.start), reached: !!taken?.has(id) }));
+    return [{ template: copy.label, sides }];
+  });
+}

@@ -1,0 +1,105 @@
+import { attempt } from "../../../chat/attempt.ts";
+import { promptRequest, type ChatRequest } from "../../../chat/request.ts";
+import { quote } from "../../../jinja/visible.ts";
+import type { ForgedToken } from "../../../model/forged.ts";
+import type { Token } from "../../../model/tokenizer/tokenizer.ts";
+import { clockOf, fixedClock } from "../../../conversation/clock.ts";
+import { placeOf } from "../../../probe/place.ts";
+import type { Finding, Outcome } from "../../finding.ts";
+import { append } from "../../../jinja/multimap.ts";
+import { proberOf } from "../../../probe/prober.ts";
+import type { Subject } from "../../../probe/subject.ts";
+import { ENTRANCES, type Entrance } from "./entrances.ts";
+
+interface Forgery {
+  readonly marker: Token;
+  readonly entrance: Entrance;
+  readonly request: ChatRequest;
+  readonly forged: ForgedToken;
+}
+
+const RULE = "forged-tokens";
+
+/** Types each control token that the template writes into each entrance, and asks the real tokenizer what it became. */
+export async function checkForgery(
+  subject: Subject,
+  { expectPrevented }: { readonly expectPrevented: boolean },
+): Promise<Outcome> {
+  const access = subject.model.files.tokenizer;
+  const obstacle = access.available ? proberOf(subject).renderer.overload?.refusal.message : access.reason;
+  if (obstacle !== undefined) {
+    if (expectPrevented) return { findings: [unproven(obstacle)], skipped: [] };
+    return { findings: [], skipped: [{ check: "security", reason: `forged control tokens: ${obstacle}` }] };
+  }
+  const markers = await markersOf(subject);
+  if (markers.length === 0) {
+    const reason = "the template writes no control token, so nothing tells its turns from typed text";
+    return { findings: expectPrevented ? [unproven(reason)] : [], skipped: [] };
+  }
+  const tries = markers.flatMap((marker) => ENTRANCES.map((entrance) => forge(subject, marker, entrance)));
+  const [first, ...others] = (await Promise.all(tries)).filter((forgery) => forgery !== undefined);
+  return { findings: first ? [findingOf(subject, [first, ...others], expectPrevented)] : [], skipped: [] };
+}
+
+function unproven(reason: string): Finding {
+  const message = `forged_tokens is expected to be prevented, which cannot be shown: ${reason}`;
+  return { check: "expect", rule: RULE, severity: "high", where: "default", message };
+}
+
+/** The control tokens that the template itself writes in the model's cases. */
+async function markersOf({ model, cases }: Subject): Promise<Token[]> {
+  const prompts = cases.map(async (each) => {
+    const options = { now: clockOf(each) };
+    if ("refusal" in attempt(() => model.render(each.request, options))) return [];
+    const { tokens, forged } = await model.findForged(each.request, options);
+    const typed = new Set(forged.map(({ id }) => id));
+    return tokens.filter(({ id, control, piece }) => control && piece.trim() !== "" && !typed.has(id));
+  });
+  const written = (await Promise.all(prompts)).flat();
+  return [...new Map(written.map((token) => [token.id, token])).values()];
+}
+
+async function forge({ model, variables }: Subject, marker: Token, entrance: Entrance): Promise<Forgery | undefined> {
+  const options = { now: fixedClock() };
+  const tried = new Set<string>();
+  for (const probe of entrance.requests(marker.piece)) {
+    const request = promptRequest(probe, variables);
+    const rendered = attempt(() => model.render(request, options));
+    if ("refusal" in rendered || tried.has(rendered.value)) continue;
+    tried.add(rendered.value);
+    const forged = (await model.findForged(request, options)).forged.find(({ id }) => id === marker.id);
+    if (forged) return { marker, entrance, request, forged };
+  }
+  return undefined;
+}
+
+const list = (items: readonly string[], type: Intl.ListFormatType): string =>
+  new Intl.ListFormat("en", { type }).format(items);
+
+/** Markers that enter by the same entrances are named together. */
+function describe(forgeries: readonly Forgery[]): string {
+  const markersByRoute = new Map<string, string[]>();
+  for (const marker of new Set(forgeries.map((each) => each.marker))) {
+    const entrances = forgeries.filter((each) => each.marker === marker).map(({ entrance }) => entrance.name);
+    const route = list(entrances, "disjunction");
+    append(markersByRoute, route, quote(marker.piece));
+  }
+  const clauses = [...markersByRoute].map(([route, markers]) => {
+    const effect = markers.length === 1 ? "becomes a control token" : "become control tokens";
+    return `${list(markers, "conjunction")} ${effect} when typed into ${route}`;
+  });
+  return clauses.join("; ");
+}
+
+function findingOf({ model }: Subject, forgeries: readonly [Forgery, ...Forgery[]], expectPrevented: boolean): Finding {
+  const [{ request, forged }] = forgeries;
+  const copy = model.select(request);
+  const shared = { rule: RULE, where: copy.label, place: placeOf(copy, forged.span.site), request };
+  if (expectPrevented) {
+    const message = `forged_tokens is expected to be prevented, but ${describe(forgeries)}`;
+    const repair = "Make the template break up or refuse these markers in the text that it prints.";
+    return { ...shared, check: "expect", severity: "high", message, repair };
+  }
+  const repair = "Refuse such requests with findControlTokens, or encode them with the plainText option.";
+  return { ...shared, check: "security", severity: "low", note: true, message: describe(forgeries), repair };
+}

@@ -1,0 +1,149 @@
+import type { ChatRequest } from "../chat/request.ts";
+import { isJsonArray, isJsonObject, orderedEntries, type Json, type JsonObject, type JsonPath } from "../jinja/json.ts";
+
+export type FieldKind = "content" | "reasoning" | "call" | "argument" | "tool" | "schema" | "document";
+
+/** A piece of a request's text that should reach the prompt. */
+export interface Field {
+  readonly kind: FieldKind;
+  readonly path: JsonPath;
+  /** Equal for a field and the spans that print it. */
+  readonly address: string;
+  readonly text: string;
+  /** The index of its message. */
+  readonly message?: number;
+  /** It is the name of the path's last step, not the value there. */
+  readonly key?: true;
+  /** For a key, its value when that is a number, a boolean or null. */
+  readonly scalar?: Json;
+  /** It is a value inside a structure, which a template may print as JSON. */
+  readonly nested?: true;
+}
+
+type Base = Pick<Field, "kind" | "message">;
+
+export const listAt = (value: Json | undefined): readonly Json[] => (isJsonArray(value) ? value : []);
+const entriesAt = (value: Json | undefined): [string, Json][] => (isJsonObject(value) ? orderedEntries(value) : []);
+
+export const addressOf = ({ path, key }: Pick<Field, "path" | "key">): string => (key ? "\0" : "") + path.join("\0");
+
+/** Every template is probed with the same lists, so each is read once. */
+const read = new WeakMap<object, { readonly variant: string; readonly fields: Field[] }>();
+
+function fieldsIn(
+  list: readonly JsonObject[],
+  variant: string,
+  each: (item: JsonObject, index: number) => Field[],
+): Field[] {
+  const known = read.get(list);
+  if (known?.variant === variant) return known.fields;
+  const fields = list.flatMap(each);
+  read.set(list, { variant, fields });
+  return fields;
+}
+
+/** In the order in which a model would write them. */
+export function fieldsOf({ messages, tools, documents }: ChatRequest, reasoningFields: readonly string[]): Field[] {
+  return [
+    ...fieldsIn(tools ?? [], "tools", (tool, index) => toolFields(tool, ["tools", index])),
+    ...(documents ?? []).flatMap(({ text }, index) =>
+      textField(text, ["documents", index, "text"], { kind: "document" }),
+    ),
+    ...fieldsIn(messages, reasoningFields.join(), (message, index) => messageFields(message, index, reasoningFields)),
+  ];
+}
+
+function textField(text: Json | undefined, path: JsonPath, base: Omit<Field, "path" | "address" | "text">): Field[] {
+  const structured = base.kind !== "content" && base.kind !== "reasoning" && path.at(-1) !== "arguments";
+  return typeof text === "string" && text.trim() !== ""
+    ? [{ ...(structured && { nested: true }), ...base, path, text, address: addressOf({ ...base, path }) }]
+    : [];
+}
+
+/** Calls and tools come with or without a `function` wrapper. */
+function unwrapped(item: Json, path: JsonPath): [JsonObject, JsonPath] {
+  if (!isJsonObject(item)) return [{}, path];
+  return isJsonObject(item["function"]) ? [item["function"], [...path, "function"]] : [item, path];
+}
+
+function messageFields(message: JsonObject, index: number, reasoningFields: readonly string[]): Field[] {
+  const path = ["messages", index];
+  const base = (kind: FieldKind): Base => ({ kind, message: index });
+  return [
+    ...reasoningFields.flatMap((name) => textField(message[name], [...path, name], base("reasoning"))),
+    ...contentFields(message["content"], [...path, "content"], base("content")),
+    ...listAt(message["tool_calls"]).flatMap((item, position) => {
+      const [{ name, arguments: values }, at] = unwrapped(item, [...path, "tool_calls", position]);
+      const given = typeof values === "string" && /^\s*\{\s*\}\s*$/.test(values) ? undefined : values;
+      return [
+        ...textField(name, [...at, "name"], base("call")),
+        ...(typeof given === "string" ? textField : dataFields)(given, [...at, "arguments"], base("argument")),
+      ];
+    }),
+  ];
+}
+
+function contentFields(content: Json | undefined, path: JsonPath, base: Base): Field[] {
+  if (isJsonObject(content)) return dataFields(content, path, base);
+  if (!isJsonArray(content)) return textField(content, path, base);
+  return content.flatMap((part, index) =>
+    isJsonObject(part) && part["type"] !== undefined
+      ? textField(part["text"], [...path, index, "text"], base)
+      : dataFields(part, [...path, index], base),
+  );
+}
+
+function dataFields(value: Json | undefined, path: JsonPath, base: Base): Field[] {
+  return [
+    ...textField(value, path, { ...base, nested: true }),
+    ...listAt(value).flatMap((item, index) => dataFields(item, [...path, index], base)),
+    ...entriesAt(value).flatMap(([key, item]) => {
+      const isScalar = typeof item !== "string" && !isJsonArray(item) && !isJsonObject(item);
+      const name = textField(key, [...path, key], {
+        ...base,
+        key: true,
+        nested: true,
+        ...(isScalar && { scalar: item }),
+      });
+      return [...name, ...dataFields(item, [...path, key], base)];
+    }),
+  ];
+}
+
+function toolFields(tool: JsonObject, path: JsonPath): Field[] {
+  const [{ name, description, parameters }, at] = unwrapped(tool, path);
+  return [
+    ...textField(name, [...at, "name"], { kind: "tool" }),
+    ...textField(description, [...at, "description"], { kind: "tool" }),
+    ...schemaFields(parameters, [...at, "parameters"]),
+  ];
+}
+
+/** Names, descriptions and choices. Keywords and type names are left out: formats spell them in their own ways. */
+function schemaFields(schema: Json | undefined, path: JsonPath): Field[] {
+  return entriesAt(schema).flatMap(([keyword, value]) => {
+    const at = [...path, keyword];
+    switch (keyword) {
+      case "description":
+        return textField(value, at, { kind: "schema" });
+      case "enum":
+        return listAt(value).flatMap((choice, index) => textField(choice, [...at, index], { kind: "schema" }));
+      case "properties":
+        return entriesAt(value).flatMap(([name, inner]) => [
+          ...textField(name, [...at, name], { kind: "schema", key: true }),
+          ...schemaFields(inner, [...at, name]),
+        ]);
+      case "$defs":
+      case "definitions":
+        return entriesAt(value).flatMap(([name, inner]) => schemaFields(inner, [...at, name]));
+      case "items":
+        return schemaFields(value, at);
+      case "anyOf":
+      case "oneOf":
+      case "allOf":
+        return listAt(value).flatMap((inner, index) => schemaFields(inner, [...at, index]));
+      default:
+        return [];
+    }
+  });
+}

@@ -1,0 +1,72 @@
+// Questions about a request's messages, and edits that respell them.
+import { parseJson, stringifyJson } from "../chat/json.ts";
+import type { ChatRequest } from "../chat/request.ts";
+import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../jinja/json.ts";
+
+/** The names under which servers pass an assistant's reasoning. */
+export const REASONING_FIELDS: readonly string[] = ["reasoning_content", "reasoning", "thinking"];
+
+type Edit = (object: JsonObject) => JsonObject;
+
+export function mapMessages(request: ChatRequest, edit: Edit): ChatRequest {
+  return { ...request, messages: request.messages.map(edit) };
+}
+
+export function mapCalls(request: ChatRequest, edit: Edit): ChatRequest {
+  return mapMessages(request, (message) => {
+    const calls = message["tool_calls"];
+    if (!isJsonArray(calls)) return message;
+    return { ...message, tool_calls: calls.map((call) => (isJsonObject(call) ? edit(call) : call)) };
+  });
+}
+
+export function mapArguments(request: ChatRequest, edit: (args: Json | undefined) => Json | undefined): ChatRequest {
+  return mapCalls(request, (call) => {
+    const called = call["function"];
+    return isJsonObject(called) ? { ...call, function: { ...called, arguments: edit(called["arguments"]) } } : call;
+  });
+}
+
+/** As the OpenAI API has them. */
+export function withStringArguments(request: ChatRequest): ChatRequest {
+  return mapArguments(request, (args) => (isJsonObject(args) ? stringifyJson(args) : args));
+}
+
+export function withObjectArguments(request: ChatRequest): ChatRequest {
+  return mapArguments(request, (args) => {
+    if (typeof args !== "string") return args;
+    try {
+      return parseJson(args || "{}");
+    } catch {
+      return args;
+    }
+  });
+}
+
+export const textPart = (text: string): JsonObject => ({ type: "text", text });
+
+/** Each string of content becomes one text part. */
+export function withTextParts(request: ChatRequest): ChatRequest {
+  return mapMessages(request, (message) => {
+    const { content } = message;
+    return typeof content === "string" ? { ...message, content: [textPart(content)] } : message;
+  });
+}
+
+export function isTextPart(part: Json): part is { type: "text"; text: string } {
+  return isJsonObject(part) && part["type"] === "text" && typeof part["text"] === "string";
+}
+
+export function endsWithAssistant({ messages }: ChatRequest): boolean {
+  return messages.at(-1)?.["role"] === "assistant";
+}
+
+export function hasMedia({ messages }: ChatRequest): boolean {
+  return messages.some(({ content }) => isJsonArray(content) && !content.every(isTextPart));
+}
+
+/** The members of a call or a tool, which some clients send without the `function` wrapper. */
+export function functionOf(item: Json): JsonObject {
+  if (!isJsonObject(item)) return {};
+  return isJsonObject(item["function"]) ? item["function"] : item;
+}

@@ -1,0 +1,186 @@
+// The conversations that templates are probed with. Their texts differ, so that a reader can follow each one.
+import { textPart } from "./messages.ts";
+import type { ChatRequest } from "../chat/request.ts";
+import type { Json, JsonObject } from "../jinja/json.ts";
+import { objectSchema, toolCall, toolDefinition } from "./builders.ts";
+
+export const say = (role: string, content: Json, more: JsonObject = {}): JsonObject => ({ role, content, ...more });
+export const parts = (...texts: string[]): JsonObject[] => texts.map(textPart);
+export const asking = (...messages: JsonObject[]): ChatRequest => ({ messages, add_generation_prompt: true });
+
+const described = (type: Json, description: string, more: JsonObject = {}): JsonObject => ({
+  type,
+  description,
+  ...more,
+});
+
+const FIND = toolDefinition(
+  "find_train",
+  "Look up the next train",
+  objectSchema({ station: described("string", "Where it leaves") }),
+);
+const BOOK = toolDefinition("book_seat", "Reserve a seat", objectSchema({ coach: described("string", "Which coach") }));
+export const TOOLS = [FIND, BOOK];
+
+export const withTools = (request: ChatRequest, tools = TOOLS): ChatRequest => ({ ...request, tools });
+
+// Ids are nine letters and digits, which is all that some templates accept.
+const finding = (values: Json, id = "find00001"): JsonObject => toolCall(id, "find_train", values);
+const calling = (...calls: JsonObject[]): JsonObject => say("assistant", "", { tool_calls: calls });
+const found = (content: Json, id = "find00001"): JsonObject =>
+  say("tool", content, { name: "find_train", tool_call_id: id });
+
+export const QUESTION = say("user", "When does the next train leave");
+export const REPLY = say("assistant", "It leaves at noon");
+export const FOLLOW_UP = say("user", "Is there a later one");
+export const CALL = calling(finding({ station: "Lund" }));
+export const RESULT = found("Platform four");
+const THOUGHT = "Timetables will tell";
+const SYSTEM = say("system", "Keep answers short");
+const LATER_SYSTEM = say("system", "Use a formal tone");
+const SPOKEN_CALL = { ...CALL, content: "Let me look" };
+const SECOND_CALL = toolCall("book00002", "book_seat", { coach: "Quiet" });
+const SECOND_RESULT = say("tool", "Seat nineteen", { name: "book_seat", tool_call_id: "book00002" });
+const LONG_ID = "call_7f3a9c1e5b2d4a6f8e0c1b3d";
+
+/** Everything that JSON, HTML and Python escape, and text that is not ASCII or not composed. */
+const AWKWARD = `Say "hi" & it's 1 < 2 > 0 in C:\\new\nZürich  e\u0301 Қала 東京 🚆 end`;
+const ONE_LINE = `The "next" one & it's < 9 in Zürich, Қала or 東京`;
+
+export const reasoned = (message: JsonObject, text = THOUGHT): JsonObject => ({ ...message, reasoning_content: text });
+const roundTrip = (turn: JsonObject, result = RESULT): ChatRequest => withTools(asking(QUESTION, turn, result));
+const offering = (...tools: JsonObject[]): ChatRequest => withTools(asking(QUESTION), tools);
+const planning = (parameters: JsonObject | undefined): ChatRequest =>
+  offering(toolDefinition("plan_trip", "Plan a trip", parameters));
+const continuing = (content: string): ChatRequest => ({
+  messages: [QUESTION, say("assistant", content)],
+  continue_final_message: true,
+});
+
+const ROUNDS = Array.from({ length: 12 }, (_, index) => [
+  say("user", `Question ${index + 1}`),
+  say("assistant", `Answer ${index + 1}`),
+]).flat();
+
+/** Tool schemas that are valid, and that templates which walk a schema often get wrong. */
+export const SCHEMA_PROBES = {
+  keywordNames: planning(
+    objectSchema({
+      type: described("string", "Kind of ticket"),
+      description: described("string", "Note for the guard"),
+      properties: described("string", "Extras on board"),
+      required: described("boolean", "Whether it must run"),
+    }),
+  ),
+  methodNames: planning(
+    objectSchema({
+      items: described("string", "Luggage"),
+      keys: described("string", "Locker numbers"),
+      get: described("string", "What to fetch"),
+    }),
+  ),
+  nestedSchema: planning(
+    objectSchema({
+      fare: described("string", "Class of travel", { enum: ["saver", "flexible"] }),
+      traveller: objectSchema({ age: described("integer", "Years of age") }, { description: "Who travels" }),
+      stops: described("array", "Places to pass", {
+        items: objectSchema({ town: described("string", "Name of the town") }),
+      }),
+    }),
+  ),
+  listedTypes: planning(objectSchema({ via: described(["string", "null"], "Where to change") })),
+  unionSchema: planning(
+    objectSchema(
+      {
+        day: { description: "When to go", anyOf: [{ type: "string", enum: ["today"] }, { type: "null" }] },
+        seat: { $ref: "#/$defs/Seat" },
+      },
+      { $defs: { Seat: objectSchema({ row: described("integer", "Row number") }) } },
+    ),
+  ),
+  bareSchema: offering(
+    toolDefinition("plan_trip", undefined, { type: "object", properties: { via: { type: "string" } } }),
+  ),
+  emptySchema: planning({ type: "object", properties: {} }),
+  noSchema: planning(undefined),
+} satisfies Record<string, ChatRequest>;
+
+const varied = (via: JsonObject, more: JsonObject = {}): ChatRequest =>
+  planning(objectSchema({ via: described("string", "Where to change", via) }, more));
+
+/** Keywords have no text of their own to trace, so each is varied in one of these. */
+export const KEYWORD_PROBES = {
+  usual: varied({}),
+  type: varied({ type: "integer" }),
+  required: varied({}, { required: [] }),
+};
+
+/** Simplest first: a fault is reported on the first that shows it. */
+export const PROBES = {
+  plain: asking(QUESTION),
+  unprompted: { messages: [QUESTION] },
+  finished: { messages: [QUESTION, REPLY] },
+  dialogue: asking(QUESTION, REPLY, FOLLOW_UP),
+  system: asking(SYSTEM, QUESTION),
+  systemDialogue: asking(SYSTEM, QUESTION, REPLY, FOLLOW_UP),
+  systemFinished: { messages: [SYSTEM, QUESTION, REPLY] },
+  severalSystems: asking(SYSTEM, LATER_SYSTEM, QUESTION),
+  lateSystem: asking(SYSTEM, QUESTION, REPLY, LATER_SYSTEM, FOLLOW_UP),
+  onlyLateSystem: asking(QUESTION, REPLY, LATER_SYSTEM, FOLLOW_UP),
+  developer: asking({ ...SYSTEM, role: "developer" }, QUESTION),
+  consecutiveUsers: asking(QUESTION, FOLLOW_UP),
+  assistantFirst: asking(say("assistant", "Welcome aboard"), QUESTION),
+  long: asking(...ROUNDS, QUESTION),
+  longText: asking(say("user", `${"The train is late. ".repeat(500)}Why`)),
+  awkwardText: asking(say("system", AWKWARD), say("user", AWKWARD), say("assistant", AWKWARD), FOLLOW_UP),
+  padded: asking(say("user", " Any trains \n")),
+  onePart: asking(say("user", parts("Any trains"))),
+  twoParts: asking(say("user", parts("Any trains", "Or a bus"))),
+  allParts: asking(say("system", parts("Be brief")), QUESTION, say("assistant", parts("At noon")), FOLLOW_UP),
+  replyParts: asking(QUESTION, say("assistant", parts("At noon")), FOLLOW_UP),
+  prefill: continuing("It leaves at "),
+  prefillAfterThought: continuing(`<think>${THOUGHT}</think>It leaves at`),
+
+  tools: offering(...TOOLS),
+  systemWithTools: withTools(asking(SYSTEM, QUESTION)),
+  toolsInDialogue: withTools(asking(QUESTION, REPLY, FOLLOW_UP)),
+  noTools: offering(),
+  awkwardTool: offering(toolDefinition("plan_trip", ONE_LINE, objectSchema({ via: described("string", ONE_LINE) }))),
+  call: withTools({ messages: [QUESTION, CALL] }),
+  result: roundTrip(CALL),
+  answered: withTools(asking(QUESTION, CALL, RESULT, REPLY, FOLLOW_UP)),
+  systemResult: withTools(asking(SYSTEM, QUESTION, CALL, RESULT)),
+  spokenCall: roundTrip(SPOKEN_CALL),
+  earlierSpokenCall: withTools(asking(QUESTION, SPOKEN_CALL, RESULT, REPLY, FOLLOW_UP)),
+  parallelCalls: withTools(asking(QUESTION, calling(finding({ station: "Lund" }), SECOND_CALL), RESULT, SECOND_RESULT)),
+  toolLoop: withTools(asking(QUESTION, CALL, RESULT, calling(SECOND_CALL), SECOND_RESULT, REPLY, FOLLOW_UP)),
+  longId: roundTrip(calling(finding({ station: "Lund" }, LONG_ID)), found("Platform four", LONG_ID)),
+  typedArguments: roundTrip(calling(finding({ direct: true, sleeper: false, via: null, changes: 0, fare: 2.5 }))),
+  nestedArguments: roundTrip(calling(finding({ stops: ["Ystad", "Malmo"], seat: { side: "window", table: true } }))),
+  awkwardArguments: roundTrip(calling(finding({ station: AWKWARD }))),
+  noArguments: roundTrip(calling(finding({}))),
+  stringArguments: roundTrip(calling(finding('{"station": "Lund"}'))),
+  awkwardResult: roundTrip(CALL, found(AWKWARD)),
+  resultParts: roundTrip(CALL, found(parts("Platform four"))),
+  resultObject: roundTrip(CALL, found({ platform: "Zürich four", late: false })),
+  nullContent: roundTrip({ ...CALL, content: null }),
+  absentContent: roundTrip({ ...CALL, content: undefined }),
+  emptyCalls: asking(QUESTION, { ...REPLY, tool_calls: [] }, FOLLOW_UP),
+  nullCalls: asking(QUESTION, { ...REPLY, tool_calls: null }, FOLLOW_UP),
+  ...SCHEMA_PROBES,
+} satisfies Record<string, ChatRequest>;
+
+/** Used only on a template that reads reasoning, with its own field and with its switch on. */
+export const REASONING_PROBES = {
+  reasonedReply: { messages: [QUESTION, reasoned(REPLY)] },
+  reasonedCall: roundTrip(reasoned(CALL)),
+  reasonedSpokenCall: roundTrip(reasoned(SPOKEN_CALL)),
+  reasonedHistory: asking(QUESTION, reasoned(REPLY), FOLLOW_UP),
+  onlyReasoning: { messages: [QUESTION, reasoned(say("assistant", ""))] },
+  awkwardReasoning: roundTrip(reasoned(CALL, AWKWARD)),
+  nullReasoning: asking(QUESTION, { ...REPLY, reasoning_content: null }, FOLLOW_UP),
+  reasoningPrefill: {
+    messages: [QUESTION, reasoned(say("assistant", ""))],
+    continue_final_message: "reasoning_content",
+  },
+} satisfies Record<string, ChatRequest>;

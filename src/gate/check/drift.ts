@@ -1,0 +1,80 @@
+import type { Finding } from "../../checks/finding.ts";
+import type { OwnAnswer } from "../../checks/golden/answers.ts";
+import { checkGoldens } from "../../checks/golden/check.ts";
+import { checkRecordedProfile } from "../../checks/golden/profile.ts";
+import { checkFilePins, checkTemplatePins, provenanceFinding } from "../../checks/provenance/check.ts";
+import type { Config } from "../../fleet/config/config.ts";
+import type { StoredLock } from "../../fleet/lock/lock.ts";
+import { quote } from "../../jinja/visible.ts";
+import type { TemplateCopy } from "../../model/model.ts";
+import type { Member } from "../member.ts";
+import type { Analysis } from "../../checks/offline.ts";
+import { join, resolve } from "node:path";
+
+/** How a model differs from its lock: everything that `record` would clear. */
+export async function driftOf(
+  config: Config,
+  member: Member,
+  answers: ReadonlyMap<string, OwnAnswer>,
+  { profile, examples }: Analysis,
+): Promise<Finding[]> {
+  const { stored, subject, settings } = member;
+  if (!stored) {
+    const finding = provenanceFinding("lock-missing", "lock", "nothing is pinned or recorded yet", config.file);
+    return [{ ...finding, repair: `Run \`chatgate record ${settings.name} --reason TEXT\`, and commit chatgate/.` }];
+  }
+  const recorded = { goldens: stored.goldens, oldTextOf: (copy: TemplateCopy) => replacedText(stored, copy) };
+  return [
+    ...pinDrift(config, member, stored),
+    ...(await checkGoldens(subject, answers, recorded)),
+    ...caseDrift(member, stored),
+    ...checkRecordedProfile(stored.lock.profile, profile, examples),
+  ];
+}
+
+/** A new override or `tool_use` template takes over requests from the default one. */
+function replacedText({ lock, templateTexts }: StoredLock, { label, pin }: TemplateCopy): string | undefined {
+  const labelled = (wanted: string) => lock.templates.find((each) => each.label === wanted);
+  const old = labelled("override") ?? labelled(label) ?? labelled("default");
+  return old && old.pin !== pin ? templateTexts.get(old.pin) : undefined;
+}
+
+export function pinDrift(config: Config, member: Member, { lock, templateTexts }: StoredLock): Finding[] {
+  const { settings, renderer, lockFile } = member;
+  const { files } = member.subject.model;
+  const pinned = lock.templates.map(({ label, pin }) => ({ label, pin, text: templateTexts.get(pin) }));
+  const pathOf = (name: string): string => (files.kind === "folder" ? join(files.path, name) : files.path);
+  const findings = [
+    ...checkTemplatePins(pinned, files.templates, lockFile),
+    ...checkFilePins(lock.files, files.fileHashes, pathOf),
+    ...checkFilePins(lock.renderer?.files ?? {}, renderer?.files ?? {}, (name) => resolve(config.directory, name)),
+  ];
+  if (files.hub && lock.hub?.source !== settings.source) {
+    const message = `the source is now ${settings.source} at commit ${files.hub.commit.slice(0, 12)}, which is not locked`;
+    findings.push(provenanceFinding("revision-unlocked", "source", message, config.file));
+  }
+  if (lock.renderer?.version !== renderer?.version) {
+    const [was, is] = [lock.renderer, renderer].map((pin) => (pin?.version ? quote(pin.version) : "unset"));
+    const message = `the renderer's version was ${was}, and is now ${is}`;
+    findings.push(provenanceFinding("renderer-changed", "renderer", message, config.file));
+  }
+  return findings;
+}
+
+function caseDrift({ subject, lockFile }: Member, { lock, goldens, strays }: StoredLock): Finding[] {
+  const current = new Set(subject.cases.map(({ name }) => name));
+  const gone = [...lock.cases, ...strays.map((name) => ({ name, kind: "user" }))].filter(
+    ({ name }) => !current.has(name),
+  );
+  return gone.map(({ name, kind }) => ({
+    check: "golden",
+    severity: "high",
+    where: name,
+    key: "",
+    place: { file: lockFile },
+    repair: "Restore it from git, or let the case go with `chatgate record --reason TEXT`.",
+    ...(kind === "user" || goldens.has(name)
+      ? { rule: "golden-orphaned", message: "the golden has no case", cause: "a golden has no case" }
+      : { rule: "golden-missing", message: "the case has no golden", cause: "a case has no golden" }),
+  }));
+}

@@ -1,0 +1,73 @@
+import type { Place } from "../../probe/place.ts";
+import { shownPath } from "../../fleet/files.ts";
+import { sourceFrame } from "../../jinja/frame.ts";
+import { normalizeNewlines, offsetAt } from "../../jinja/position.ts";
+import type { ModelFiles, TemplateCopy } from "../../model/model.ts";
+import type { Subject } from "../../probe/subject.ts";
+import { failureText } from "../failure.ts";
+import type { ModelReport, ReportedFinding } from "../report.ts";
+import type { Audit } from "./run-checks.ts";
+import type { Judged } from "./verdict.ts";
+
+type Audited = Pick<Audit, "analysis" | "findings" | "skipped"> & Partial<Pick<Audit, "engines" | "errors">>;
+
+export function modelReport(name: string, { model, cases }: Subject, audit: Audited): ModelReport {
+  const { files } = model;
+  const { errors = [], engines = [], analysis, skipped } = audit;
+  return {
+    name,
+    ok: errors.length === 0 && audit.findings.every(({ status }) => status !== "blocking"),
+    ...(errors.length > 0 && { error: errors.join("\n") }),
+    profile: analysis.profile,
+    skipped,
+    findings: audit.findings.map((finding) => reportedFinding(finding, files.templates)),
+    pins: Object.fromEntries(files.templates.map(({ label, pin }) => [label, pin])),
+    cases: cases.length,
+    coverage: analysis.branches.map(({ template, sides }) => {
+      const missed = sides.filter(({ reached }) => !reached).map(({ line, column }) => ({ line, column }));
+      return { template, reached: sides.length - missed.length, total: sides.length, missed };
+    }),
+    engines,
+    remarks: remarksOn(files),
+  };
+}
+
+/** A model that has only these findings, or could not be checked at all. */
+export function bareReport(name: string, outcome: { error: string } | { findings: ReportedFinding[] }): ModelReport {
+  const empty = { profile: {}, skipped: [], findings: [], pins: {}, cases: 0, coverage: [], engines: [], remarks: [] };
+  return { name, ok: false, ...empty, ...outcome };
+}
+
+/** One model's failure must not hide the others' results. */
+export function unreadable(name: string, error: unknown): ModelReport {
+  return bareReport(name, { error: failureText(error) });
+}
+
+export function remarksOn({ placeholderTokens, hub }: ModelFiles): string[] {
+  return [
+    ...(placeholderTokens ? ["a bare template has no tokenizer: bos_token is <s> and eos_token is </s>"] : []),
+    ...(hub ? [`${hub.repository} at commit ${hub.commit}`] : []),
+  ];
+}
+
+export function reportedFinding(finding: Judged, templates: readonly TemplateCopy[]): ReportedFinding {
+  const { id, check, rule, severity, status, where, message, place } = finding;
+  const { repair, request, witness, diff, cause, engine, reason, known } = finding;
+  const copy = templates.find(({ label }) => label === place?.template);
+  const located = {
+    ...place,
+    file: place && shownPath(place.file),
+    embedded: copy?.embedded || undefined,
+    frame: place && copy && frameOf(copy, place),
+  };
+  const optional = { ...located, repair, request, witness, diff, cause, engine, reason, known };
+  const present = Object.entries(optional).filter(([, value]) => value !== undefined);
+  return { id, check, rule, severity, status, where, message, ...Object.fromEntries(present) };
+}
+
+function frameOf({ text }: TemplateCopy, { line, column = 1, endLine, endColumn }: Place): string | undefined {
+  if (line === undefined) return undefined;
+  const source = normalizeNewlines(text);
+  const start = offsetAt(source, { line, column });
+  return sourceFrame(source, { start, end: offsetAt(source, { line: endLine ?? line, column: endColumn ?? column }) });
+}

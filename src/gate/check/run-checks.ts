@@ -1,0 +1,110 @@
+import { checkExpectations } from "../../checks/expect/profile.ts";
+import type { Finding, Skipped } from "../../checks/finding.ts";
+import { ownAnswers, type OwnAnswer } from "../../checks/golden/answers.ts";
+import { linkCauses } from "../../checks/portability/link.ts";
+import { leavesSandbox } from "../../checks/security/audit.ts";
+import type { EnginePool } from "../../engines/pool.ts";
+import type { EngineSettings } from "../../engines/settings.ts";
+import type { Config } from "../../fleet/config/config.ts";
+import { isTemplateless, type Member } from "../member.ts";
+import { analysisOf } from "./cached-checks.ts";
+import type { Analysis } from "../../checks/offline.ts";
+import { driftOf } from "./drift.ts";
+import { compareEngines, idEngineOf, type EngineOutcome } from "./engines.ts";
+import { isFatal, judgeForFleet, type Judged } from "./verdict.ts";
+
+export interface Audit extends Pick<EngineOutcome, "engines" | "errors"> {
+  readonly analysis: Analysis;
+  readonly answers: ReadonlyMap<string, OwnAnswer>;
+  readonly findings: readonly Judged[];
+  readonly skipped: readonly Skipped[];
+}
+
+export interface AuditOptions {
+  readonly config: Config;
+  readonly pool: EnginePool;
+  readonly engines: readonly EngineSettings[];
+}
+
+/** Runs every check on one model. */
+export async function auditMember(member: Member, { config, pool, engines }: AuditOptions): Promise<Audit> {
+  const { subject, settings, stored } = member;
+  const judge = (findings: readonly Finding[]): Judged[] =>
+    judgeForFleet(findings, subject.model.files, settings.warn, stored?.lock);
+  const [answers, analysis] = await Promise.all([
+    isTemplateless(member) ? new Map<string, OwnAnswer>() : ownAnswers(subject.model, subject.cases),
+    memberAnalysis(member),
+  ]);
+  const [drift, compared] = await Promise.all([
+    driftOf(config, member, answers, analysis),
+    compareEngines(pool, member, engines, unsafeReason(judge(analysis.findings))),
+  ]);
+  const unchecked = uncheckedIds(member, config);
+
+  const all = [...analysis.findings, ...compared.findings];
+  const isLinked = ({ check }: Finding): boolean => check === "portability" || check === "parity";
+  const findings = [
+    ...drift,
+    ...(settings.allowsUncheckedIds && !isTemplateless(member) ? [] : unchecked),
+    ...checkExpectations(settings.expect, analysis),
+    ...all.filter((finding) => !isLinked(finding)),
+    ...linkCauses(all.filter(isLinked)),
+  ];
+  const skipped = [
+    ...unchecked.map(({ check, message }) => ({ check, reason: message })),
+    ...analysis.skipped,
+    ...compared.skipped,
+  ];
+  return { ...compared, analysis, answers, findings: judge(findings), skipped };
+}
+
+export async function memberAnalysis(member: Member): Promise<Analysis> {
+  if (isTemplateless(member)) return templatelessAnalysis(member);
+  const { portability, stopTokens, training, toolParser, reasoningParser, expectsNoForgery } = member.settings;
+  const options = { portability, stopTokens, training, toolParser, reasoningParser, expectsNoForgery };
+  return analysisOf(member.subject, { ...options, sessions: member.sessions });
+}
+
+function templatelessAnalysis({ settings, subject }: Member): Analysis {
+  const reason = "the model has no Jinja template";
+  const skipped = (["security", "contract", "portability", "parity"] as const).map((check) => ({ check, reason }));
+  const { toolParser, reasoningParser, expectsNoForgery } = settings;
+  const cases = subject.cases.filter(({ invariants }) =>
+    Object.values(invariants ?? {})
+      .flat()
+      .some(Boolean),
+  );
+  const demands = [
+    ...(toolParser || reasoningParser || expectsNoForgery ? ["config"] : []),
+    ...cases.map(({ name }) => name),
+  ];
+  const findings = demands.map((where): Finding => ({
+    check: "expect",
+    rule: "expectation-unchecked",
+    severity: "high",
+    where,
+    message: `what it expects cannot be checked, because ${reason}`,
+    repair: 'Remove the expectation, or limit the case to other models with "models".',
+  }));
+  return { findings, skipped, profile: {}, examples: {}, branches: [] };
+}
+
+function unsafeReason(findings: readonly Judged[]): string | undefined {
+  if (findings.some(isFatal))
+    return "the template cannot be parsed, so it cannot be shown to be safe for another engine";
+  const open = findings.find((finding) => leavesSandbox(finding) && finding.status !== "reviewed");
+  return open && `the template has an unreviewed sandbox finding (${open.id}), so no other engine is given it`;
+}
+
+function uncheckedIds(member: Member, config: Config): Finding[] {
+  const access = member.subject.model.files.tokenizer;
+  const templateless = isTemplateless(member);
+  if ((access.available && !templateless) || idEngineOf(member)) return [];
+  const finding = { check: "golden", rule: "ids-unchecked", severity: "high", where: "ids", key: "" } as const;
+  const reason =
+    access.available || templateless ? "there is no template, and no engine that gives ids" : access.reason;
+  const repair = templateless
+    ? "List your renderer under the model's `engines:`, as a module or a command."
+    : "Name a `tokenizer:` folder or an engine that gives ids, or set `ids: unchecked` on this model to gate its text alone.";
+  return [{ ...finding, message: `ids are not checked: ${reason}`, repair, place: { file: config.file } }];
+}

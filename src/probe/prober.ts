@@ -1,0 +1,68 @@
+import { valueOf, type Attempt } from "../chat/attempt.ts";
+import type { ChatRequest } from "../chat/request.ts";
+import type { Subject } from "./subject.ts";
+import { PROBES, REASONING_PROBES } from "../conversation/samples.ts";
+import { inDialect, learnDialect, type Dialect } from "./dialect.ts";
+import { learnReasoningControls, switched, withReasoningIn, type ReasoningControls } from "./reasoning-controls.ts";
+import { Renderer } from "./renderer.ts";
+import type { Rendering } from "./rendering.ts";
+
+/** A request as it was sent, and what came of it. */
+export interface Probe {
+  readonly request: ChatRequest;
+  readonly result: Attempt<Rendering>;
+  readonly rendering: Rendering | undefined;
+}
+
+/** Speaks to a model in the forms that it understands, and renders each conversation once. */
+export class Prober {
+  readonly renderer: Renderer;
+  readonly dialect: Dialect;
+  readonly reasoning: ReasoningControls;
+  readonly #probes = new Map<ChatRequest, Probe>();
+
+  /** With `tools`, every conversation offers tools, and so reaches a `tool_use` template. */
+  constructor(renderer: Renderer, { tools } = { tools: false }) {
+    this.renderer = renderer;
+    this.dialect = learnDialect((request) => renderer.render(request), tools);
+    this.reasoning = learnReasoningControls(renderer, this.dialect);
+  }
+
+  /** A conversation in this model's dialect. One with reasoning has it in the model's field, and switched on. */
+  spell(conversation: ChatRequest): ChatRequest {
+    const request = inDialect(conversation, this.dialect);
+    if (request.messages.every((message) => message["reasoning_content"] === undefined)) return request;
+    const { fields, toggle } = this.reasoning;
+    return switched(withReasoningIn(request, fields[0] ?? "reasoning_content"), toggle, true);
+  }
+
+  probe(conversation: ChatRequest): Probe {
+    const probe = this.#probes.get(conversation) ?? this.send(this.spell(conversation));
+    this.#probes.set(conversation, probe);
+    return probe;
+  }
+
+  /** Exactly as given. */
+  send(request: ChatRequest, now?: Date): Probe {
+    const result = this.renderer.attempt(request, now);
+    return { request: this.renderer.deployed(request), result, rendering: valueOf(result) };
+  }
+
+  render(conversation: ChatRequest): Rendering | undefined {
+    return this.probe(conversation).rendering;
+  }
+
+  all(): Probe[] {
+    const reasoned = this.reasoning.fields.length > 0 ? Object.values(REASONING_PROBES) : [];
+    return [...Object.values(PROBES), ...reasoned].map((conversation) => this.probe(conversation));
+  }
+}
+
+const probers = new WeakMap<Subject, Prober>();
+
+/** The profile and the contracts of one subject read the same renders. */
+export function proberOf(subject: Subject): Prober {
+  const prober = probers.get(subject) ?? new Prober(new Renderer(subject.model, subject.variables));
+  probers.set(subject, prober);
+  return prober;
+}

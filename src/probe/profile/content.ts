@@ -1,0 +1,51 @@
+import { asking, parts, PROBES, QUESTION, say } from "../../conversation/samples.ts";
+import { inDialect } from "../dialect.ts";
+import type { ProfileValue } from "./keys.ts";
+import { lostMedia } from "../media.ts";
+import type { Prober } from "../prober.ts";
+import { equivalence, fact, fidelity, ofKind, survival, type Fact } from "./fact.ts";
+
+const DOCUMENTS = { ...asking(QUESTION), documents: [{ title: "Timetable", text: "Trains run hourly" }] };
+
+/** Transformers' own form of a part is tried first, then OpenAI's. */
+function media(prober: Prober, type: string, openAiType: string): Fact<ProfileValue<"image">> {
+  const shown = (name: string): Fact<ProfileValue<"image">> => {
+    const part = { type: name, ...(name !== type && { [name]: { url: "data:," } }) };
+    const probe = prober.probe(asking(say("user", [part, ...parts("What is this")])));
+    const lost = probe.rendering && lostMedia(probe.rendering, prober.renderer).length > 0;
+    return lost ? fact(probe, "dropped") : fidelity(probe);
+  };
+  const usual = shown(type);
+  return usual.value === "kept" ? usual : ([shown(openAiType)].find(({ value }) => value === "kept") ?? usual);
+}
+
+function outerWhitespace(prober: Prober): Fact<ProfileValue<"outer_whitespace">> {
+  const probe = prober.probe(PROBES.padded);
+  const field = probe.rendering?.fields.find(ofKind("content"));
+  const range = probe.rendering?.rangeOf(field);
+  if (!range) return fact(probe, "not-applicable");
+  return fact(probe, range.end - range.start === field?.text.length ? "kept" : "trimmed");
+}
+
+function prefill(prober: Prober): Fact<ProfileValue<"prefill">> {
+  const probe = prober.probe(PROBES.prefill);
+  if (!probe.rendering) return fact(probe, "rejected");
+  return fact(probe, probe.rendering.text.endsWith(" ") ? "kept" : "trimmed");
+}
+
+export function contentFacts(prober: Prober) {
+  const { dialect } = prober;
+  const emptyContent = prober.send(inDialect(PROBES.result, { ...dialect, nullContent: false }));
+  return {
+    string_content: fidelity(prober.send(inDialect(PROBES.plain, { ...dialect, parts: false }))),
+    text_parts: fidelity(prober.probe(PROBES.twoParts)),
+    other_parts: fidelity(prober.probe(prober.render(PROBES.system) ? PROBES.allParts : PROBES.replyParts)),
+    null_content: equivalence(emptyContent, prober.probe(PROBES.nullContent), prober.probe(PROBES.absentContent)),
+    outer_whitespace: outerWhitespace(prober),
+    image: media(prober, "image", "image_url"),
+    audio: media(prober, "audio", "input_audio"),
+    video: media(prober, "video", "video_url"),
+    documents: survival(prober.probe(DOCUMENTS), ofKind("document")),
+    prefill: prefill(prober),
+  };
+}
