@@ -3,8 +3,12 @@ import type { Origin, Span } from "../jinja/trace.ts";
 
 const REQUEST_TEXT: ReadonlySet<unknown> = new Set(["messages", "tools", "documents"]);
 
+/** Stands for the path of what a server put into a request, such as the newline between two parts that it joined. */
+export const SERVER_PATH: JsonPath = ["(the server)"];
+
 /** Such as `messages[0].content`. */
 export function fieldName(path: JsonPath): string {
+  if (path[0] === SERVER_PATH[0]) return "the server";
   const steps = path.map((step, index) => {
     if (typeof step === "number" || !/^[\p{L}_][\p{L}\p{N}_]*$/u.test(step)) return `[${JSON.stringify(step)}]`;
     return index === 0 ? step : `.${step}`;

@@ -12,7 +12,7 @@ import type { Body, Node } from "./syntax/ast.ts";
 import { parse } from "./syntax/parser.ts";
 import { countCodePoints } from "./text/code-points.ts";
 import { plain, runsOf } from "./text/str.ts";
-import type { Branch, Span, Trace } from "./trace.ts";
+import type { Branch, Locate, Span, Trace } from "./trace.ts";
 import { importJson } from "./values/input.ts";
 import type { Value } from "./values/value.ts";
 
@@ -23,6 +23,7 @@ export interface RenderOptions {
 
 export interface TraceOptions extends RenderOptions {
   readonly intercept?: Intercept | undefined;
+  readonly locate?: Locate | undefined;
 }
 
 /** A Jinja template in the environment that transformers sets up. Every failure is a `TemplateError`. */
@@ -63,7 +64,7 @@ export class Template {
     const program = this.#program(mode);
     const traced = mode !== "plain";
     const clock = { now: options.now, caller: traced ? () => render.at : undefined };
-    const render: Render = new Render(resolver(variables, traced, clock), options.intercept);
+    const render: Render = new Render(resolver(variables, traced, clock, options.locate), options.intercept);
     try {
       return withBudget(TEMPLATE_LIMITS.steps, () => {
         program(render);
@@ -75,7 +76,7 @@ export class Template {
   }
 }
 
-function resolver(variables: JsonObject, traced: boolean, clock: Clock): Render["resolve"] {
+function resolver(variables: JsonObject, traced: boolean, clock: Clock, locate?: Locate): Render["resolve"] {
   const imported = new Map<string, Value>();
   return (name) => {
     const json = variables[name];
@@ -83,7 +84,7 @@ function resolver(variables: JsonObject, traced: boolean, clock: Clock): Render[
     let value = imported.get(name);
     if (value === undefined) {
       if (isJsonArray(json)) allowForItems(json.length);
-      imported.set(name, (value = importJson(json, traced ? [name] : undefined)));
+      imported.set(name, (value = importJson(json, traced ? [name] : undefined, locate)));
     }
     return value;
   };

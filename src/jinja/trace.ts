@@ -9,6 +9,12 @@ export type Origin =
   | { readonly kind: "input"; readonly path: JsonPath; readonly key?: true }
   | { readonly kind: "clock"; readonly range: Range };
 
+/**
+ * For variables that were made from other data: whose text a value, or with `key` a name, holds. The first stretch
+ * starts at 0, and each runs to the start of the next.
+ */
+export type Locate = (path: JsonPath, key: boolean) => readonly { readonly start: number; readonly origin: Origin }[];
+
 /** `start` and `end` are UTF-16 offsets into the output. Spans are in order, never empty, and cover all of it. */
 export interface Span extends Range {
   readonly origin: Origin;

@@ -1,12 +1,13 @@
 import { attempt, type Attempt } from "../chat/attempt.ts";
 import { ChatTemplate, type RenderOptions, type TraceOptions } from "../chat/chat-template.ts";
 import { ChatgateError, RequestError } from "../chat/errors.ts";
-import { assertRequest, type RequestInput } from "../chat/request.ts";
+import { assertRequest, promptRequest, type ChatRequest, type RequestInput } from "../chat/request.ts";
 import type { Trace } from "../jinja/trace.ts";
 import { forgedTokens, type ForgedToken } from "./forged.ts";
 import { assistantMask } from "./mask.ts";
 import type { ModelFiles, TemplateCopy } from "./model.ts";
 import type { Token, Tokenizer } from "./tokenizer/tokenizer.ts";
+import type { JsonObject } from "../jinja/json.ts";
 
 export interface EncodeOptions extends RenderOptions {
   /** Reads a control token typed into a message, tool or document as ordinary text. The template's own stay. */
@@ -31,26 +32,41 @@ export interface Model {
 export class LoadedModel implements Model {
   readonly files: ModelFiles;
   readonly tokenizer: Tokenizer | undefined;
-  #forced: TemplateCopy | undefined;
+  /** Renders every request, where there is one. */
+  readonly forced: TemplateCopy | undefined;
   #compiled = new Map<string, Attempt<ChatTemplate>>();
 
-  constructor(files: ModelFiles) {
+  constructor(files: ModelFiles, forced = files.templates.find((copy) => copy.role === "override")) {
     this.files = files;
     this.tokenizer = files.tokenizer.available ? files.tokenizer.tokenizer : undefined;
-    this.#forced = files.templates.find((copy) => copy.role === "override");
+    this.forced = forced;
+  }
+
+  /** The model as transformers runs it, whatever server it is behind. */
+  get unserved(): LoadedModel {
+    return this;
+  }
+
+  /** What a client sends for a conversation that is written for transformers. */
+  bodyFor(conversation: ChatRequest): ChatRequest {
+    return conversation;
+  }
+
+  /** Only the keys that affect the prompt, with `variables` as defaults for the request's own. */
+  deployed(request: ChatRequest, variables: JsonObject = {}): ChatRequest {
+    return promptRequest(request, variables);
   }
 
   /** The same model, rendering every request with `copy`. */
   using(copy: TemplateCopy): LoadedModel {
-    const model = new LoadedModel(this.files);
-    model.#forced = copy;
+    const model = new LoadedModel(this.files, copy);
     model.#compiled = this.#compiled;
     return model;
   }
 
   select(request: RequestInput): TemplateCopy {
     assertRequest(request);
-    if (this.#forced) return this.#forced;
+    if (this.forced) return this.forced;
     const loaded = this.files.templates.filter((copy) => copy.role === "loaded");
     const named = (name: string): TemplateCopy | undefined => loaded.find((copy) => copy.name === name);
     const copy = (request.tools == null ? undefined : named("tool_use")) ?? named("default");
