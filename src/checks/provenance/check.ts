@@ -1,8 +1,15 @@
 import { normalizeNewlines } from "../../jinja/position.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import type { Finding } from "../finding.ts";
-import { RECORD_REPAIR } from "../golden/check.ts";
 import { sourceDiff, sourceEdits } from "../../probe/source-diff.ts";
+import { findingOf, type Rule } from "../rule.ts";
+import { templateRemoved } from "./rules/template-removed.ts";
+import { templateUnpinned } from "./rules/template-unpinned.ts";
+import { copyDamaged } from "./rules/copy-damaged.ts";
+import { templateChanged } from "./rules/template-changed.ts";
+import { fileUnpinned } from "./rules/file-unpinned.ts";
+import { fileRemoved } from "./rules/file-removed.ts";
+import { fileChanged } from "./rules/file-changed.ts";
 
 export interface PinnedTemplate {
   readonly label: string;
@@ -15,17 +22,8 @@ type Hashes = Readonly<Record<string, string>>;
 
 const short = (hash: string): string => hash.slice(0, 12);
 
-export function provenanceFinding(rule: string, where: string, message: string, file: string): Finding {
-  return {
-    check: "provenance",
-    rule,
-    severity: "high",
-    where,
-    key: "",
-    message,
-    place: { file },
-    repair: RECORD_REPAIR,
-  };
+export function provenanceFinding(rule: Rule, where: string, message: string, file: string): Finding {
+  return findingOf(rule, { where, key: "", message, place: { file } });
 }
 
 export function checkTemplatePins(
@@ -36,28 +34,27 @@ export function checkTemplatePins(
   const removed = pinned
     .filter(({ label }) => !copies.some((copy) => copy.label === label))
     .map(({ label, pin }) =>
-      provenanceFinding("template-removed", label, `the ${label} template, pinned as ${short(pin)}, is gone`, lockFile),
+      provenanceFinding(templateRemoved, label, `the ${label} template, pinned as ${short(pin)}, is gone`, lockFile),
     );
   const present = copies.flatMap((copy): Finding[] => {
     const { label, pin, file } = copy;
     const old = pinned.find((each) => each.label === label);
     if (!old) {
       const message = `the ${label} template (${short(pin)}) is new, and not pinned`;
-      return [{ ...provenanceFinding("template-unpinned", label, message, file), place: { file, template: label } }];
+      return [{ ...provenanceFinding(templateUnpinned, label, message, file), place: { file, template: label } }];
     }
     if (old.pin !== pin) return [changedTemplate(old, copy)];
     // People approve the copy in a pull request, so it has to be the text that the pin stands for.
     if (old.text === normalizeNewlines(copy.text)) return [];
     const message = `the lock's copy of the ${label} template is ${old.text === undefined ? "missing" : "not the pinned text"}`;
-    const repair = "Restore the lock's folder from git, or write it again with `chatgate record --reason TEXT`.";
-    return [{ ...provenanceFinding("copy-damaged", label, message, lockFile), repair }];
+    return [provenanceFinding(copyDamaged, label, message, lockFile)];
   });
   return [...present, ...removed];
 }
 
 function changedTemplate(old: PinnedTemplate, { label, pin, file, text }: TemplateCopy): Finding {
   const message = `the ${label} template changed: pinned ${short(old.pin)}, now ${short(pin)}`;
-  const finding = provenanceFinding("template-changed", label, message, file);
+  const finding = provenanceFinding(templateChanged, label, message, file);
   if (old.text === undefined) return finding;
   const line = Math.min(sourceEdits(old.text, text)[0]?.line ?? 1, text.split("\n").length);
   const diff = sourceDiff(old.text, text, [`pinned ${short(old.pin)}`, `now ${short(pin)}`]);
@@ -69,11 +66,11 @@ export function checkFilePins(pinned: Hashes, current: Hashes, pathOf: (name: st
   const [before, after] = [new Map(Object.entries(pinned)), new Map(Object.entries(current))];
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((name) => {
     const [was, is] = [before.get(name), after.get(name)];
-    const finding = (rule: string, what: string): Finding[] => [
+    const finding = (rule: Rule, what: string): Finding[] => [
       provenanceFinding(rule, name, `${name} ${what}`, pathOf(name)),
     ];
-    if (was === undefined) return finding("file-unpinned", "is new, and not pinned");
-    if (is === undefined) return finding("file-removed", "was pinned, and is gone");
-    return was === is ? [] : finding("file-changed", `changed: pinned ${short(was)}, now ${short(is)}`);
+    if (was === undefined) return finding(fileUnpinned, "is new, and not pinned");
+    if (is === undefined) return finding(fileRemoved, "was pinned, and is gone");
+    return was === is ? [] : finding(fileChanged, `changed: pinned ${short(was)}, now ${short(is)}`);
   });
 }

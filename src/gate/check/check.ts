@@ -13,6 +13,7 @@ import { openFleet, openMember, type Member } from "../member.ts";
 import type { FleetOptions } from "../options.ts";
 import type { ModelReport, Report } from "../report.ts";
 import { runByTokenizer } from "../schedule.ts";
+import { lockOrphaned } from "../../checks/provenance/rules/lock-orphaned.ts";
 import { join } from "node:path";
 
 export interface CheckOptions extends FleetOptions {
@@ -57,7 +58,7 @@ async function orphanedLocks({ folder, models }: Config): Promise<ModelReport[]>
   const names = (await lockedNames(folder)).filter((name) => !models.some((model) => model.name === name));
   return names.map((name) => {
     const message = "the model has a lock but no entry in the config, so nothing checks it";
-    const finding = provenanceFinding("lock-orphaned", "lock", message, join(folder, name, LOCK_FILE));
+    const finding = provenanceFinding(lockOrphaned, "lock", message, join(folder, name, LOCK_FILE));
     const repair = `Put the entry back, or retire the model by deleting ${shownPath(join(folder, name))}/.`;
     return bareReport(name, {
       findings: judgeForScan([{ ...finding, repair }]).map((each) => reportedFinding(each, [])),

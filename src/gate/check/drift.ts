@@ -9,6 +9,9 @@ import { quote } from "../../jinja/visible.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import type { Member } from "../member.ts";
 import type { Analysis } from "../../checks/offline.ts";
+import { lockMissing } from "../../checks/provenance/rules/lock-missing.ts";
+import { revisionUnlocked } from "../../checks/provenance/rules/revision-unlocked.ts";
+import { rendererChanged } from "../../checks/provenance/rules/renderer-changed.ts";
 import { join, resolve } from "node:path";
 
 /** How a model differs from its lock: everything that `record` would clear. */
@@ -20,7 +23,7 @@ export async function driftOf(
 ): Promise<Finding[]> {
   const { stored, subject, settings } = member;
   if (!stored) {
-    const finding = provenanceFinding("lock-missing", "lock", "nothing is pinned or recorded yet", config.file);
+    const finding = provenanceFinding(lockMissing, "lock", "nothing is pinned or recorded yet", config.file);
     return [{ ...finding, repair: `Run \`chatgate record ${settings.name} --reason TEXT\`, and commit chatgate/.` }];
   }
   const recorded = { goldens: stored.goldens, oldTextOf: (copy: TemplateCopy) => replacedText(stored, copy) };
@@ -51,12 +54,12 @@ export function pinDrift(config: Config, member: Member, { lock, templateTexts }
   ];
   if (files.hub && lock.hub?.source !== settings.source) {
     const message = `the source is now ${settings.source} at commit ${files.hub.commit.slice(0, 12)}, which is not locked`;
-    findings.push(provenanceFinding("revision-unlocked", "source", message, config.file));
+    findings.push(provenanceFinding(revisionUnlocked, "source", message, config.file));
   }
   if (lock.renderer?.version !== renderer?.version) {
     const [was, is] = [lock.renderer, renderer].map((pin) => (pin?.version ? quote(pin.version) : "unset"));
     const message = `the renderer's version was ${was}, and is now ${is}`;
-    findings.push(provenanceFinding("renderer-changed", "renderer", message, config.file));
+    findings.push(provenanceFinding(rendererChanged, "renderer", message, config.file));
   }
   return findings;
 }

@@ -1,0 +1,14 @@
+import { RECORD_REPAIR } from "../../golden/check.ts";
+import { defineRule } from "../../rule.ts";
+
+export const revisionUnlocked = defineRule({
+  check: "provenance",
+  id: "revision-unlocked",
+  severity: "high",
+  since: 1,
+  finds: "The config names a Hub source other than the one that the lock holds a commit for.",
+  why: "A branch moves, so without a locked commit two runs may check different files.",
+  repair: RECORD_REPAIR,
+  faulty: { config: { source: "hf:owner/model" }, recorded: {} },
+  sound: { config: { source: "hf:owner/model" } },
+});
