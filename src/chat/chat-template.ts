@@ -1,12 +1,15 @@
 import type { JsonObject } from "../jinja/json.ts";
 import { Template, type RenderOptions, type TraceOptions } from "../jinja/template.ts";
 import type { Trace } from "../jinja/trace.ts";
+import type { Variant } from "../jinja/variant.ts";
 import { markPrefill, prefillEnd, type Prefill } from "./prefill.ts";
 import { assertRequest, type ChatRequest, type RequestInput } from "./request.ts";
 
 export interface ChatTemplateOptions {
   /** Variables such as `bos_token`. A request's `chat_template_kwargs` override them. */
   readonly specialTokens?: Readonly<Record<string, string>> | undefined;
+  /** @internal */
+  readonly variant?: Variant | undefined;
 }
 
 export type { RenderOptions, TraceOptions };
@@ -19,7 +22,7 @@ export class ChatTemplate {
 
   /** Throws a `TemplateError` if the source does not parse. */
   constructor(source: string, options: ChatTemplateOptions = {}) {
-    this.jinja = new Template(source);
+    this.jinja = new Template(source, options.variant);
     this.#specialTokens = { ...options.specialTokens };
   }
 

@@ -1,20 +1,22 @@
 import { allowForItems, withBudget } from "./budget.ts";
 import { findBranches } from "./compile/branches.ts";
-import type { Mode } from "./compile/context.ts";
+import type { FirstBranches, Mode } from "./compile/context.ts";
 import { Render, type Intercept } from "./compile/frame.ts";
 import { compileProgram, type Program } from "./compile/program.ts";
 import { reported } from "./errors.ts";
+import { libraryOf, PYTHON_LIBRARY, type Library } from "./filters/registry.ts";
 import { isJsonArray, type JsonObject } from "./json.ts";
 import { TEMPLATE_LIMITS } from "./limits.ts";
 import { normalizeNewlines } from "./position.ts";
 import { globalNamed, type Clock } from "./runtime/globals.ts";
-import type { Body, Node } from "./syntax/ast.ts";
+import type { Body } from "./syntax/ast.ts";
 import { parse } from "./syntax/parser.ts";
 import { countCodePoints } from "./text/code-points.ts";
 import { plain, runsOf } from "./text/str.ts";
 import type { Branch, Locate, Span, Trace } from "./trace.ts";
 import { importJson } from "./values/input.ts";
 import type { Value } from "./values/value.ts";
+import { rewriteBody, type Variant } from "./variant.ts";
 
 export interface RenderOptions {
   /** What `strftime_now` prints, in local time. The default is the present. */
@@ -30,18 +32,23 @@ export interface TraceOptions extends RenderOptions {
 export class Template {
   /** With LF newlines. Every range is into this text. */
   readonly source: string;
+  /** As it was written, whatever the variant. */
   readonly body: Body;
   readonly branches: readonly Branch[];
-  readonly #firstBranches: ReadonlyMap<Node, number>;
+  readonly #firstBranches: FirstBranches;
+  readonly #rewritten: Body;
+  readonly #library: Library;
   readonly #programs: Partial<Record<Mode, Program>> = {};
 
-  constructor(source: string) {
+  constructor(source: string, variant?: Variant) {
     this.source = normalizeNewlines(source);
     this.body = parse(this.source);
     const { branches, firstBranches } = findBranches(this.body);
     this.branches = branches;
     this.#firstBranches = firstBranches;
+    this.#library = variant ? libraryOf(variant) : PYTHON_LIBRARY;
     try {
+      this.#rewritten = rewriteBody(this.body, variant ?? {});
       this.#program("plain");
     } catch (error) {
       throw reported(error, this.source);
@@ -57,7 +64,7 @@ export class Template {
   }
 
   #program(mode: Mode): Program {
-    return (this.#programs[mode] ??= compileProgram(this.body, mode, this.#firstBranches));
+    return (this.#programs[mode] ??= compileProgram(this.#rewritten, mode, this.#firstBranches, this.#library));
   }
 
   #run<Result>(mode: Mode, variables: JsonObject, options: TraceOptions, finish: (render: Render) => Result): Result {

@@ -1,10 +1,12 @@
 import type { Body, Node, Range } from "../syntax/ast.ts";
 import { children } from "../syntax/walk.ts";
 import type { Branch } from "../trace.ts";
-import type { Context } from "./context.ts";
+import type { Context, FirstBranches } from "./context.ts";
 import type { Evaluate } from "./frame.ts";
 
 type Way = readonly [kind: Branch["kind"], test: Range, body?: readonly Range[] | undefined];
+
+const keyOf = ({ type, start, end }: Node): string => `${type} ${start} ${end}`;
 
 function waysThrough(node: Node): Way[] {
   if (node.type === "Conditional") {
@@ -24,12 +26,13 @@ function waysThrough(node: Node): Way[] {
   return ways;
 }
 
-export function findBranches(body: Body): { branches: Branch[]; firstBranches: Map<Node, number> } {
+export function findBranches(body: Body): { branches: Branch[]; firstBranches: FirstBranches } {
   const branches: Branch[] = [];
-  const firstBranches = new Map<Node, number>();
+  const firstBranches = new Map<string, number>();
   const visit = (node: Node): void => {
-    for (const [kind, test, code] of waysThrough(node)) {
-      if (!firstBranches.has(node)) firstBranches.set(node, branches.length);
+    const ways = waysThrough(node);
+    if (ways.length > 0) firstBranches.set(keyOf(node), branches.length);
+    for (const [kind, test, code] of ways) {
       branches.push({
         id: branches.length,
         kind,
@@ -45,8 +48,9 @@ export function findBranches(body: Body): { branches: Branch[]; firstBranches: M
 
 /** In a traced render, notes that `run` is the node's branch at `position`. */
 export function branch<Result>(node: Node, position: number, context: Context, run: Evaluate<Result>): typeof run {
-  if (context.mode === "plain") return run;
-  const id = (context.firstBranches.get(node) ?? 0) + position;
+  const first = context.mode === "plain" ? undefined : context.firstBranches.get(keyOf(node));
+  if (first === undefined) return run;
+  const id = first + position;
   return (frame) => {
     frame.render.branches.add(id);
     return run(frame);

@@ -1,6 +1,5 @@
 import { COST, spend } from "../budget.ts";
 import { fail } from "../errors.ts";
-import { FILTERS, TESTS } from "../filters/registry.ts";
 import type { Arguments, Call, Expression, Filter, Range, Test } from "../syntax/ast.ts";
 import { Dict } from "../values/dict.ts";
 import { call } from "../values/functions.ts";
@@ -87,7 +86,7 @@ export function compileCall(node: Call, compile: Compile, caller?: Evaluate): Ev
 }
 
 export function compileFilterOrTest(node: Filter | Test, context: Context, compile: Compile): Evaluate {
-  const native = (node.type === "Filter" ? FILTERS : TESTS).get(node.name);
+  const native = context.library[node.type === "Filter" ? "filters" : "tests"].get(node.name);
   const unknown = () => fail("syntax", `no ${node.type.toLowerCase()} named '${node.name}'`, node.nameRange);
   if (!native && !context.conditional) unknown();
   return compileApplication(node, compile(node.operand), native ?? unknown, compile);

@@ -1,8 +1,12 @@
-import type { Body, Node } from "../syntax/ast.ts";
+import type { Library } from "../filters/registry.ts";
+import type { Body } from "../syntax/ast.ts";
 import type { Execute } from "./frame.ts";
 import type { Scope } from "./scope.ts";
 
 export type Mode = "plain" | "traced" | "intercepted";
+
+/** The id of each node's first branch, by its type and range, which outlast a rewrite. */
+export type FirstBranches = ReadonlyMap<string, number>;
 
 /** Where a node is being compiled. */
 export interface Context {
@@ -16,8 +20,8 @@ export interface Context {
   readonly inDefault: boolean;
   /** In a `{{ }}` that is constant throughout, which Jinja prints while it compiles. */
   readonly folded: boolean;
-  /** The id of each node's first branch. */
-  readonly firstBranches: ReadonlyMap<Node, number>;
+  readonly firstBranches: FirstBranches;
+  readonly library: Library;
   readonly blockNames: Set<string>;
   readonly compileBody: (body: Body, context: Context) => Execute;
 }

@@ -2,6 +2,7 @@ import { missing, ownAttribute } from "../runtime/lookup.ts";
 import { scan } from "../text/str.ts";
 import { refused, takes, type Native, type Natives } from "../values/functions.ts";
 import { expectStr, isTruthy, Undefined } from "../values/value.ts";
+import type { Overrides, Variant } from "../variant.ts";
 import { NUMBER_FILTERS } from "./numbers.ts";
 import { ORDERING_FILTERS } from "./ordering.ts";
 import { pprint } from "./pprint.ts";
@@ -23,28 +24,38 @@ const attr = takes("name", (value, name) => {
   return found === undefined ? missing(value, name) : found;
 });
 
-// Some filters and tests look others up by name, so the tables exist before they are filled.
-const filters = new Map<string, Native>();
-const tests = new Map<string, Native>();
-
-function fill(natives: Map<string, Native>, entries: Record<string, Native>): Natives {
-  for (const [name, native] of Object.entries(entries)) natives.set(name, native);
-  return natives;
+/** The filters and tests that a template can name. */
+export interface Library {
+  readonly filters: Natives;
+  readonly tests: Natives;
 }
 
-export const TESTS = fill(tests, { ...VALUE_TESTS, filter: nameTest(filters), test: nameTest(tests) });
+function fill(natives: Map<string, Native>, entries: Overrides): void {
+  for (const [name, native] of Object.entries(entries)) if (native) natives.set(name, native);
+}
 
-export const FILTERS = fill(filters, {
-  ...TEXT_FILTERS,
-  ...NUMBER_FILTERS,
-  ...SEQUENCE_FILTERS,
-  ...ORDERING_FILTERS,
-  ...selectionFilters(filters, tests),
-  ...Object.fromEntries(REFUSED.map((name) => [name, refused(`the "${name}" filter`)])),
-  default: withDefault,
-  d: withDefault,
-  attr,
-  tojson,
-  wordwrap,
-  pprint: takes("", (value) => pprint(value)),
-});
+export function libraryOf(variant: Variant): Library {
+  // Some filters and tests look others up by name, so the tables exist before they are filled.
+  const filters = new Map<string, Native>();
+  const tests = new Map<string, Native>();
+  fill(tests, { ...VALUE_TESTS, filter: nameTest(filters), test: nameTest(tests), ...variant.tests });
+  fill(filters, {
+    ...TEXT_FILTERS,
+    ...NUMBER_FILTERS,
+    ...SEQUENCE_FILTERS,
+    ...ORDERING_FILTERS,
+    ...selectionFilters(filters, tests),
+    ...Object.fromEntries(REFUSED.map((name) => [name, refused(`the "${name}" filter`)])),
+    default: withDefault,
+    d: withDefault,
+    attr,
+    tojson,
+    wordwrap,
+    pprint: takes("", (value) => pprint(value)),
+    ...variant.filters,
+  });
+  return { filters, tests };
+}
+
+export const PYTHON_LIBRARY = libraryOf({});
+export const { filters: FILTERS, tests: TESTS } = PYTHON_LIBRARY;
