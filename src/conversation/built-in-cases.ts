@@ -1,18 +1,22 @@
-import { textPart } from "./messages.ts";
+import {
+  assistant,
+  callId,
+  objectSchema,
+  reasoningFields,
+  system,
+  textPart,
+  toolCall,
+  toolDefinition,
+  toolResult,
+  user,
+} from "./builders.ts";
 import type { ChatRequest } from "../chat/request.ts";
-import { Float, type Json, type JsonObject } from "../jinja/json.ts";
-import { callId, objectSchema, reasoningFields, toolCall, toolDefinition } from "./builders.ts";
+import { Float, type JsonObject } from "../jinja/json.ts";
 import type { Case } from "./case.ts";
-
-const system = (content: Json): JsonObject => ({ role: "system", content });
-const user = (content: Json): JsonObject => ({ role: "user", content });
-const assistant = (content: string, more: JsonObject = {}): JsonObject => ({ role: "assistant", content, ...more });
+import type { Edition } from "../edition.ts";
 
 const call = (index: number, name: string, args: JsonObject): JsonObject => toolCall(callId(index), name, args);
-
-function result(index: number, name: string, content: string): JsonObject {
-  return { role: "tool", name, tool_call_id: callId(index), content };
-}
+const result = (index: number, name: string, content: string): JsonObject => toolResult(callId(index), name, content);
 
 const order = { type: "string", description: "The order number." };
 const track = toolDefinition("track_order", "Find where an order is.", objectSchema({ order }));
@@ -32,8 +36,8 @@ function prompt(messages: JsonObject[], more: JsonObject = {}): ChatRequest {
   return { messages, ...more, add_generation_prompt: true };
 }
 
-// Locks list the cases they hold, so adding one is safe. Changing one would move users' goldens.
-const REQUESTS: Record<string, ChatRequest> = {
+// Changing a case would move users' goldens. A new one goes under the present edition.
+const EDITION_1: Record<string, ChatRequest> = {
   plain: prompt([question]),
   system: prompt([system("Answer in one sentence."), question]),
   multi_turn: prompt([
@@ -88,8 +92,7 @@ const REQUESTS: Record<string, ChatRequest> = {
   ]),
 };
 
-export const BUILT_IN_CASES: readonly Case[] = Object.entries(REQUESTS).map(([name, request]) => ({
-  name,
-  kind: "built-in",
-  request,
-}));
+const casesOf = (since: Edition, requests: Record<string, ChatRequest>): Case[] =>
+  Object.entries(requests).map(([name, request]) => ({ name, kind: "built-in", request, since }));
+
+export const BUILT_IN_CASES: readonly Case[] = casesOf(1, EDITION_1);

@@ -1,4 +1,5 @@
 import type { ChatRequest } from "../chat/request.ts";
+import type { Edition } from "../edition.ts";
 
 /** What a user's case demands of its own prompt. */
 export interface Invariants {
@@ -14,6 +15,8 @@ export interface Case {
   readonly kind: "built-in" | "user" | "generated";
   /** With the config's variables already in `chat_template_kwargs`. */
   readonly request: ChatRequest;
+  /** The edition that brought a built-in case. */
+  readonly since?: Edition | undefined;
   /** Local time, for a generated case that needs another clock than the fixed one. */
   readonly now?: string | undefined;
   /** The case file, for a user's case. */

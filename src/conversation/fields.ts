@@ -1,9 +1,12 @@
 import type { ChatRequest } from "../chat/request.ts";
 import { isJsonArray, isJsonObject, orderedEntries, type Json, type JsonObject, type JsonPath } from "../jinja/json.ts";
+import { REASONING_FIELDS } from "./builders.ts";
+import { valueAt, withValue } from "./paths.ts";
 
-export type FieldKind = "content" | "reasoning" | "call" | "argument" | "tool" | "schema" | "document";
+/** `call` is a call's name, `tool` a tool's name or description, and `name` the name on a message. */
+export type FieldKind = "content" | "reasoning" | "call" | "argument" | "tool" | "schema" | "document" | "id" | "name";
 
-/** A piece of a request's text that should reach the prompt. */
+/** A piece of a request's text, which somebody other than the template's author writes. */
 export interface Field {
   readonly kind: FieldKind;
   readonly path: JsonPath;
@@ -12,6 +15,9 @@ export interface Field {
   readonly text: string;
   /** The index of its message. */
   readonly message?: number;
+  readonly role?: string;
+  /** A faithful template may leave it out: it is blank, a number, an id, a name on a message or a document's title. */
+  readonly optional?: true;
   /** It is the name of the path's last step, not the value there. */
   readonly key?: true;
   /** For a key, its value when that is a number, a boolean or null. */
@@ -20,7 +26,7 @@ export interface Field {
   readonly nested?: true;
 }
 
-type Base = Pick<Field, "kind" | "message">;
+type Base = Pick<Field, "kind" | "message" | "role">;
 
 export const listAt = (value: Json | undefined): readonly Json[] => (isJsonArray(value) ? value : []);
 const entriesAt = (value: Json | undefined): [string, Json][] => (isJsonObject(value) ? orderedEntries(value) : []);
@@ -43,11 +49,13 @@ function fieldsIn(
 }
 
 /** In the order in which a model would write them. */
-export function fieldsOf({ messages, tools, documents }: ChatRequest, reasoningFields: readonly string[]): Field[] {
+export function fieldsOf({ messages, tools, documents }: ChatRequest, reasoningFields = REASONING_FIELDS): Field[] {
   return [
     ...fieldsIn(tools ?? [], "tools", (tool, index) => toolFields(tool, ["tools", index])),
-    ...(documents ?? []).flatMap(({ text }, index) =>
-      textField(text, ["documents", index, "text"], { kind: "document" }),
+    ...(documents ?? []).flatMap((document, index) =>
+      entriesAt(document).flatMap(([key, text]) =>
+        textField(text, ["documents", index, key], { kind: "document", ...(key !== "text" && { optional: true }) }),
+      ),
     ),
     ...fieldsIn(messages, reasoningFields.join(), (message, index) => messageFields(message, index, reasoningFields)),
   ];
@@ -55,9 +63,12 @@ export function fieldsOf({ messages, tools, documents }: ChatRequest, reasoningF
 
 function textField(text: Json | undefined, path: JsonPath, base: Omit<Field, "path" | "address" | "text">): Field[] {
   const structured = base.kind !== "content" && base.kind !== "reasoning" && path.at(-1) !== "arguments";
-  return typeof text === "string" && text.trim() !== ""
-    ? [{ ...(structured && { nested: true }), ...base, path, text, address: addressOf({ ...base, path }) }]
-    : [];
+  if (typeof text !== "string") return [];
+  const flags = {
+    ...(structured && { nested: true as const }),
+    ...(text.trim() === "" && { optional: true as const }),
+  };
+  return [{ ...flags, ...base, path, text, address: addressOf({ ...base, path }) }];
 }
 
 /** Calls and tools come with or without a `function` wrapper. */
@@ -68,14 +79,20 @@ function unwrapped(item: Json, path: JsonPath): [JsonObject, JsonPath] {
 
 function messageFields(message: JsonObject, index: number, reasoningFields: readonly string[]): Field[] {
   const path = ["messages", index];
-  const base = (kind: FieldKind): Base => ({ kind, message: index });
+  const { role } = message;
+  const base = (kind: FieldKind): Base => ({ kind, message: index, ...(typeof role === "string" && { role }) });
+  const label = (text: Json | undefined, at: JsonPath, kind: FieldKind): Field[] =>
+    textField(text, at, { ...base(kind), optional: true });
   return [
+    ...label(message["name"], [...path, "name"], "name"),
+    ...label(message["tool_call_id"], [...path, "tool_call_id"], "id"),
     ...reasoningFields.flatMap((name) => textField(message[name], [...path, name], base("reasoning"))),
     ...contentFields(message["content"], [...path, "content"], base("content")),
     ...listAt(message["tool_calls"]).flatMap((item, position) => {
       const [{ name, arguments: values }, at] = unwrapped(item, [...path, "tool_calls", position]);
       const given = typeof values === "string" && /^\s*\{\s*\}\s*$/.test(values) ? undefined : values;
       return [
+        ...label(valueAt(item, ["id"]), [...path, "tool_calls", position, "id"], "id"),
         ...textField(name, [...at, "name"], base("call")),
         ...(typeof given === "string" ? textField : dataFields)(given, [...at, "arguments"], base("argument")),
       ];
@@ -96,6 +113,7 @@ function contentFields(content: Json | undefined, path: JsonPath, base: Base): F
 function dataFields(value: Json | undefined, path: JsonPath, base: Base): Field[] {
   return [
     ...textField(value, path, { ...base, nested: true }),
+    ...(typeof value === "number" ? textField(String(value), path, { ...base, nested: true, optional: true }) : []),
     ...listAt(value).flatMap((item, index) => dataFields(item, [...path, index], base)),
     ...entriesAt(value).flatMap(([key, item]) => {
       const isScalar = typeof item !== "string" && !isJsonArray(item) && !isJsonObject(item);
@@ -146,4 +164,17 @@ function schemaFields(schema: Json | undefined, path: JsonPath): Field[] {
         return [];
     }
   });
+}
+
+export function isToolName({ kind, path }: Field): boolean {
+  return kind === "call" || kind === "name" || (kind === "tool" && path.at(-1) === "name");
+}
+
+/** A tool is renamed wherever it is offered, called or answered, and an id in both the call and its result. */
+export function withText(request: ChatRequest, field: Field, text: string | number): ChatRequest {
+  const isLinked = isToolName(field) ? isToolName : ({ kind }: Field): boolean => kind === "id";
+  if (!isLinked(field)) return withValue(request, field.path, text);
+  return fieldsOf(request)
+    .filter((other) => isLinked(other) && other.text === field.text)
+    .reduce((renamed, { path }) => withValue(renamed, path, String(text)), request);
 }

@@ -1,10 +1,30 @@
-/** The shapes that control tokens are given: `<|im_end|>`, `<end_of_turn>`, `</think>`, `[INST]`. */
-export const MARKER = /<[^<>\s]{1,60}>|〈[^〈〉\s]{1,60}〉|\[\/?[A-Z][A-Z_]{2,40}\]/gu;
+// Markers are told by their shape, since a template may come without a tokenizer.
+
+/** Six words in brackets could be a sentence. */
+const FEW_WORDS = String.raw`(?!(?:[^\p{L}\s<>〈〉[\]]*(?:\p{Lu}?\p{Ll}+(?!\p{Ll})|\p{L}+(?!\p{L}))){6})`;
+
+/** The shapes that control tokens are given: `<|im_end|>`, `</think>`, `〈|EOS|〉`, `[INST]`. */
+export const MARKER = new RegExp(
+  String.raw`<${FEW_WORDS}[^<>\s]{1,40}>|〈${FEW_WORDS}[^〈〉\s]{1,40}〉|\[${FEW_WORDS}/?[A-Z][A-Z_]{2,30}\]`,
+  "gu",
+);
 
 const ATOM = new RegExp(String.raw`${MARKER.source}|[\p{L}\p{N}_]+|[^]`, "gu");
 
 export function markersOf(text: string): string[] {
   return text.match(MARKER) ?? [];
+}
+
+export const isMarker = (text: string): boolean => markersOf(text)[0] === text;
+
+/** The same text with each marker blanked, so that offsets stay as they were. */
+export function withoutMarkers(text: string): string {
+  return text.replaceAll(MARKER, (marker) => " ".repeat(marker.length));
+}
+
+/** A marker that no HTML tag or shouted word looks like: `<|end|>`, `<end_of_turn>`, `[/INST]`, `[TOOL_CALLS]`. */
+export function isUnmistakable(marker: string): boolean {
+  return isBarred(marker) || /^(?:\[\/|.\/?[a-z]+_[a-z_]+.$)/i.test(marker);
 }
 
 /** A marker with a bar, such as `<|end|>` or `<turn|>`, cannot be meant as XML or prose. */

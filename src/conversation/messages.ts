@@ -2,9 +2,7 @@
 import { parseJson, stringifyJson } from "../chat/json.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../jinja/json.ts";
-
-/** The names under which servers pass an assistant's reasoning. */
-export const REASONING_FIELDS: readonly string[] = ["reasoning_content", "reasoning", "thinking"];
+import { textPart } from "./builders.ts";
 
 type Edit = (object: JsonObject) => JsonObject;
 
@@ -43,8 +41,6 @@ export function withObjectArguments(request: ChatRequest): ChatRequest {
   });
 }
 
-export const textPart = (text: string): JsonObject => ({ type: "text", text });
-
 /** Each string of content becomes one text part. */
 export function withTextParts(request: ChatRequest): ChatRequest {
   return mapMessages(request, (message) => {
@@ -69,4 +65,13 @@ export function hasMedia({ messages }: ChatRequest): boolean {
 export function functionOf(item: Json): JsonObject {
   if (!isJsonObject(item)) return {};
   return isJsonObject(item["function"]) ? item["function"] : item;
+}
+
+export function withVariables(request: ChatRequest, variables: JsonObject): ChatRequest {
+  return { ...request, chat_template_kwargs: { ...request.chat_template_kwargs, ...variables } };
+}
+
+export function roleAt({ messages }: ChatRequest, index: number | undefined): string {
+  const role = messages[index ?? -1]?.["role"];
+  return typeof role === "string" ? role : "unknown";
 }

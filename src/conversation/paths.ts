@@ -1,5 +1,6 @@
-import type { JsonPath } from "../jinja/json.ts";
+import { isJsonArray, isJsonObject, type Json, type JsonObject, type JsonPath } from "../jinja/json.ts";
 import type { Origin, Span } from "../jinja/trace.ts";
+import type { ChatRequest } from "../chat/request.ts";
 
 const REQUEST_TEXT: ReadonlySet<unknown> = new Set(["messages", "tools", "documents"]);
 
@@ -31,4 +32,23 @@ export function spanAt(spans: readonly Span[], offset: number): Span | undefined
     else low = middle + 1;
   }
   return spans[low];
+}
+
+export function valueAt(root: Json | undefined, path: JsonPath): Json | undefined {
+  return path.reduce<Json | undefined>((value, step) => {
+    if (isJsonArray(value)) return value[Number(step)];
+    return isJsonObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;
+  }, root);
+}
+
+/** A copy with one value changed, or removed if it is `undefined`. */
+export function withValue(request: ChatRequest, path: JsonPath, value: Json | undefined): ChatRequest {
+  const put = (parent: Json | undefined, [step, ...rest]: JsonPath): Json | undefined => {
+    if (step === undefined) return value;
+    const child = put(valueAt(parent, [step]), rest);
+    if (isJsonArray(parent)) return parent.toSpliced(Number(step), 1, ...(child === undefined ? [] : [child]));
+    const object: JsonObject = { ...(isJsonObject(parent) ? parent : {}), [step]: child };
+    return child === undefined ? Object.fromEntries(Object.entries(object).filter(([key]) => key !== step)) : object;
+  };
+  return put(request, path) as ChatRequest;
 }

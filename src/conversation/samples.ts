@@ -1,43 +1,45 @@
-// The conversations that templates are probed with. Their texts differ, so that a reader can follow each one.
-import { textPart } from "./messages.ts";
+// The conversations that templates are probed and searched with. Their texts differ, so that a reader can follow each one.
+import {
+  asking,
+  assistant,
+  calling,
+  described,
+  objectSchema,
+  parts,
+  say,
+  system,
+  textPart,
+  toolCall,
+  toolDefinition,
+  user,
+} from "./builders.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import type { Json, JsonObject } from "../jinja/json.ts";
-import { objectSchema, toolCall, toolDefinition } from "./builders.ts";
 
-export const say = (role: string, content: Json, more: JsonObject = {}): JsonObject => ({ role, content, ...more });
-export const parts = (...texts: string[]): JsonObject[] => texts.map(textPart);
-export const asking = (...messages: JsonObject[]): ChatRequest => ({ messages, add_generation_prompt: true });
-
-const described = (type: Json, description: string, more: JsonObject = {}): JsonObject => ({
-  type,
-  description,
-  ...more,
-});
-
-const FIND = toolDefinition(
+export const TOOL = toolDefinition(
   "find_train",
   "Look up the next train",
   objectSchema({ station: described("string", "Where it leaves") }),
 );
 const BOOK = toolDefinition("book_seat", "Reserve a seat", objectSchema({ coach: described("string", "Which coach") }));
-export const TOOLS = [FIND, BOOK];
+export const TOOLS = [TOOL, BOOK];
 
 export const withTools = (request: ChatRequest, tools = TOOLS): ChatRequest => ({ ...request, tools });
 
 // Ids are nine letters and digits, which is all that some templates accept.
-const finding = (values: Json, id = "find00001"): JsonObject => toolCall(id, "find_train", values);
-const calling = (...calls: JsonObject[]): JsonObject => say("assistant", "", { tool_calls: calls });
-const found = (content: Json, id = "find00001"): JsonObject =>
+export const finding = (values: Json, id = "find00001"): JsonObject => toolCall(id, "find_train", values);
+export const found = (content: Json, id = "find00001"): JsonObject =>
   say("tool", content, { name: "find_train", tool_call_id: id });
 
-export const QUESTION = say("user", "When does the next train leave");
-export const REPLY = say("assistant", "It leaves at noon");
-export const FOLLOW_UP = say("user", "Is there a later one");
-export const CALL = calling(finding({ station: "Lund" }));
+export const QUESTION = user("When does the next train leave");
+export const REPLY = assistant("It leaves at noon");
+export const FOLLOW_UP = user("Is there a later one");
+export const TOOL_CALL = finding({ station: "Lund" });
+export const CALL = calling(TOOL_CALL);
 export const RESULT = found("Platform four");
-const THOUGHT = "Timetables will tell";
-const SYSTEM = say("system", "Keep answers short");
-const LATER_SYSTEM = say("system", "Use a formal tone");
+export const THOUGHT = "Timetables will tell";
+export const SYSTEM = system("Keep answers short");
+const LATER_SYSTEM = system("Use a formal tone");
 const SPOKEN_CALL = { ...CALL, content: "Let me look" };
 const SECOND_CALL = toolCall("book00002", "book_seat", { coach: "Quiet" });
 const SECOND_RESULT = say("tool", "Seat nineteen", { name: "book_seat", tool_call_id: "book00002" });
@@ -48,22 +50,22 @@ const AWKWARD = `Say "hi" & it's 1 < 2 > 0 in C:\\new\nZürich  e\u0301 Қала
 const ONE_LINE = `The "next" one & it's < 9 in Zürich, Қала or 東京`;
 
 export const reasoned = (message: JsonObject, text = THOUGHT): JsonObject => ({ ...message, reasoning_content: text });
-const roundTrip = (turn: JsonObject, result = RESULT): ChatRequest => withTools(asking(QUESTION, turn, result));
+export const roundTrip = (turn: JsonObject, result = RESULT): ChatRequest => withTools(asking(QUESTION, turn, result));
 const offering = (...tools: JsonObject[]): ChatRequest => withTools(asking(QUESTION), tools);
 const planning = (parameters: JsonObject | undefined): ChatRequest =>
   offering(toolDefinition("plan_trip", "Plan a trip", parameters));
 const continuing = (content: string): ChatRequest => ({
-  messages: [QUESTION, say("assistant", content)],
+  messages: [QUESTION, assistant(content)],
   continue_final_message: true,
 });
 
 const ROUNDS = Array.from({ length: 12 }, (_, index) => [
-  say("user", `Question ${index + 1}`),
-  say("assistant", `Answer ${index + 1}`),
+  user(`Question ${index + 1}`),
+  assistant(`Answer ${index + 1}`),
 ]).flat();
 
 /** Tool schemas that are valid, and that templates which walk a schema often get wrong. */
-export const SCHEMA_PROBES = {
+export const SCHEMA_SAMPLES = {
   keywordNames: planning(
     objectSchema({
       type: described("string", "Kind of ticket"),
@@ -109,14 +111,14 @@ const varied = (via: JsonObject, more: JsonObject = {}): ChatRequest =>
   planning(objectSchema({ via: described("string", "Where to change", via) }, more));
 
 /** Keywords have no text of their own to trace, so each is varied in one of these. */
-export const KEYWORD_PROBES = {
+export const KEYWORD_SAMPLES = {
   usual: varied({}),
   type: varied({ type: "integer" }),
   required: varied({}, { required: [] }),
 };
 
 /** Simplest first: a fault is reported on the first that shows it. */
-export const PROBES = {
+export const SAMPLES = {
   plain: asking(QUESTION),
   unprompted: { messages: [QUESTION] },
   finished: { messages: [QUESTION, REPLY] },
@@ -129,15 +131,15 @@ export const PROBES = {
   onlyLateSystem: asking(QUESTION, REPLY, LATER_SYSTEM, FOLLOW_UP),
   developer: asking({ ...SYSTEM, role: "developer" }, QUESTION),
   consecutiveUsers: asking(QUESTION, FOLLOW_UP),
-  assistantFirst: asking(say("assistant", "Welcome aboard"), QUESTION),
+  assistantFirst: asking(assistant("Welcome aboard"), QUESTION),
   long: asking(...ROUNDS, QUESTION),
-  longText: asking(say("user", `${"The train is late. ".repeat(500)}Why`)),
-  awkwardText: asking(say("system", AWKWARD), say("user", AWKWARD), say("assistant", AWKWARD), FOLLOW_UP),
-  padded: asking(say("user", " Any trains \n")),
-  onePart: asking(say("user", parts("Any trains"))),
-  twoParts: asking(say("user", parts("Any trains", "Or a bus"))),
-  allParts: asking(say("system", parts("Be brief")), QUESTION, say("assistant", parts("At noon")), FOLLOW_UP),
-  replyParts: asking(QUESTION, say("assistant", parts("At noon")), FOLLOW_UP),
+  longText: asking(user(`${"The train is late. ".repeat(500)}Why`)),
+  awkwardText: asking(system(AWKWARD), user(AWKWARD), assistant(AWKWARD), FOLLOW_UP),
+  padded: asking(user(" Any trains \n")),
+  onePart: asking(user(parts("Any trains"))),
+  twoParts: asking(user(parts("Any trains", "Or a bus"))),
+  allParts: asking(system(parts("Be brief")), QUESTION, assistant(parts("At noon")), FOLLOW_UP),
+  replyParts: asking(QUESTION, assistant(parts("At noon")), FOLLOW_UP),
   prefill: continuing("It leaves at "),
   prefillAfterThought: continuing(`<think>${THOUGHT}</think>It leaves at`),
 
@@ -167,20 +169,30 @@ export const PROBES = {
   absentContent: roundTrip({ ...CALL, content: undefined }),
   emptyCalls: asking(QUESTION, { ...REPLY, tool_calls: [] }, FOLLOW_UP),
   nullCalls: asking(QUESTION, { ...REPLY, tool_calls: null }, FOLLOW_UP),
-  ...SCHEMA_PROBES,
+  ...SCHEMA_SAMPLES,
 } satisfies Record<string, ChatRequest>;
 
 /** Used only on a template that reads reasoning, with its own field and with its switch on. */
-export const REASONING_PROBES = {
+export const REASONING_SAMPLES = {
   reasonedReply: { messages: [QUESTION, reasoned(REPLY)] },
   reasonedCall: roundTrip(reasoned(CALL)),
   reasonedSpokenCall: roundTrip(reasoned(SPOKEN_CALL)),
   reasonedHistory: asking(QUESTION, reasoned(REPLY), FOLLOW_UP),
-  onlyReasoning: { messages: [QUESTION, reasoned(say("assistant", ""))] },
+  onlyReasoning: { messages: [QUESTION, reasoned(assistant(""))] },
   awkwardReasoning: roundTrip(reasoned(CALL, AWKWARD)),
   nullReasoning: asking(QUESTION, { ...REPLY, reasoning_content: null }, FOLLOW_UP),
   reasoningPrefill: {
-    messages: [QUESTION, reasoned(say("assistant", ""))],
+    messages: [QUESTION, reasoned(assistant(""))],
     continue_final_message: "reasoning_content",
   },
+} satisfies Record<string, ChatRequest>;
+
+export const DOCUMENT = { title: "Timetable", text: "Trains run hourly" };
+
+/** What few templates take, so that no contract is held to them. */
+export const RARE_SAMPLES = {
+  documents: { ...asking(QUESTION), documents: [DOCUMENT] },
+  unknownRole: asking(QUESTION, REPLY, say("narrator", "The doors close")),
+  image: asking(user([{ type: "image" }, textPart("What is this")])),
+  reasonedLoop: withTools(asking(QUESTION, reasoned(CALL), RESULT, REPLY, FOLLOW_UP)),
 } satisfies Record<string, ChatRequest>;

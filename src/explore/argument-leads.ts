@@ -5,7 +5,7 @@ import { quote } from "../jinja/visible.ts";
 import type { Decision } from "./decisions.ts";
 import { Taint } from "./flow/taint.ts";
 import { stringsIn } from "./values.ts";
-import { valueAt, withValue } from "./fields.ts";
+import { valueAt, withValue } from "../conversation/paths.ts";
 import { keyNamesIn } from "./keys.ts";
 import type { Lead } from "./lead.ts";
 import { argumentsPath, propertiesPath } from "./lists.ts";

@@ -1,6 +1,7 @@
-import { REASONING_FIELDS } from "../conversation/messages.ts";
+import { REASONING_FIELDS } from "../conversation/builders.ts";
 import type { ChatRequest } from "../chat/request.ts";
-import { isJsonArray, isJsonObject, type Json, type JsonObject, type JsonPath } from "../jinja/json.ts";
+import { isJsonArray, isJsonObject, type Json, type JsonPath } from "../jinja/json.ts";
+import { withValue } from "../conversation/paths.ts";
 
 export type FieldKind = "text" | "reasoning" | "tool-name" | "argument" | "description" | "document" | "id";
 
@@ -50,25 +51,6 @@ export function fieldsOf(request: ChatRequest): Map<string, Field> {
 
 export function lastUserText(fields: ReadonlyMap<string, Field>): Field | undefined {
   return [...fields.values()].findLast(({ kind, role }) => kind === "text" && role === "user");
-}
-
-export function valueAt(root: Json | undefined, path: JsonPath): Json | undefined {
-  return path.reduce<Json | undefined>((value, step) => {
-    if (isJsonArray(value)) return value[Number(step)];
-    return isJsonObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;
-  }, root);
-}
-
-/** A copy with one value changed, or removed if it is `undefined`. */
-export function withValue(request: ChatRequest, path: JsonPath, value: Json | undefined): ChatRequest {
-  const put = (parent: Json | undefined, [step, ...rest]: JsonPath): Json | undefined => {
-    if (step === undefined) return value;
-    const child = put(valueAt(parent, [step]), rest);
-    if (isJsonArray(parent)) return parent.toSpliced(Number(step), 1, ...(child === undefined ? [] : [child]));
-    const object: JsonObject = { ...(isJsonObject(parent) ? parent : {}), [step]: child };
-    return child === undefined ? Object.fromEntries(Object.entries(object).filter(([key]) => key !== step)) : object;
-  };
-  return put(request, path) as ChatRequest;
 }
 
 /** A tool is renamed wherever it is offered, called or answered, and an id in both the call and its result. */

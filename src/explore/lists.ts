@@ -2,7 +2,7 @@
 import type { ChatRequest } from "../chat/request.ts";
 import { isJsonArray, isJsonObject, type Json, type JsonObject, type JsonPath } from "../jinja/json.ts";
 import { callId } from "../conversation/builders.ts";
-import { valueAt, withValue } from "./fields.ts";
+import { valueAt, withValue } from "../conversation/paths.ts";
 import type { Move } from "./lead.ts";
 import type { Run } from "./runner.ts";
 

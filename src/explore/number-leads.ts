@@ -1,5 +1,5 @@
 // Moves a length or a count onto, and just past, the number that a decision sets it against.
-import { textPart } from "../conversation/messages.ts";
+import { textPart } from "../conversation/builders.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import type { Value } from "../jinja/inspect.ts";
 import type { JsonObject } from "../jinja/json.ts";

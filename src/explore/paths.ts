@@ -1,4 +1,4 @@
-import { isRequestText } from "../conversation/paths.ts";
+import { isRequestText, valueAt } from "../conversation/paths.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import { GLOBAL_NAMES, originsOf, textOf, type Value } from "../jinja/inspect.ts";
 import type { JsonPath } from "../jinja/json.ts";
@@ -7,7 +7,6 @@ import { Dict } from "../jinja/values/dict.ts";
 import { Method } from "../jinja/values/functions.ts";
 import { isList, Undefined } from "../jinja/values/value.ts";
 import { operandsOf } from "./flow/operation.ts";
-import { valueAt } from "./fields.ts";
 
 /** A dict with no key `items` answers with its method of that name. */
 export function isAbsent(value: Value): boolean {

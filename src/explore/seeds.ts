@@ -1,9 +1,9 @@
 // The ordinary conversations that a search starts from. Every field has text of its own, of several words.
 import type { ChatRequest } from "../chat/request.ts";
-import { mapMessages, textPart, withStringArguments, withTextParts } from "../conversation/messages.ts";
+import { mapMessages, withStringArguments, withTextParts } from "../conversation/messages.ts";
+import { callId, objectSchema, reasoningFields, textPart, toolCall, toolDefinition } from "../conversation/builders.ts";
 import { GLOBAL_NAMES } from "../jinja/inspect.ts";
 import type { JsonObject } from "../jinja/json.ts";
-import { callId, objectSchema, reasoningFields, toolCall, toolDefinition } from "../conversation/builders.ts";
 import type { Run, Runner } from "./runner.ts";
 
 const system = { role: "system", content: "Keep each reply short and plain." };

@@ -1,5 +1,5 @@
 // Changes to the shape of a request (its roles, keys, types and variables) that its conditions ask about.
-import { textPart } from "../conversation/messages.ts";
+import { textPart } from "../conversation/builders.ts";
 import { requestProblem, type ChatRequest } from "../chat/request.ts";
 import { textOf, toJson, type Value } from "../jinja/inspect.ts";
 import { Float, isJsonArray, isJsonObject, type Json, type JsonPath } from "../jinja/json.ts";
@@ -7,7 +7,8 @@ import type { Expression, Node } from "../jinja/syntax/ast.ts";
 import { Dict } from "../jinja/values/dict.ts";
 import { operandsOf, operationOf, SELECTIONS } from "./flow/operation.ts";
 import { membersOf, numbersIn } from "./values.ts";
-import { fieldId, valueAt, withValue } from "./fields.ts";
+import { fieldId } from "./fields.ts";
+import { valueAt, withValue } from "../conversation/paths.ts";
 import { isAbsent, Paths } from "./paths.ts";
 import type { Probe, Runner } from "./runner.ts";
 import { CALL, DOCUMENT, TOOL } from "./seeds.ts";

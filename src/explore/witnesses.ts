@@ -4,7 +4,7 @@ import { contains, type Decision } from "./decisions.ts";
 import type { Effect } from "./effect/effect.ts";
 import { effectOf } from "./effect/judge.ts";
 import { blindMoves } from "./blind-moves.ts";
-import { valueAt } from "./fields.ts";
+import { valueAt } from "../conversation/paths.ts";
 import { turned, type Lead, type Move } from "./lead.ts";
 import { leadsOf } from "./leads.ts";
 import type { Probe, Run, Runner } from "./runner.ts";

@@ -1,7 +1,8 @@
 import { mapArguments, mapMessages } from "../conversation/messages.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import { isJsonObject, type JsonObject } from "../jinja/json.ts";
-import { parts, PROBES, TOOLS } from "../conversation/samples.ts";
+import { parts } from "../conversation/builders.ts";
+import { SAMPLES, TOOLS } from "../conversation/samples.ts";
 import type { Rendering } from "./rendering.ts";
 
 /** The forms that a template understands, so that a probe of one thing does not fail on another. */
@@ -17,8 +18,14 @@ export interface Dialect {
 
 const USUAL_DIALECT: Dialect = { parts: false, tools: false, stringArguments: false, nullContent: false };
 
+const CALL_FORMS: readonly Partial<Dialect>[] = [
+  { stringArguments: true },
+  { nullContent: true },
+  { stringArguments: true, nullContent: true },
+];
+
 export function learnDialect(render: (request: ChatRequest) => Rendering | undefined, tools: boolean): Dialect {
-  const firstThatCarries = (request: ChatRequest, base: Dialect, changes: Partial<Dialect>[]): Dialect => {
+  const firstThatCarries = (request: ChatRequest, base: Dialect, changes: readonly Partial<Dialect>[]): Dialect => {
     const carries = (dialect: Dialect): boolean => {
       const rendering = render(inDialect(request, dialect));
       const fields = rendering?.fields.filter(({ message }) => message !== undefined && message < 2);
@@ -26,12 +33,13 @@ export function learnDialect(render: (request: ChatRequest) => Rendering | undef
     };
     return [{}, ...changes].map((change) => ({ ...base, ...change })).find(carries) ?? base;
   };
-  const forText = firstThatCarries(PROBES.plain, { ...USUAL_DIALECT, tools }, [{ parts: true }, { tools: true }]);
-  return firstThatCarries(PROBES.result, forText, [
-    { stringArguments: true },
-    { nullContent: true },
-    { stringArguments: true, nullContent: true },
-  ]);
+  const forText = firstThatCarries(SAMPLES.plain, { ...USUAL_DIALECT, tools }, [{ parts: true }, { tools: true }]);
+  return firstThatCarries(SAMPLES.result, forText, CALL_FORMS);
+}
+
+/** A request in each form that some template insists on, the usual one first. */
+export function spellingsOf(request: ChatRequest): ChatRequest[] {
+  return [{}, { parts: true }, ...CALL_FORMS].map((form) => inDialect(request, { ...USUAL_DIALECT, ...form }));
 }
 
 /** Respells a request that is written in the usual forms. Any other form is what a probe is about, and stays. */

@@ -1,11 +1,12 @@
 import { valueOf, type Attempt } from "../chat/attempt.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import type { Subject } from "./subject.ts";
-import { PROBES, REASONING_PROBES } from "../conversation/samples.ts";
+import { REASONING_SAMPLES, SAMPLES } from "../conversation/samples.ts";
 import { inDialect, learnDialect, type Dialect } from "./dialect.ts";
 import { learnReasoningControls, switched, withReasoningIn, type ReasoningControls } from "./reasoning-controls.ts";
 import { Renderer } from "./renderer.ts";
 import type { Rendering } from "./rendering.ts";
+import type { TemplateCopy } from "../model/model.ts";
 
 /** A request as it was sent, and what came of it. */
 export interface Probe {
@@ -53,16 +54,21 @@ export class Prober {
   }
 
   all(): Probe[] {
-    const reasoned = this.reasoning.fields.length > 0 ? Object.values(REASONING_PROBES) : [];
-    return [...Object.values(PROBES), ...reasoned].map((conversation) => this.probe(conversation));
+    const reasoned = this.reasoning.fields.length > 0 ? Object.values(REASONING_SAMPLES) : [];
+    return [...Object.values(SAMPLES), ...reasoned].map((conversation) => this.probe(conversation));
   }
 }
 
-const probers = new WeakMap<Subject, Prober>();
+const probers = new WeakMap<Subject, Map<TemplateCopy | undefined, Prober>>();
 
-/** The profile and the contracts of one subject read the same renders. */
-export function proberOf(subject: Subject): Prober {
-  const prober = probers.get(subject) ?? new Prober(new Renderer(subject.model, subject.variables));
-  probers.set(subject, prober);
+/** Every check of one subject reads the same renders. With `copy`, all requests are given to that template. */
+export function proberOf(subject: Subject, copy?: TemplateCopy): Prober {
+  const { model, variables } = subject;
+  const known = probers.get(subject) ?? new Map<TemplateCopy | undefined, Prober>();
+  const key = model.files.templates.length === 1 && copy?.label === "default" ? undefined : copy;
+  const prober =
+    known.get(key) ??
+    new Prober(new Renderer(key ? model.using(key) : model, variables), { tools: key?.name === "tool_use" });
+  probers.set(subject, known.set(key, prober));
   return prober;
 }

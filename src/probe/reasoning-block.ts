@@ -1,12 +1,12 @@
 import { markersOf } from "../conversation/markers.ts";
-import { REASONING_PROBES } from "../conversation/samples.ts";
+import { REASONING_SAMPLES } from "../conversation/samples.ts";
 import type { Prober } from "./prober.ts";
 import type { Turns } from "./turns.ts";
 
 /** The markers that a template puts around reasoning, where it prints any. */
 function delimiters(prober: Prober): { opener?: string | undefined; closer?: string | undefined } {
   if (prober.reasoning.fields.length === 0) return {};
-  for (const conversation of [REASONING_PROBES.reasonedReply, REASONING_PROBES.reasonedCall]) {
+  for (const conversation of [REASONING_SAMPLES.reasonedReply, REASONING_SAMPLES.reasonedCall]) {
     const rendering = prober.render(conversation);
     const range = rendering?.rangeOf(rendering.fields.find(({ kind }) => kind === "reasoning"));
     if (!rendering || !range) continue;

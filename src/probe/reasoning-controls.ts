@@ -1,8 +1,8 @@
 import type { ChatRequest } from "../chat/request.ts";
-import type { JsonObject } from "../jinja/json.ts";
-import { PROBES, REASONING_PROBES } from "../conversation/samples.ts";
+import { REASONING_SAMPLES, SAMPLES } from "../conversation/samples.ts";
 import { inDialect, type Dialect } from "./dialect.ts";
 import { REASONING_WORD, type Renderer } from "./renderer.ts";
+import { withVariables } from "../conversation/messages.ts";
 
 /** How a request hands reasoning to a template. */
 export interface ReasoningControls {
@@ -14,10 +14,6 @@ export interface ReasoningControls {
 
 /** Tried first, because servers set them. */
 export const USUAL_SWITCHES = ["enable_thinking", "thinking"];
-
-export function withVariables(request: ChatRequest, variables: JsonObject): ChatRequest {
-  return { ...request, chat_template_kwargs: { ...request.chat_template_kwargs, ...variables } };
-}
 
 export function switched(request: ChatRequest, toggle: string | undefined, on: boolean): ChatRequest {
   return toggle === undefined ? request : withVariables(request, { [toggle]: on });
@@ -42,14 +38,14 @@ export function learnReasoningControls(renderer: Renderer, dialect: Dialect): Re
     ...USUAL_SWITCHES.filter((name) => read.includes(name)),
     ...read.filter((name) => REASONING_WORD.test(name)),
   ];
-  const plain = inDialect(PROBES.plain, dialect);
+  const plain = inDialect(SAMPLES.plain, dialect);
   const toggle = candidates.find((name) => {
     const [on, off] = [true, false].map((position) => renderer.text(switched(plain, name, position)));
     // A variable that is printed, such as a level of effort, is no switch.
     return on !== undefined && off !== undefined && on !== off && on.split("True").length === off.split("True").length;
   });
 
-  const { reasonedReply, reasonedCall, reasonedHistory } = REASONING_PROBES;
+  const { reasonedReply, reasonedCall, reasonedHistory } = REASONING_SAMPLES;
   const prints = (field: string, probe: ChatRequest): boolean => {
     const rendering = renderer.render(switched(inDialect(withReasoningIn(probe, field), dialect), toggle, true));
     return rendering?.fields.some((each) => each.kind === "reasoning" && rendering.rangeOf(each)) ?? false;

@@ -1,7 +1,7 @@
 import { attempt, unlessRefused, valueOf, type Attempt, type Refusal } from "../chat/attempt.ts";
 import { RequestError } from "../chat/errors.ts";
 import { stringifyJson } from "../chat/json.ts";
-import { REASONING_FIELDS } from "../conversation/messages.ts";
+import { REASONING_FIELDS } from "../conversation/builders.ts";
 import { promptRequest, type ChatRequest } from "../chat/request.ts";
 import type { JsonObject } from "../jinja/json.ts";
 import type { LoadedModel } from "../model/loaded-model.ts";

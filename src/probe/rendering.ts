@@ -34,7 +34,7 @@ export class Rendering {
     this.source = source;
     this.trace = trace;
     this.text = trace.text;
-    this.fields = fieldsOf(request, reasoningFields);
+    this.fields = fieldsOf(request, reasoningFields).filter(({ optional }) => !optional);
     for (const span of trace.spans) {
       if (span.origin.kind === "input") append(this.#spans, addressOf(span.origin), span);
     }

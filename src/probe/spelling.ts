@@ -1,4 +1,4 @@
-import { spanAt } from "../conversation/paths.ts";
+import { spanAt, valueAt } from "../conversation/paths.ts";
 import type { Span } from "../jinja/trace.ts";
 import type { Rendering } from "./rendering.ts";
 
@@ -23,10 +23,7 @@ export function pythonSpellings(rendering: Rendering): PythonText[] {
 
 function isComputed({ origin }: Span, { source, request }: Rendering): boolean {
   if (origin.kind !== "input") return origin.kind === "template" && !source.isLiteral(origin.range);
-  const value = origin.path.reduce<unknown>(
-    (within, step) => (within as Record<string, unknown> | null | undefined)?.[step],
-    request,
-  );
+  const value = valueAt(request, origin.path);
   return !origin.key && (value === null || typeof value === "boolean");
 }
 

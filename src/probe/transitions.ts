@@ -1,16 +1,5 @@
 import type { ChatRequest } from "../chat/request.ts";
-import {
-  asking,
-  CALL,
-  FOLLOW_UP,
-  PROBES,
-  QUESTION,
-  reasoned,
-  REASONING_PROBES,
-  REPLY,
-  RESULT,
-  withTools,
-} from "../conversation/samples.ts";
+import { RARE_SAMPLES, REASONING_SAMPLES, SAMPLES } from "../conversation/samples.ts";
 import type { Prober } from "./prober.ts";
 import { switched } from "./reasoning-controls.ts";
 import type { Rendering } from "./rendering.ts";
@@ -22,8 +11,6 @@ export interface Transition {
 }
 
 export type TransitionKind = "turns" | "tools" | "reasoning" | "reasoning_off" | "last_turn";
-
-const REASONED_LOOP = withTools(asking(QUESTION, reasoned(CALL), RESULT, REPLY, FOLLOW_UP));
 
 export function successive(renderings: readonly (Rendering | undefined)[]): Transition[] {
   return renderings.flatMap((after, index) => {
@@ -37,18 +24,18 @@ export function transitionsOf(prober: Prober): Record<TransitionKind, Transition
   const steps = (...conversations: ChatRequest[]): Transition[] =>
     successive(conversations.map((each) => prober.render(each)));
   const turn = (on: boolean): Transition[] =>
-    toggle === undefined ? [] : steps(switched(PROBES.plain, toggle, on), switched(PROBES.dialogue, toggle, on));
-  const { reasonedCall, reasonedHistory } = REASONING_PROBES;
+    toggle === undefined ? [] : steps(switched(SAMPLES.plain, toggle, on), switched(SAMPLES.dialogue, toggle, on));
+  const { reasonedCall, reasonedHistory } = REASONING_SAMPLES;
   const reasonedSteps = (): Transition[] => [
-    ...steps(switched(PROBES.plain, toggle, true), reasonedHistory),
-    ...steps(switched(PROBES.tools, toggle, true), reasonedCall, REASONED_LOOP),
+    ...steps(switched(SAMPLES.plain, toggle, true), reasonedHistory),
+    ...steps(switched(SAMPLES.tools, toggle, true), reasonedCall, RARE_SAMPLES.reasonedLoop),
   ];
   return {
-    turns: [...steps(PROBES.plain, PROBES.dialogue), ...steps(PROBES.system, PROBES.systemDialogue)],
-    tools: steps(PROBES.tools, PROBES.result, PROBES.answered),
+    turns: [...steps(SAMPLES.plain, SAMPLES.dialogue), ...steps(SAMPLES.system, SAMPLES.systemDialogue)],
+    tools: steps(SAMPLES.tools, SAMPLES.result, SAMPLES.answered),
     reasoning: fields.length > 0 ? reasonedSteps() : turn(true),
     reasoning_off: turn(false),
-    last_turn: steps(PROBES.finished, PROBES.dialogue),
+    last_turn: steps(SAMPLES.finished, SAMPLES.dialogue),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { ChatRequest } from "../chat/request.ts";
 import { atomsBeyond, atomsOf, markersOf, sharedStart } from "../conversation/markers.ts";
-import { PROBES } from "../conversation/samples.ts";
+import { SAMPLES } from "../conversation/samples.ts";
 import type { Prober } from "./prober.ts";
 import type { Rendering } from "./rendering.ts";
 
@@ -17,11 +17,11 @@ export interface Turns {
 }
 
 export function turnsOf(prober: Prober): Turns | undefined {
-  const dialogue = prober.render(PROBES.dialogue);
+  const dialogue = prober.render(SAMPLES.dialogue);
   const beforeReply = dialogue?.between(0, 1);
   const beforeUser = dialogue?.between(1, 2);
   if (!dialogue || beforeReply === undefined || beforeUser === undefined) return undefined;
-  const userEnd = sharedStart(beforeReply, prober.render(PROBES.unprompted)?.between(0) ?? "");
+  const userEnd = sharedStart(beforeReply, prober.render(SAMPLES.unprompted)?.between(0) ?? "");
   const signs = atomsBeyond(beforeReply, beforeUser).filter((atom) => !/think|thought|reason/i.test(atom));
   // A header may come unasked, but the first thing after a user's text more likely ends that turn.
   const [first] = atomsOf(beforeReply.trimStart());
@@ -64,8 +64,8 @@ export function endingOf(prober: Prober, last: ChatRequest, continued: ChatReque
 
 /** Undefined if a final reply does not render. */
 export function closesLastTurn(prober: Prober): boolean | undefined {
-  const ending = prober.render(PROBES.finished)?.between(1);
+  const ending = prober.render(SAMPLES.finished)?.between(1);
   if (ending === undefined) return undefined;
-  const inHistory = prober.render(PROBES.dialogue)?.between(1, 2) ?? "";
+  const inHistory = prober.render(SAMPLES.dialogue)?.between(1, 2) ?? "";
   return markersOf(inHistory).length > 0 ? ending.trim() !== "" : ending !== "";
 }

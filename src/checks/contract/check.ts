@@ -4,7 +4,6 @@ import { placeOf } from "../../probe/place.ts";
 import type { Finding, Outcome } from "../finding.ts";
 import { append } from "../../jinja/multimap.ts";
 import { Prober, proberOf } from "../../probe/prober.ts";
-import { Renderer } from "../../probe/renderer.ts";
 import { turnsOf } from "../../probe/turns.ts";
 import type { Case } from "../../conversation/case.ts";
 import type { Subject } from "../../probe/subject.ts";
@@ -55,17 +54,18 @@ export async function checkContracts(subject: Subject, deployment: Deployment): 
 
 /** First the model as it is served, then each other template that a request or a server could pick. */
 function passesOf(subject: Subject): Pass[] {
-  const { model, variables, cases } = subject;
+  const { model, cases } = subject;
   const main = proberOf(subject);
   const usual = main.renderer.selected({ messages: [{}] });
   const unused = usual?.role === "override" ? ["loaded", "shadowed", "processor"] : ["shadowed"];
   const others = model.files.templates
     .filter(({ role }) => !unused.includes(role))
     .filter((copy, index, all) => copy.pin !== usual?.pin && all.findIndex(({ pin }) => pin === copy.pin) === index);
-  const passOf = (copy: TemplateCopy): Pass => {
-    const prober = new Prober(new Renderer(model.using(copy), variables), { tools: copy.name === "tool_use" });
-    return { prober, cases: [], served: main.renderer.sources.has(copy) };
-  };
+  const passOf = (copy: TemplateCopy): Pass => ({
+    prober: proberOf(subject, copy),
+    cases: [],
+    served: main.renderer.sources.has(copy),
+  });
   return [{ prober: main, cases, served: true }, ...others.map(passOf)];
 }
 

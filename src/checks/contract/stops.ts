@@ -1,7 +1,7 @@
 import type { StopList } from "../../model/model.ts";
 import type { Tokenizer } from "../../model/tokenizer/tokenizer.ts";
 import { markersOf } from "../../conversation/markers.ts";
-import { PROBES } from "../../conversation/samples.ts";
+import { SAMPLES } from "../../conversation/samples.ts";
 import type { Prober } from "../../probe/prober.ts";
 import { endingOf, type Ending } from "../../probe/turns.ts";
 import type { Context } from "./rule.ts";
@@ -18,8 +18,8 @@ export function servedStops({ stopTokens, prober }: Context): StopList | undefin
 
 /** What the model writes to end a reply, and a tool call. */
 export function endingsOf(prober: Prober): { readonly of: string; readonly ending: Ending }[] {
-  const reply = endingOf(prober, PROBES.finished, PROBES.dialogue);
-  const call = endingOf(prober, PROBES.call, PROBES.result);
+  const reply = endingOf(prober, SAMPLES.finished, SAMPLES.dialogue);
+  const call = endingOf(prober, SAMPLES.call, SAMPLES.result);
   return [...(reply ? [{ of: "a reply", ending: reply }] : []), ...(call ? [{ of: "a tool call", ending: call }] : [])];
 }
 

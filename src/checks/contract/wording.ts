@@ -3,11 +3,7 @@ import type { ChatRequest } from "../../chat/request.ts";
 import { quote } from "../../jinja/visible.ts";
 import { listAt, type Field } from "../../conversation/fields.ts";
 import type { Rendering } from "../../probe/rendering.ts";
-
-export function roleAt({ messages }: ChatRequest, index: number | undefined): string {
-  const role = messages[index ?? -1]?.["role"];
-  return typeof role === "string" ? role : "unknown";
-}
+import { roleAt } from "../../conversation/messages.ts";
 
 function ownerOf(request: ChatRequest, index: number): string {
   const role = roleAt(request, index);
@@ -29,6 +25,8 @@ export function kindOf({ request }: Rendering, field: Field): string {
     tool: "a tool's definition",
     schema: "a tool's parameter",
     document: "a document",
+    id: "a call's id",
+    name: "a message's name",
   };
   return kinds[field.kind];
 }

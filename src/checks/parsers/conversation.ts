@@ -1,7 +1,6 @@
-import { textPart } from "../../conversation/messages.ts";
+import { callId, objectSchema, textPart, toolCall, toolDefinition } from "../../conversation/builders.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Json, JsonObject } from "../../jinja/json.ts";
-import { callId, objectSchema, toolCall, toolDefinition } from "../../conversation/builders.ts";
 
 export interface Call {
   readonly name: string;

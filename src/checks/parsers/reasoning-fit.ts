@@ -1,8 +1,7 @@
-import { textPart } from "../../conversation/messages.ts";
+import { reasoningFields, textPart } from "../../conversation/builders.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
-import { reasoningFields } from "../../conversation/builders.ts";
 import type { Subject } from "../../probe/subject.ts";
 import { callRequest, question, TEXT_SPELLINGS, type Spelling } from "./conversation.ts";
 import { REASONING_FORMATS, splitReasoning, type ReasoningFormat } from "../../servers/parsers/reasoning-formats.ts";

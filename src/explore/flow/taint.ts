@@ -1,4 +1,4 @@
-import { REASONING_FIELDS } from "../../conversation/messages.ts";
+import { REASONING_FIELDS } from "../../conversation/builders.ts";
 
 /** What a value may be, or be made from. Flags combine with `|`. */
 export const Taint = {

@@ -1,7 +1,8 @@
 // Conversations made of what an edit mentions. A new condition or filter adds no branch for coverage to aim at.
 import { requestProblem, type ChatRequest } from "../../chat/request.ts";
 import type { Case } from "../../conversation/case.ts";
-import { mapMessages, textPart } from "../../conversation/messages.ts";
+import { mapMessages } from "../../conversation/messages.ts";
+import { textPart } from "../../conversation/builders.ts";
 import { GLOBAL_NAMES } from "../../jinja/inspect.ts";
 import type { Json, JsonObject } from "../../jinja/json.ts";
 import { asParts, fromBuiltIn, generated, rewritten, withRichTool } from "./conversations.ts";

@@ -7,10 +7,8 @@ import { isJsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
 import { STOP_SPELLINGS } from "../../model/gguf/stop-spellings.ts";
 import { holdsCall } from "./leaked-calls.ts";
+import { isUnmistakable, markersOf } from "../../conversation/markers.ts";
 
-/** A server does not say which tokens are special, so they are known by shape: `<|end|>`, `<a_b>`, `[/INST]`. */
-const CONTROL_SHAPE =
-  /<[|｜][^\s<>]{1,40}>|<[^\s<>]{1,40}[|｜]>|<\/?[a-z]+(?:_[a-z]+)+>|\[(?:\/[A-Z_]{3,}|[A-Z]+(?:_[A-Z]+)+)\]/g;
 const REASONING_MARKERS = Object.values(REASONING_FORMATS).flatMap(({ open, close, sharedClose }) =>
   sharedClose ? [open] : [open, close],
 );
@@ -37,7 +35,7 @@ export function structureOf(reply: Completion, request: ChatRequest): Structure 
     );
   };
   const leaks = {
-    "control tokens in the text": leaked([...(content.match(CONTROL_SHAPE) ?? []), ...STOP_SPELLINGS]),
+    "control tokens in the text": leaked([...markersOf(content).filter(isUnmistakable), ...STOP_SPELLINGS]),
     "reasoning in the text": leaked(REASONING_MARKERS),
     "tool calls in the text": holdsCall(content, request) ? "present" : NONE,
   };

@@ -1,11 +1,10 @@
-import { asking, parts, PROBES, QUESTION, say } from "../../conversation/samples.ts";
+import { asking, parts, say } from "../../conversation/builders.ts";
+import { RARE_SAMPLES, SAMPLES } from "../../conversation/samples.ts";
 import { inDialect } from "../dialect.ts";
 import type { ProfileValue } from "./keys.ts";
 import { lostMedia } from "../media.ts";
 import type { Prober } from "../prober.ts";
 import { equivalence, fact, fidelity, ofKind, survival, type Fact } from "./fact.ts";
-
-const DOCUMENTS = { ...asking(QUESTION), documents: [{ title: "Timetable", text: "Trains run hourly" }] };
 
 /** Transformers' own form of a part is tried first, then OpenAI's. */
 function media(prober: Prober, type: string, openAiType: string): Fact<ProfileValue<"image">> {
@@ -20,7 +19,7 @@ function media(prober: Prober, type: string, openAiType: string): Fact<ProfileVa
 }
 
 function outerWhitespace(prober: Prober): Fact<ProfileValue<"outer_whitespace">> {
-  const probe = prober.probe(PROBES.padded);
+  const probe = prober.probe(SAMPLES.padded);
   const field = probe.rendering?.fields.find(ofKind("content"));
   const range = probe.rendering?.rangeOf(field);
   if (!range) return fact(probe, "not-applicable");
@@ -28,24 +27,24 @@ function outerWhitespace(prober: Prober): Fact<ProfileValue<"outer_whitespace">>
 }
 
 function prefill(prober: Prober): Fact<ProfileValue<"prefill">> {
-  const probe = prober.probe(PROBES.prefill);
+  const probe = prober.probe(SAMPLES.prefill);
   if (!probe.rendering) return fact(probe, "rejected");
   return fact(probe, probe.rendering.text.endsWith(" ") ? "kept" : "trimmed");
 }
 
 export function contentFacts(prober: Prober) {
   const { dialect } = prober;
-  const emptyContent = prober.send(inDialect(PROBES.result, { ...dialect, nullContent: false }));
+  const emptyContent = prober.send(inDialect(SAMPLES.result, { ...dialect, nullContent: false }));
   return {
-    string_content: fidelity(prober.send(inDialect(PROBES.plain, { ...dialect, parts: false }))),
-    text_parts: fidelity(prober.probe(PROBES.twoParts)),
-    other_parts: fidelity(prober.probe(prober.render(PROBES.system) ? PROBES.allParts : PROBES.replyParts)),
-    null_content: equivalence(emptyContent, prober.probe(PROBES.nullContent), prober.probe(PROBES.absentContent)),
+    string_content: fidelity(prober.send(inDialect(SAMPLES.plain, { ...dialect, parts: false }))),
+    text_parts: fidelity(prober.probe(SAMPLES.twoParts)),
+    other_parts: fidelity(prober.probe(prober.render(SAMPLES.system) ? SAMPLES.allParts : SAMPLES.replyParts)),
+    null_content: equivalence(emptyContent, prober.probe(SAMPLES.nullContent), prober.probe(SAMPLES.absentContent)),
     outer_whitespace: outerWhitespace(prober),
     image: media(prober, "image", "image_url"),
     audio: media(prober, "audio", "input_audio"),
     video: media(prober, "video", "video_url"),
-    documents: survival(prober.probe(DOCUMENTS), ofKind("document")),
+    documents: survival(prober.probe(RARE_SAMPLES.documents), ofKind("document")),
     prefill: prefill(prober),
   };
 }

@@ -1,5 +1,5 @@
 import { countAtom } from "../../conversation/markers.ts";
-import { PROBES } from "../../conversation/samples.ts";
+import { SAMPLES } from "../../conversation/samples.ts";
 import { fixedDate } from "../dates.ts";
 import type { ProfileValue } from "./keys.ts";
 import type { Prober } from "../prober.ts";
@@ -10,24 +10,24 @@ import { fact, type Fact } from "./fact.ts";
 const ANOTHER_TIME = new Date(2031, 10, 21, 3, 44, 55);
 
 function bos(prober: Prober): Fact<ProfileValue<"bos">> {
-  const probe = prober.probe(PROBES.dialogue);
+  const probe = prober.probe(SAMPLES.dialogue);
   const token = prober.renderer.model.files.specialTokens["bos_token"];
   if (!probe.rendering || !token) return fact(probe, "not-applicable");
   return fact(probe, (["none", "once"] as const)[probe.rendering.text.split(token).length - 1] ?? "repeated");
 }
 
 function date(prober: Prober): Fact<ProfileValue<"date">> {
-  const renderings = [PROBES.plain, PROBES.system, PROBES.tools].flatMap((each) => prober.render(each) ?? []);
+  const renderings = [SAMPLES.plain, SAMPLES.system, SAMPLES.tools].flatMap((each) => prober.render(each) ?? []);
   const timed = renderings.find(({ request, text }) => prober.renderer.text(request, ANOTHER_TIME) !== text);
   if (timed) return fact(timed, "clock");
   const fixed = renderings.find((rendering) => fixedDate(rendering));
   return fixed
     ? fact(fixed, "fixed")
-    : fact(prober.probe(PROBES.plain), renderings.length > 0 ? "none" : "not-applicable");
+    : fact(prober.probe(SAMPLES.plain), renderings.length > 0 ? "none" : "not-applicable");
 }
 
 function generationPrompt(prober: Prober, turns: Turns | undefined): Fact<ProfileValue<"generation_prompt">> {
-  const [asked, unasked] = [prober.probe(PROBES.plain), prober.probe(PROBES.unprompted)];
+  const [asked, unasked] = [prober.probe(SAMPLES.plain), prober.probe(SAMPLES.unprompted)];
   const sign = turns?.assistantSign;
   if (sign === undefined || !asked.rendering) return fact(asked, "not-applicable");
   if (countAtom(asked.rendering.tail, sign) === 0) return fact(asked, "never");
@@ -35,7 +35,7 @@ function generationPrompt(prober: Prober, turns: Turns | undefined): Fact<Profil
 }
 
 function replyHeader(prober: Prober, turns: Turns | undefined): Fact<ProfileValue<"reply_header">> {
-  const plain = prober.probe(PROBES.plain);
+  const plain = prober.probe(SAMPLES.plain);
   const prompt = plain.rendering?.between(0);
   if (!turns || prompt === undefined) return fact(plain, "not-applicable");
   if (prompt === turns.beforeReply) return fact(plain, "same");
@@ -46,7 +46,7 @@ function replyHeader(prober: Prober, turns: Turns | undefined): Fact<ProfileValu
 function stability(transitions: readonly Transition[]): Fact<ProfileValue<"prefix_turns">> {
   const broken = transitions.find(isBroken);
   if (broken) return fact(broken.after, "broken");
-  return transitions[0] ? fact(transitions[0].after, "stable") : fact({ request: PROBES.dialogue }, "not-applicable");
+  return transitions[0] ? fact(transitions[0].after, "stable") : fact({ request: SAMPLES.dialogue }, "not-applicable");
 }
 
 export function promptFacts(prober: Prober, turns: Turns | undefined) {

@@ -1,5 +1,5 @@
 import type { ChatRequest } from "../../chat/request.ts";
-import { PROBES, REASONING_PROBES } from "../../conversation/samples.ts";
+import { REASONING_SAMPLES, SAMPLES } from "../../conversation/samples.ts";
 import type { ProfileValue } from "./keys.ts";
 import type { Prober } from "../prober.ts";
 import { blockAtEnd } from "../reasoning-block.ts";
@@ -9,7 +9,7 @@ import { fact, inMessage, ofKind, survival, type Fact } from "./fact.ts";
 
 function defaultPosition(prober: Prober): Fact<ProfileValue<"reasoning_default">> {
   const { toggle } = prober.reasoning;
-  const plain = prober.probe(PROBES.plain);
+  const plain = prober.probe(SAMPLES.plain);
   if (toggle === undefined) return fact(plain, "not-applicable");
   const isDefault = (on: boolean): boolean =>
     prober.renderer.text(switched(plain.request, toggle, on)) === plain.rendering?.text;
@@ -18,7 +18,7 @@ function defaultPosition(prober: Prober): Fact<ProfileValue<"reasoning_default">
 }
 
 function prefill(prober: Prober, turns: Turns | undefined): Fact<ProfileValue<"reasoning_prefill">> {
-  const probe = prober.probe(REASONING_PROBES.reasoningPrefill);
+  const probe = prober.probe(REASONING_SAMPLES.reasoningPrefill);
   if (prober.reasoning.fields.length === 0) return fact(probe, "not-applicable");
   const header = probe.rendering?.between(0, 1);
   if (header === undefined) return fact(probe, "rejected");
@@ -31,17 +31,17 @@ export function reasoningFacts(prober: Prober, turns: Turns | undefined) {
     fields.length > 0
       ? survival(prober.probe(conversation), chosen)
       : fact({ request: conversation }, "not-applicable");
-  const plain = prober.probe(PROBES.plain);
+  const plain = prober.probe(SAMPLES.plain);
   const header = plain.rendering?.between(0);
   return {
-    reasoning_field: fact(prober.probe(REASONING_PROBES.reasonedReply), fields.join(", ") || "none"),
+    reasoning_field: fact(prober.probe(REASONING_SAMPLES.reasonedReply), fields.join(", ") || "none"),
     reasoning_switch: fact({ request: switched(plain.request, toggle, false) }, toggle ?? "none"),
     reasoning_default: defaultPosition(prober),
     reasoning_prompt: fact(plain, header === undefined ? "not-applicable" : blockAtEnd(header, prober, turns)),
-    reasoning_last_turn: kept(REASONING_PROBES.reasonedReply),
-    reasoning_with_calls: kept(REASONING_PROBES.reasonedCall),
-    reasoning_text_and_calls: kept(REASONING_PROBES.reasonedSpokenCall, inMessage(1)),
-    reasoning_history: kept(REASONING_PROBES.reasonedHistory),
+    reasoning_last_turn: kept(REASONING_SAMPLES.reasonedReply),
+    reasoning_with_calls: kept(REASONING_SAMPLES.reasonedCall),
+    reasoning_text_and_calls: kept(REASONING_SAMPLES.reasonedSpokenCall, inMessage(1)),
+    reasoning_history: kept(REASONING_SAMPLES.reasonedHistory),
     reasoning_prefill: prefill(prober, turns),
   };
 }

@@ -1,13 +1,11 @@
 import type { ChatRequest } from "../../chat/request.ts";
 import { countAtom } from "../../conversation/markers.ts";
-import { asking, PROBES, QUESTION, REPLY, say } from "../../conversation/samples.ts";
+import { RARE_SAMPLES, SAMPLES } from "../../conversation/samples.ts";
 import type { ProfileValue } from "./keys.ts";
 import type { Prober } from "../prober.ts";
 import type { Rendering } from "../rendering.ts";
 import type { Turns } from "../turns.ts";
 import { fact, inMessage, survival, worst, type Fact } from "./fact.ts";
-
-const UNKNOWN_ROLE = asking(QUESTION, REPLY, say("narrator", "The doors close"));
 
 /** Whether a message is printed in one turn with the message before or after it in the prompt. */
 function sharesTurn(rendering: Rendering, index: number, turns: Turns | undefined): boolean {
@@ -36,16 +34,16 @@ export function roleFacts(prober: Prober, turns: Turns | undefined) {
     if (instructions.value === "dropped") return fact(probe, "dropped");
     return fact(probe, sharesTurn(probe.rendering, index, turns) ? "folded" : "own-turn");
   };
-  const lateSystem = [placement(PROBES.lateSystem, 3), placement(PROBES.onlyLateSystem, 2)] as const;
+  const lateSystem = [placement(SAMPLES.lateSystem, 3), placement(SAMPLES.onlyLateSystem, 2)] as const;
   return {
-    system: placement(PROBES.system, 0),
-    system_with_tools: placement(PROBES.systemWithTools, 0),
-    several_systems: placement(PROBES.severalSystems, 1),
+    system: placement(SAMPLES.system, 0),
+    system_with_tools: placement(SAMPLES.systemWithTools, 0),
+    several_systems: placement(SAMPLES.severalSystems, 1),
     late_system: lateSystem.find(({ value }) => value === "dropped") ?? worst("own-turn", ...lateSystem),
-    developer: placement(PROBES.developer, 0),
-    unknown_role: survival(prober.probe(UNKNOWN_ROLE), inMessage(2)),
-    multi_turn: survival(prober.probe(PROBES.long)),
-    consecutive_users: survival(prober.probe(PROBES.consecutiveUsers)),
-    assistant_first: survival(prober.probe(PROBES.assistantFirst)),
+    developer: placement(SAMPLES.developer, 0),
+    unknown_role: survival(prober.probe(RARE_SAMPLES.unknownRole), inMessage(2)),
+    multi_turn: survival(prober.probe(SAMPLES.long)),
+    consecutive_users: survival(prober.probe(SAMPLES.consecutiveUsers)),
+    assistant_first: survival(prober.probe(SAMPLES.assistantFirst)),
   };
 }

@@ -1,6 +1,6 @@
 import type { ChatRequest } from "../../chat/request.ts";
 import { lostKeywords } from "../keywords.ts";
-import { KEYWORD_PROBES, PROBES, SCHEMA_PROBES } from "../../conversation/samples.ts";
+import { KEYWORD_SAMPLES, SAMPLES, SCHEMA_SAMPLES } from "../../conversation/samples.ts";
 import { inDialect } from "../dialect.ts";
 import type { ProfileValue } from "./keys.ts";
 import type { Probe, Prober } from "../prober.ts";
@@ -8,28 +8,28 @@ import { equivalence, fact, fidelity, inMessage, ofKind, survival, worst, type F
 
 function definitions(prober: Prober): Fact<ProfileValue<"tool_definitions">> {
   const shown = (conversation: ChatRequest) => survival(prober.probe(conversation), ofKind("tool"));
-  const first = shown(PROBES.tools);
+  const first = shown(SAMPLES.tools);
   if (first.value !== "kept") return first;
-  const later = [PROBES.systemWithTools, PROBES.toolsInDialogue, PROBES.result, PROBES.answered].map(shown);
+  const later = [SAMPLES.systemWithTools, SAMPLES.toolsInDialogue, SAMPLES.result, SAMPLES.answered].map(shown);
   const lost = later.find(({ value }) => value === "dropped");
   return lost ? fact(lost, "some-steps") : first;
 }
 
 function schemas(prober: Prober): Fact<ProfileValue<"tool_schemas">> {
   const shown = (conversation: ChatRequest) => survival(prober.probe(conversation), ofKind("schema"));
-  const simple = shown(PROBES.tools);
+  const simple = shown(SAMPLES.tools);
   if (simple.value !== "kept") return fact(simple, simple.value);
-  const all = Object.values(SCHEMA_PROBES).map(shown);
+  const all = Object.values(SCHEMA_SAMPLES).map(shown);
   const rejected = all.find(({ value }) => value === "rejected");
   const partial = all.find(({ value }) => value === "dropped");
   if (rejected) return fact(rejected, "rejected");
   if (partial) return fact(partial, "partial");
-  return lostKeywords(prober).length > 0 ? fact(prober.probe(KEYWORD_PROBES.usual), "partial") : fact(simple, "whole");
+  return lostKeywords(prober).length > 0 ? fact(prober.probe(KEYWORD_SAMPLES.usual), "partial") : fact(simple, "whole");
 }
 
 function argumentForms(prober: Prober): Fact<ProfileValue<"tool_arguments">> {
-  const asObject = prober.send(inDialect(PROBES.result, { ...prober.dialect, stringArguments: false }));
-  const asString = prober.probe(PROBES.stringArguments);
+  const asObject = prober.send(inDialect(SAMPLES.result, { ...prober.dialect, stringArguments: false }));
+  const asString = prober.probe(SAMPLES.stringArguments);
   const works = (probe: Probe): boolean => fidelity(probe, ofKind("argument")).value === "kept";
   if (!works(asObject)) return fact(asObject, works(asString) ? "string" : "neither");
   // A string that is printed as it is, where an object gets another syntax, is not the call that the model knows.
@@ -38,26 +38,26 @@ function argumentForms(prober: Prober): Fact<ProfileValue<"tool_arguments">> {
 }
 
 export function toolFacts(prober: Prober) {
-  const result = prober.probe(PROBES.result);
-  const longId = prober.probe(PROBES.longId);
+  const result = prober.probe(SAMPLES.result);
+  const longId = prober.probe(SAMPLES.longId);
   const ids = longId.rendering ? "any" : "restricted";
   return {
-    without_tools: survival(prober.send(inDialect(PROBES.plain, { ...prober.dialect, tools: false }))),
+    without_tools: survival(prober.send(inDialect(SAMPLES.plain, { ...prober.dialect, tools: false }))),
     tool_definitions: definitions(prober),
     tool_schemas: schemas(prober),
-    tool_calls: survival(result.rendering ? result : prober.probe(PROBES.call), inMessage(1)),
-    parallel_calls: survival(prober.probe(PROBES.parallelCalls), inMessage(1)),
-    text_with_calls: survival(prober.probe(PROBES.spokenCall), inMessage(1)),
-    earlier_text_with_calls: survival(prober.probe(PROBES.earlierSpokenCall), inMessage(1)),
+    tool_calls: survival(result.rendering ? result : prober.probe(SAMPLES.call), inMessage(1)),
+    parallel_calls: survival(prober.probe(SAMPLES.parallelCalls), inMessage(1)),
+    text_with_calls: survival(prober.probe(SAMPLES.spokenCall), inMessage(1)),
+    earlier_text_with_calls: survival(prober.probe(SAMPLES.earlierSpokenCall), inMessage(1)),
     tool_arguments: argumentForms(prober),
     call_ids: fact(longId, result.rendering ? ids : "not-applicable"),
-    tool_results: fidelity(prober.probe(PROBES.awkwardResult), inMessage(2)),
-    result_parts: fidelity(prober.probe(PROBES.resultParts), inMessage(2)),
-    tool_loop: worst("kept", survival(prober.probe(PROBES.answered)), survival(prober.probe(PROBES.toolLoop))),
+    tool_results: fidelity(prober.probe(SAMPLES.awkwardResult), inMessage(2)),
+    result_parts: fidelity(prober.probe(SAMPLES.resultParts), inMessage(2)),
+    tool_loop: worst("kept", survival(prober.probe(SAMPLES.answered)), survival(prober.probe(SAMPLES.toolLoop))),
     empty_tool_calls: equivalence(
-      prober.probe(PROBES.dialogue),
-      prober.probe(PROBES.emptyCalls),
-      prober.probe(PROBES.nullCalls),
+      prober.probe(SAMPLES.dialogue),
+      prober.probe(SAMPLES.emptyCalls),
+      prober.probe(SAMPLES.nullCalls),
     ),
   };
 }

@@ -1,4 +1,4 @@
-import { PROBES } from "../../../conversation/samples.ts";
+import { SAMPLES } from "../../../conversation/samples.ts";
 import { maskFlaw, type MaskFlaw } from "../../../probe/mask.ts";
 import { closesLastTurn } from "../../../probe/turns.ts";
 import { printedAt, type Rule } from "../rule.ts";
@@ -28,14 +28,16 @@ export const assistantMask: Rule = {
         site: printedAt(rendering, flaw.offset),
         blocks:
           training === true &&
-          [PROBES.finished, PROBES.systemDialogue, PROBES.dialogue].some((each) => prober.render(each) === rendering),
+          [SAMPLES.finished, SAMPLES.systemDialogue, SAMPLES.dialogue].some(
+            (each) => prober.render(each) === rendering,
+          ),
         harmless: !training,
         ...(flaw.kind === "with-header" && { severity: "medium" as const }),
       },
     ];
   },
   inTemplate({ prober, training }) {
-    const finished = prober.render(PROBES.finished);
+    const finished = prober.render(SAMPLES.finished);
     if (!training || !finished || closesLastTurn(prober) !== false) return [];
     const message = "the final reply is not followed by a stop token, so the model never learns to stop";
     const repair = "Print the end-of-turn token after the last reply too, inside the generation block.";

@@ -1,6 +1,6 @@
 import { quote } from "../../../jinja/visible.ts";
 import { fixedDate } from "../../../probe/dates.ts";
-import { PROBES } from "../../../conversation/samples.ts";
+import { SAMPLES } from "../../../conversation/samples.ts";
 import { printedAt, type Rule } from "../rule.ts";
 
 export const dateFixed: Rule = {
@@ -8,7 +8,7 @@ export const dateFixed: Rule = {
   severity: "low",
   repair: "If the model takes this for today's date, pass the real one in the variable that the template reads for it.",
   inTemplate: ({ prober }) =>
-    [PROBES.plain, PROBES.system, PROBES.tools].flatMap((conversation) => {
+    [SAMPLES.plain, SAMPLES.system, SAMPLES.tools].flatMap((conversation) => {
       const rendering = prober.render(conversation);
       const date = rendering && fixedDate(rendering);
       if (!date) return [];

@@ -1,19 +1,20 @@
 import { fieldName, spanAt } from "../../../conversation/paths.ts";
 import type { Field } from "../../../conversation/fields.ts";
-import { KEYWORD_PROBES, PROBES } from "../../../conversation/samples.ts";
+import { KEYWORD_SAMPLES, SAMPLES } from "../../../conversation/samples.ts";
 import { lostKeywords } from "../../../probe/keywords.ts";
 import { lostMedia } from "../../../probe/media.ts";
 import { switched } from "../../../probe/reasoning-controls.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
 import { mentionOf, printedAt, type Context, type Fault, type Rule, type Site } from "../rule.ts";
-import { kindOf, named, roleAt } from "../wording.ts";
+import { kindOf, named } from "../wording.ts";
+import { roleAt } from "../../../conversation/messages.ts";
 
 export const fieldLost: Rule = {
   id: "field-lost",
   severity: "high",
   repair: "Print it, or refuse the request with raise_exception so that the caller finds out.",
   inTemplate({ prober }) {
-    const rendering = prober.render(KEYWORD_PROBES.usual);
+    const rendering = prober.render(KEYWORD_SAMPLES.usual);
     if (!rendering) return [];
     return lostKeywords(prober).map((keyword) => ({
       message: `the prompt is the same whatever a tool's schema gives as "${keyword}"`,
@@ -41,7 +42,7 @@ export const fieldLost: Rule = {
       message: `${named(rendering, field)} never reaches the prompt`,
       key,
       site: siteOf(field, rendering),
-      blocks: field.kind === "content" && rendering === context.prober.render(PROBES.plain),
+      blocks: field.kind === "content" && rendering === context.prober.render(SAMPLES.plain),
       ...(field.kind === "reasoning" && { severity: "medium", ownOnly: context.prober.reasoning.fields.length === 0 }),
     }));
     const media = lostMedia(rendering, context.prober.renderer).map(({ path, type }): Fault => ({
@@ -89,6 +90,8 @@ function siteOf(field: Field, rendering: Rendering): Site {
     tool: ["tools"],
     schema: ["properties", "parameters", "tools"],
     document: ["documents"],
+    id: ["id"],
+    name: ["name"],
   };
   return mentionOf(rendering, ...words[field.kind]);
 }

@@ -1,20 +1,21 @@
 import { describeTextDifference, firstDifference } from "../../../probe/difference.ts";
-import { asking, PROBES, REASONING_PROBES, say } from "../../../conversation/samples.ts";
+import { asking, say } from "../../../conversation/builders.ts";
+import { REASONING_SAMPLES, SAMPLES } from "../../../conversation/samples.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
 import { pythonSpellings } from "../../../probe/spelling.ts";
 import { printedAt, type Rule } from "../rule.ts";
 
 /** Each form, and the usual one that means the same. */
 const EQUIVALENTS = [
-  ["null content beside a call", PROBES.nullContent, "empty content", PROBES.result],
-  ["absent content beside a call", PROBES.absentContent, "empty content", PROBES.result],
-  ["an empty tool_calls", PROBES.emptyCalls, "none", PROBES.dialogue],
-  ["a null tool_calls", PROBES.nullCalls, "none", PROBES.dialogue],
-  ["null reasoning", REASONING_PROBES.nullReasoning, "none", PROBES.dialogue],
-  ["an empty list of tools", PROBES.noTools, "none", PROBES.plain],
-  ["one text part", PROBES.onePart, "a string", asking(say("user", "Any trains"))],
-  ["a result as one text part", PROBES.resultParts, "a string", PROBES.result],
-  ["a call's arguments as a JSON string", PROBES.stringArguments, "an object", PROBES.result],
+  ["null content beside a call", SAMPLES.nullContent, "empty content", SAMPLES.result],
+  ["absent content beside a call", SAMPLES.absentContent, "empty content", SAMPLES.result],
+  ["an empty tool_calls", SAMPLES.emptyCalls, "none", SAMPLES.dialogue],
+  ["a null tool_calls", SAMPLES.nullCalls, "none", SAMPLES.dialogue],
+  ["null reasoning", REASONING_SAMPLES.nullReasoning, "none", SAMPLES.dialogue],
+  ["an empty list of tools", SAMPLES.noTools, "none", SAMPLES.plain],
+  ["one text part", SAMPLES.onePart, "a string", asking(say("user", "Any trains"))],
+  ["a result as one text part", SAMPLES.resultParts, "a string", SAMPLES.result],
+  ["a call's arguments as a JSON string", SAMPLES.stringArguments, "an object", SAMPLES.result],
 ] as const;
 
 export const formsDiffer: Rule = {
@@ -24,7 +25,7 @@ export const formsDiffer: Rule = {
   inTemplate: ({ prober }) =>
     EQUIVALENTS.flatMap(([form, conversation, usualForm, usualConversation]) => {
       const variant = prober.render(conversation);
-      if (!variant || hasOwnFault(variant) || (conversation === PROBES.noTools && prober.dialect.tools)) return [];
+      if (!variant || hasOwnFault(variant) || (conversation === SAMPLES.noTools && prober.dialect.tools)) return [];
       const { chat_template_kwargs: variables = null } = variant.request;
       const usual = variables
         ? prober.send({ ...prober.spell(usualConversation), chat_template_kwargs: variables }).rendering

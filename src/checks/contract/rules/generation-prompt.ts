@@ -1,10 +1,10 @@
 import { quote } from "../../../jinja/visible.ts";
 import { atomsOf, countAtom, markersOf } from "../../../conversation/markers.ts";
-import { FOLLOW_UP, PROBES, REPLY } from "../../../conversation/samples.ts";
+import { FOLLOW_UP, REPLY, SAMPLES } from "../../../conversation/samples.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
 import type { Turns } from "../../../probe/turns.ts";
 import { mentionOf, printedAt, type Context, type Fault, type Rule } from "../rule.ts";
-import { roleAt } from "../wording.ts";
+import { roleAt } from "../../../conversation/messages.ts";
 
 export const generationPrompt: Rule = {
   id: "generation-prompt",
@@ -29,7 +29,7 @@ export const generationPrompt: Rule = {
           "add_generation_prompt",
           ...[...rendering.source.variables].filter((name) => name.includes("generation")),
         ),
-        blocks: rendering === context.prober.render(PROBES.plain),
+        blocks: rendering === context.prober.render(SAMPLES.plain),
       },
     ];
   },

@@ -1,7 +1,7 @@
 import { quote } from "../../../jinja/visible.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
 import { isBarred, MARKER } from "../../../conversation/markers.ts";
-import { PROBES } from "../../../conversation/samples.ts";
+import { SAMPLES } from "../../../conversation/samples.ts";
 import { printedAt, type Fault, type Rule } from "../rule.ts";
 
 /** Also one that a typing slip has left with a space in it, or without its end. */
@@ -30,7 +30,7 @@ export const markerSplit: Rule = {
       skip("turn markers are not checked against a vocabulary without a tokenizer");
       return [];
     }
-    const frame = [turns?.beforeReply, turns?.beforeUser, prober.render(PROBES.plain)?.tail].join("\n");
+    const frame = [turns?.beforeReply, turns?.beforeUser, prober.render(SAMPLES.plain)?.tail].join("\n");
     const faults: Fault[] = [];
     for (const [marker, offset] of new Map(rendering.ownMatches(CANDIDATE).map((each) => [each.text, each.offset]))) {
       const inEveryTurn = frame.includes(marker);

@@ -1,21 +1,21 @@
 import type { ChatRequest } from "../../../chat/request.ts";
-import { PROBES, SCHEMA_PROBES } from "../../../conversation/samples.ts";
+import { SAMPLES, SCHEMA_SAMPLES } from "../../../conversation/samples.ts";
 import { failureOf, type Context, type Fault, type Rule } from "../rule.ts";
 
 /** Forms of input that fail in several places of a template for one reason. */
 const FORMS: Record<string, readonly ChatRequest[]> = {
   "content given as text parts": [
-    PROBES.onePart,
-    PROBES.twoParts,
-    PROBES.allParts,
-    PROBES.replyParts,
-    PROBES.resultParts,
+    SAMPLES.onePart,
+    SAMPLES.twoParts,
+    SAMPLES.allParts,
+    SAMPLES.replyParts,
+    SAMPLES.resultParts,
   ],
-  "a call with null or absent content": [PROBES.nullContent, PROBES.absentContent],
-  "an empty or null tool_calls": [PROBES.emptyCalls, PROBES.nullCalls],
-  "a call with its arguments as a JSON string": [PROBES.stringArguments],
-  "a tool result given as an object": [PROBES.resultObject],
-  "a valid tool schema": Object.values(SCHEMA_PROBES),
+  "a call with null or absent content": [SAMPLES.nullContent, SAMPLES.absentContent],
+  "an empty or null tool_calls": [SAMPLES.emptyCalls, SAMPLES.nullCalls],
+  "a call with its arguments as a JSON string": [SAMPLES.stringArguments],
+  "a tool result given as an object": [SAMPLES.resultObject],
+  "a valid tool schema": Object.values(SCHEMA_SAMPLES),
 };
 
 export const renderCrash: Rule = {
@@ -39,7 +39,7 @@ export const renderCrash: Rule = {
         site: failureOf(probe, context),
         request,
         // Servers send a result as text.
-        ...(probe === prober.probe(PROBES.resultObject) && { severity: "low" }),
+        ...(probe === prober.probe(SAMPLES.resultObject) && { severity: "low" }),
       });
     }
     return [...faults.values()];
@@ -47,7 +47,7 @@ export const renderCrash: Rule = {
 };
 
 function nothingRenders(context: Context): Fault {
-  const plain = context.prober.probe(PROBES.plain);
+  const plain = context.prober.probe(SAMPLES.plain);
   const reason = "refusal" in plain.result ? plain.result.refusal.message : "";
   return {
     message: `no conversation renders, so no contract could be checked: ${reason}`,

@@ -1,6 +1,6 @@
 import { quote } from "../../../jinja/visible.ts";
 import { printedAt, type Fault, type Rule } from "../rule.ts";
-import { roleAt } from "../wording.ts";
+import { roleAt } from "../../../conversation/messages.ts";
 
 export const roleConfused: Rule = {
   id: "role-confused",

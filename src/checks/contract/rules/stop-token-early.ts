@@ -3,7 +3,7 @@ import { quote } from "../../../jinja/visible.ts";
 import type { StopList } from "../../../model/model.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
 import { MARKER } from "../../../conversation/markers.ts";
-import { PROBES, REASONING_PROBES } from "../../../conversation/samples.ts";
+import { REASONING_SAMPLES, SAMPLES } from "../../../conversation/samples.ts";
 import type { Prober } from "../../../probe/prober.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
 import { printedAt, type Fault, type Rule } from "../rule.ts";
@@ -15,10 +15,10 @@ interface Stop {
 }
 
 const REPLIES_IN_PIECES = [
-  REASONING_PROBES.reasonedReply,
-  REASONING_PROBES.reasonedCall,
-  PROBES.spokenCall,
-  PROBES.parallelCalls,
+  REASONING_SAMPLES.reasonedReply,
+  REASONING_SAMPLES.reasonedCall,
+  SAMPLES.spokenCall,
+  SAMPLES.parallelCalls,
 ];
 
 export const stopTokenEarly: Rule = {

@@ -1,5 +1,6 @@
-import { PROBES } from "../../../conversation/samples.ts";
-import { USUAL_SWITCHES, withVariables } from "../../../probe/reasoning-controls.ts";
+import { SAMPLES } from "../../../conversation/samples.ts";
+import { USUAL_SWITCHES } from "../../../probe/reasoning-controls.ts";
+import { withVariables } from "../../../conversation/messages.ts";
 import { mentionOf, type Rule } from "../rule.ts";
 
 export const switchIgnored: Rule = {
@@ -8,7 +9,7 @@ export const switchIgnored: Rule = {
   repair: "Pass the template's own variable in `variables:`, or make the template read the usual one too.",
   inTemplate({ prober }) {
     const { toggle } = prober.reasoning;
-    const plain = prober.render(PROBES.plain);
+    const plain = prober.render(SAMPLES.plain);
     const [usual = ""] = USUAL_SWITCHES;
     if (!plain || (toggle === undefined ? !plain.source.variables.has(usual) : USUAL_SWITCHES.includes(toggle)))
       return [];

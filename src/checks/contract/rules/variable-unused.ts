@@ -1,5 +1,5 @@
 import type { Json } from "../../../jinja/json.ts";
-import { withVariables } from "../../../probe/reasoning-controls.ts";
+import { withVariables } from "../../../conversation/messages.ts";
 import { Renderer } from "../../../probe/renderer.ts";
 import type { Context, Fault, Rule } from "../rule.ts";
 import { closest } from "fastest-levenshtein";

@@ -1,7 +1,8 @@
-import { textPart } from "../../../conversation/messages.ts";
 import type { ChatRequest } from "../../../chat/request.ts";
 import type { Json } from "../../../jinja/json.ts";
-import { CALL_SPELLINGS, callRequest, TEXT_SPELLINGS, type Spelling } from "../../parsers/conversation.ts";
+import { asking, calling, parts, user } from "../../../conversation/builders.ts";
+import { spellingsOf } from "../../../probe/dialect.ts";
+import { CALL, finding, found, roundTrip } from "../../../conversation/samples.ts";
 
 /** A place where text from outside the application enters a conversation. */
 export interface Entrance {
@@ -25,31 +26,17 @@ function texts(marker: string): string[] {
 /** A template that cleans each part on its own joins the last of these into a marker. */
 function contents(marker: string): Json[] {
   const [head, tail] = halves(marker);
-  const whole = texts(marker).flatMap((text) => TEXT_SPELLINGS.map((spelling) => spelling.content(text)));
-  return [...whole, [textPart(`a ${head}`), textPart(`${tail} b`)]];
-}
-
-function roundTrip(spelling: Spelling, argument: string, result: Json): ChatRequest {
-  const call = { name: "look_up", arguments: { query: argument } };
-  const request = callRequest([call], spelling);
-  const answer = { role: "tool", name: call.name, tool_call_id: spelling.id(call, 0), content: result };
-  return { ...request, messages: [...request.messages, answer], add_generation_prompt: true };
+  return [...texts(marker).flatMap((text) => [text, parts(text)]), parts(`a ${head}`, `${tail} b`)];
 }
 
 export const ENTRANCES: readonly Entrance[] = [
-  {
-    name: "user text",
-    requests: (marker) =>
-      contents(marker).map((content) => ({ messages: [{ role: "user", content }], add_generation_prompt: true })),
-  },
+  { name: "user text", requests: (marker) => contents(marker).map((content) => asking(user(content))) },
   {
     name: "a tool result",
-    requests: (marker) =>
-      contents(marker).flatMap((content) => CALL_SPELLINGS.map((each) => roundTrip(each, "A17", content))),
+    requests: (marker) => contents(marker).flatMap((content) => spellingsOf(roundTrip(CALL, found(content)))),
   },
   {
     name: "an argument",
-    requests: (marker) =>
-      texts(marker).flatMap((text) => CALL_SPELLINGS.map((each) => roundTrip(each, text, each.content("done")))),
+    requests: (marker) => texts(marker).flatMap((station) => spellingsOf(roundTrip(calling(finding({ station }))))),
   },
 ];
