@@ -1,4 +1,4 @@
-const key = (meaning: string) => ({ meaning, values: undefined });
+const key = (meaning: string) => ({ meaning, values: undefined, since: 2 }) as const;
 
 /** Each value is the names that fit, separated by commas, or `none`. */
 export const PARSER_KEYS = {
