@@ -1,28 +1,35 @@
-// Builds the library with tsc and bundles the command, which starts about 100 ms sooner that way.
+// Builds the library with tsc, and the command as one bundle with its bytecode; see src/cli/launch.ts.
 import { spawnSync } from "node:child_process";
 import { chmodSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
-if (process.argv.includes("--clean")) rmSync("dist", { recursive: true, force: true });
+const BIN = "dist/bin";
+
+rmSync(process.argv.includes("--clean") ? "dist" : BIN, { recursive: true, force: true });
 
 const compiled = spawnSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
 process.exitCode = compiled.status ?? 1;
 
+const { BUNDLE, compileBundle } = await import("../dist/cli/bundle.js");
+const forNode = { bundle: true, platform: "node", target: "node20", logLevel: "warning" };
+
+await build({ ...forNode, entryPoints: ["src/cli/launch.ts"], outfile: `${BIN}/chatgate.js`, format: "esm" });
+chmodSync(`${BIN}/chatgate.js`, 0o755);
+
 await build({
-  entryPoints: { chatgate: "src/cli/main.ts" },
-  outdir: "dist/bin",
-  bundle: true,
-  splitting: true,
-  platform: "node",
-  target: "node20",
-  format: "esm",
+  ...forNode,
+  entryPoints: ["src/cli/main.ts"],
+  outfile: `${BIN}/${BUNDLE}`,
+  format: "cjs",
   mainFields: ["module", "main"],
+  // Less text to read at each start. Names stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
   external: ["tokenizers", "@huggingface/*"],
-  // Bundled CommonJS packages still use require and __filename.
-  define: { __filename: "import.meta.filename" },
-  banner: {
-    js: 'import { createRequire as bundleRequire } from "node:module";\nconst require = bundleRequire(import.meta.url);',
-  },
-  logLevel: "warning",
+  // A module behind import() still runs only when it is asked for.
+  supported: { "dynamic-import": false },
+  define: { "import.meta": "importMeta", __filename: "importMeta.filename" },
+  banner: { js: "(function (require, importMeta) {" },
+  footer: { js: "})" },
 });
-chmodSync("dist/bin/chatgate.js", 0o755);
+compileBundle(BIN);

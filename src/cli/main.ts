@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { failureText } from "../gate/failure.ts";
@@ -52,4 +51,4 @@ process.on("uncaughtException", (error) => {
   fail(error);
   process.exit();
 });
-await program.parseAsync().catch(fail);
+program.parseAsync().catch(fail);
