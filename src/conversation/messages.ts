@@ -1,5 +1,5 @@
 // Questions about a request's messages, and edits that respell them.
-import { parseJson, stringifyJson } from "../chat/json.ts";
+import { parseJson, readJson, stringifyJson } from "../chat/json.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../jinja/json.ts";
 import { textPart } from "./builders.ts";
@@ -28,6 +28,11 @@ export function mapArguments(request: ChatRequest, edit: (args: Json | undefined
 /** As the OpenAI API has them. */
 export function withStringArguments(request: ChatRequest): ChatRequest {
   return mapArguments(request, (args) => (isJsonObject(args) ? stringifyJson(args) : args));
+}
+
+/** The object that arguments sent as JSON text stand for. Undefined for any other text. */
+export function argumentsIn(text: string): JsonObject | undefined {
+  return isJsonObject(readJson(text)) ? (parseJson(text) as JsonObject) : undefined;
 }
 
 export function withObjectArguments(request: ChatRequest): ChatRequest {

@@ -13,6 +13,8 @@ export interface Server {
   readonly tested: boolean;
   /** What the server builds this model's prompts with, such as "Harmony", where that is no template. */
   bypass?(files: ModelFiles): string | undefined;
+  /** A warning, where the source does not show whether the server would use its template. */
+  doubt?(files: ModelFiles): string | undefined;
   /** The template for a body, where that is not the one that transformers picks. */
   select?(body: Given, files: ModelFiles): TemplateCopy | undefined;
   /** Spellings of the tokens that the server's tokenizer puts around a prompt. */

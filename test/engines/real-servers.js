@@ -10,13 +10,15 @@ const GO_TEMPLATE = `{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ end }}<|im_start|>assistant
 `;
 
-export async function startVllm(program) {
+export async function startVllm(program, flags = []) {
   const config = { model_type: "llama", architectures: ["LlamaForCausalLM"], max_position_embeddings: 4096 };
   const folder = modelFolder(TEMPLATE, { "config.json": JSON.stringify(config) });
   const port = String(await freePort());
   const url = `http://127.0.0.1:${port}`;
   const env = { HOME: scratchFolder(), HF_HUB_OFFLINE: "1", VLLM_NO_USAGE_STATS: "1" };
-  const stop = await startServer(program, ["launch", "render", folder, "--host", "127.0.0.1", "--port", port], {
+  const tools = ["--enable-auto-tool-choice", "--tool-call-parser", "hermes"];
+  const args = ["launch", "render", folder, "--host", "127.0.0.1", "--port", port, ...tools, ...flags];
+  const stop = await startServer(program, args, {
     readyUrl: `${url}/version`,
     env: { ...env, VLLM_TARGET_DEVICE: "cpu", VLLM_HOST_IP: "127.0.0.1" },
   });
