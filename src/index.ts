@@ -6,7 +6,8 @@ export type { ChatRequest, RequestInput } from "./chat/request.ts";
 export { TemplateError } from "./jinja/errors.ts";
 export type { Json, JsonObject } from "./jinja/json.ts";
 export type { EncodeOptions, Model } from "./model/loaded-model.ts";
-export { loadModel, type LoadOptions } from "./model/open.ts";
+export type { ServerChoice } from "./servers/names.ts";
+export { loadModel, type LoadOptions } from "./servers/serve.ts";
 
 export { findControlTokens, type ControlTokenMatch } from "./guards/control-tokens.ts";
 export { HistoryError } from "./guards/history/error.ts";

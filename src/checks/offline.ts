@@ -14,6 +14,7 @@ import { positionAt } from "../jinja/position.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import type { Deployment } from "./contract/rule.ts";
 import type { PortabilityTarget } from "./portability/targets.ts";
+import { conversing } from "../probe/served.ts";
 
 /** What can be learnt from a model and its settings alone, with no lock and no engine. */
 export interface Analysis extends Outcome {
@@ -35,8 +36,11 @@ export interface AnalysisOptions extends Deployment, ConfiguredParsers {
   readonly expectsNoForgery?: boolean | undefined;
 }
 
-export async function analyse(subject: Subject, options: AnalysisOptions): Promise<Analysis> {
-  const security = auditSecurity(subject);
+export async function analyse(given: Subject, options: AnalysisOptions): Promise<Analysis> {
+  const subject = conversing(given);
+  // What a template hides, or needs of an engine, does not depend on today's server.
+  const { unserved } = subject.model;
+  const security = auditSecurity(unserved === subject.model ? subject : { ...subject, model: unserved });
   const [probed, forgery, invariants] = await Promise.all([
     probeProfile(subject),
     checkForgery(subject, { expectPrevented: options.expectsNoForgery ?? false }),
@@ -44,7 +48,7 @@ export async function analyse(subject: Subject, options: AnalysisOptions): Promi
   ]);
   const profile = { ...probed.profile, ...parserFacts(subject) };
   const contracts = await checkContracts(subject, options);
-  const portability = { findings: lintPortability(subject.model, options.portability), skipped: [] };
+  const portability = { findings: lintPortability(unserved, options.portability), skipped: [] };
   return {
     ...merged([security, forgery, invariants, checkParsers(subject, options), contracts, portability]),
     profile,

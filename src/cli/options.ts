@@ -1,4 +1,5 @@
 // Options that several commands share.
+import { SERVER_CHOICES } from "../servers/names.ts";
 import { InvalidArgumentError, Option } from "commander";
 
 export const SOURCE_HELP =
@@ -6,6 +7,11 @@ export const SOURCE_HELP =
 
 export const configOption = (): Option =>
   new Option("--config <file>", "the config; by default the nearest chatgate.yaml at or above this folder");
+
+export const serverOption = (): Option =>
+  new Option("--as <server>", "what turns a request into a prompt; behind a server, a request is an HTTP body").choices(
+    SERVER_CHOICES,
+  );
 
 export const verboseOption = (): Option => new Option("--verbose", "show every finding in full");
 

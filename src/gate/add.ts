@@ -25,10 +25,11 @@ import type { FleetOptions } from "./options.ts";
 import { planLock } from "./record/plan.ts";
 import type { ModelReport } from "./report.ts";
 import { vendor } from "./vendor.ts";
+import { chosenServer, type ServerOptions } from "../servers/serve.ts";
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
-export interface AddOptions extends FleetOptions {
+export interface AddOptions extends FleetOptions, ServerOptions {
   /** The template file that the server is given instead of the model's own. */
   readonly template?: string | undefined;
   /** A model folder that supplies the ids. */
@@ -62,6 +63,7 @@ export async function add(name: string, source: string, options: AddOptions = {}
     source: source.startsWith(HUB_PREFIX) ? source : fromConfig(source),
     template: fromConfig(options.template),
     tokenizer: fromConfig(options.tokenizer),
+    server: chosenServer(options),
     ids: options.uncheckedIds ? "unchecked" : undefined,
   };
   await extendedConfig(file, name, entry);

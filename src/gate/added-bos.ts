@@ -17,7 +17,8 @@ export async function addsBos({ files, tokenizer }: LoadedModel): Promise<boolea
 export function printsBos(model: LoadedModel, variables: JsonObject = {}): boolean {
   const bos = model.files.specialTokens["bos_token"];
   const prompts = BUILT_IN_CASES.flatMap(
-    ({ request }) => unlessRefused(() => model.render(promptRequest(request, variables), { now: fixedClock() })) ?? [],
+    ({ request }) =>
+      unlessRefused(() => model.unserved.render(promptRequest(request, variables), { now: fixedClock() })) ?? [],
   );
   return !!bos && prompts.length > 0 && prompts.every((prompt) => prompt.startsWith(bos));
 }

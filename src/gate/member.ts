@@ -1,4 +1,4 @@
-import { promptRequest, type ChatRequest } from "../chat/request.ts";
+import type { ChatRequest } from "../chat/request.ts";
 import { BUILT_IN_CASES } from "../conversation/built-in-cases.ts";
 import type { Case } from "../conversation/case.ts";
 import type { Subject } from "../probe/subject.ts";
@@ -15,6 +15,8 @@ import { bareFiles } from "../model/bare.ts";
 import { LoadedModel } from "../model/loaded-model.ts";
 import { openModel, type OpenOptions } from "../model/open.ts";
 import { downloadProgress, type FleetOptions, type Progress } from "./options.ts";
+import { behind, chosenServer, type ServerOptions } from "../servers/serve.ts";
+import { deployedCase, withServerDefault } from "../probe/served.ts";
 import { join } from "node:path";
 
 export interface Fleet {
@@ -39,6 +41,11 @@ export async function openFleet({ config: file, progress }: FleetOptions): Promi
   return { config, userCases: await readUserCases(config), progress };
 }
 
+/** A server that is chosen for one run replaces the config's. */
+export function withServer(settings: ModelSettings, options: ServerOptions): ModelSettings {
+  return { ...settings, server: chosenServer(options) ?? settings.server };
+}
+
 /** A Hub model stays on its locked commit unless `update` is set or its source was edited. */
 export async function openMember(
   fleet: Fleet,
@@ -51,21 +58,22 @@ export async function openMember(
   const model = await openConfigured(config, settings, update ? undefined : stored?.lock, loading);
   const sessions = settings.sessions.map(async (file) => ({
     file,
-    requests: (await readRequests(file)).map(({ request }) => promptRequest(asServed(request), settings.variables)),
+    requests: (await readRequests(file)).map(({ request }) =>
+      model.deployed(withServerDefault(request), settings.variables),
+    ),
   }));
   return {
     settings,
-    subject: { model, cases: casesOf(fleet, settings, stored), variables: settings.variables },
+    subject: {
+      model,
+      cases: casesOf(fleet, settings, stored).map((each) => deployedCase(model, settings.variables, each)),
+      variables: settings.variables,
+    },
     stored,
     lockFile: join(currentLockFolder(config.folder, settings.name), LOCK_FILE),
     sessions: await Promise.all(sessions),
     renderer: settings.renderer && (await rendererPin(settings.renderer, config.directory)),
   };
-}
-
-/** A logged body leaves the generation prompt to the server, which adds one. */
-function asServed(request: ChatRequest): ChatRequest {
-  return { ...request, add_generation_prompt: request.add_generation_prompt ?? !request.continue_final_message };
 }
 
 export async function openConfigured(
@@ -81,10 +89,12 @@ export async function openConfigured(
     return new LoadedModel({ ...bareFiles("", { file, specialTokens: {} }), templates: [], tokenizer: access });
   }
   const revision = lock?.hub?.source === source ? lock.hub.commit : undefined;
-  return openModel(source, { ...options, directory, template, tokenizer, revision });
+  const model = await openModel(source, { ...options, directory, template, tokenizer, revision });
+  // The user's own renderer leaves a server nothing to do.
+  return settings.renderer && model.files.templates.length === 0 ? model : behind(model, settings.server);
 }
 
-function casesOf(fleet: Fleet, { name, variables }: ModelSettings, stored: StoredLock | undefined): Case[] {
+function casesOf(fleet: Fleet, { name }: ModelSettings, stored: StoredLock | undefined): Case[] {
   const own = casesFor(name, fleet.userCases);
   // Generated cases, and built-in ones of a newer release, live only in the lock.
   const locked = (stored?.lock.cases ?? []).flatMap(({ name: lockedName, kind }): Case[] => {
@@ -94,7 +104,7 @@ function casesOf(fleet: Fleet, { name, variables }: ModelSettings, stored: Store
   });
   const replaced = new Set(own.map((each) => folded(each.name)));
   const ours = [...BUILT_IN_CASES, ...locked].filter((each) => !replaced.has(folded(each.name)));
-  return [...ours, ...own].map((each) => ({ ...each, request: promptRequest(each.request, variables) }));
+  return [...ours, ...own];
 }
 
 export function withCases(member: Member, cases: readonly Case[]): Member {

@@ -1,21 +1,23 @@
 import { isRefusal } from "../chat/attempt.ts";
 import { ChatgateError } from "../chat/errors.ts";
-import { assertRequest, promptRequest, type RequestInput } from "../chat/request.ts";
+import { assertRequest, type RequestInput } from "../chat/request.ts";
 import { findConfig, loadConfig, modelNamed } from "../fleet/config/config.ts";
 import { readLock } from "../fleet/lock/read.ts";
 import { readEntries, type Entry } from "../fleet/requests/read.ts";
 import type { JsonObject } from "../jinja/json.ts";
 import type { LoadedModel } from "../model/loaded-model.ts";
-import { HUB_PREFIX, openModel, type LoadOptions } from "../model/open.ts";
+import { HUB_PREFIX, openModel, type SourceOptions } from "../model/open.ts";
 import { remarksOn } from "./check/model-report.ts";
 import { explainPrompt } from "./explain.ts";
-import { openConfigured } from "./member.ts";
+import { openConfigured, withServer } from "./member.ts";
 import { downloadProgress, type FleetOptions } from "./options.ts";
 import type { ExplainedPiece } from "./report.ts";
+import { behind, chosenServer, type ServerOptions } from "../servers/serve.ts";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 
-export interface RenderRequestsOptions extends FleetOptions, Pick<LoadOptions, "template" | "tokenizer"> {
+export interface RenderRequestsOptions
+  extends FleetOptions, ServerOptions, Pick<SourceOptions, "template" | "tokenizer"> {
   readonly ids?: boolean | undefined;
   /** Adds the prompt's tokens, each with the template line or request field that wrote it. */
   readonly explain?: boolean | undefined;
@@ -54,7 +56,7 @@ export async function* render(
       `cannot compute ids for ${source}: ${access.reason}. Name a model folder with --tokenizer.`,
     );
   }
-  for (const remark of remarksOn(model.files)) options.remark?.(remark);
+  for (const remark of remarksOn(model)) options.remark?.(remark);
   try {
     for await (const entry of typeof requests === "string" ? readEntries(requests) : entriesOf(requests)) {
       const { place } = entry;
@@ -79,13 +81,13 @@ async function renderOne(
 ): Promise<Rendering> {
   try {
     assertRequest(written);
-    const request = promptRequest(written, variables);
+    const request = model.deployed(written, variables);
     const text = model.render(request, { now });
     const tokens = ids ? await model.tokenizer?.tokenize(text) : undefined;
     return {
       place,
       text,
-      ...(tokens && { ids: tokens.map(({ id }) => id) }),
+      ...(tokens && { ids: await model.promptIds(tokens) }),
       ...(explain && { pieces: await explainPrompt(model, request, now) }),
     };
   } catch (error) {
@@ -97,15 +99,17 @@ async function renderOne(
 /** A path wins over a model of the same name. */
 async function openNamed(
   source: string,
-  { config: file, template, tokenizer, progress }: RenderRequestsOptions,
+  options: RenderRequestsOptions,
 ): Promise<{ model: LoadedModel; variables: JsonObject }> {
+  const { config: file, template, tokenizer, progress } = options;
   const loading = { progress: downloadProgress(progress) };
   const isSource = source.startsWith(HUB_PREFIX) || existsSync(source) || /[\\/]|\.(?:jinja|json|gguf)$/.test(source);
   if (isSource || (file ?? findConfig()) === undefined) {
-    return { model: await openModel(source, { ...loading, template, tokenizer }), variables: {} };
+    const model = await openModel(source, { ...loading, template, tokenizer });
+    return { model: await behind(model, chosenServer(options)), variables: {} };
   }
   const config = await loadConfig(file);
-  const settings = modelNamed(config, source);
+  const settings = withServer(modelNamed(config, source), options);
   const overrides = {
     ...(template && { template: resolve(template) }),
     ...(tokenizer && { tokenizer: resolve(tokenizer) }),

@@ -1,6 +1,7 @@
 import type { ChatRequest } from "../chat/request.ts";
 import type { Check, Severity, Skipped, Witness } from "../checks/finding.ts";
 import type { Profile } from "../probe/subject.ts";
+import type { ServerName } from "../servers/names.ts";
 
 /** Worst first. */
 export const STATUSES = ["blocking", "warning", "note", "reviewed"] as const;
@@ -53,6 +54,8 @@ export interface ModelReport {
   readonly ok: boolean;
   /** Why the model could not be checked in full; the run exits 2. */
   readonly error?: string;
+  /** The server that the model was judged behind, and whether chatgate's account of it was tested against the real one. */
+  readonly server?: { readonly name: ServerName; readonly version: string; readonly tested: boolean };
   readonly profile: Profile;
   readonly skipped: readonly Skipped[];
   readonly findings: readonly ReportedFinding[];

@@ -11,8 +11,10 @@ import { judgeForScan } from "./check/verdict.ts";
 import { downloadProgress, type Progress } from "./options.ts";
 import type { ModelReport, Report } from "./report.ts";
 import { runByTokenizer } from "./schedule.ts";
+import { behind, chosenServer, type ServerOptions } from "../servers/serve.ts";
+import { deployedCase } from "../probe/served.ts";
 
-export interface ScanOptions {
+export interface ScanOptions extends ServerOptions {
   /** Adds each source's templates and explained prompts to the report. */
   readonly evidence?: boolean | undefined;
   readonly progress?: Progress | undefined;
@@ -22,11 +24,16 @@ export interface ScanOptions {
 export async function scan(sources: string | readonly string[], options: ScanOptions = {}): Promise<Report> {
   const names = [sources].flat();
   if (names.length === 0) throw new ChatgateError("name at least one source to scan");
+  const server = chosenServer(options);
   const jobs = names.map((name) => ({
     name,
     async open() {
-      const model = await openModel(name, { cache: true, progress: downloadProgress(options.progress) });
-      return { subject: { model, cases: BUILT_IN_CASES, variables: {} } };
+      const model = await behind(
+        await openModel(name, { cache: true, progress: downloadProgress(options.progress) }),
+        server,
+      );
+      const cases = BUILT_IN_CASES.map((each) => deployedCase(model, undefined, each));
+      return { subject: { model, cases, variables: {} } };
     },
     run: ({ subject }: { subject: Subject }) => scanSubject(name, subject, options),
   }));

@@ -20,6 +20,12 @@ export interface MaskedIds {
   readonly mask: number[];
 }
 
+/** What a server's tokenizer puts around the ids of a prompt's text. */
+export interface AddedIds {
+  readonly first: readonly number[];
+  readonly last: readonly number[];
+}
+
 /** A model's templates and tokenizer, used as `apply_chat_template` uses them. */
 export interface Model {
   /** The prompt, from the template that transformers would pick. */
@@ -93,9 +99,22 @@ export class LoadedModel implements Model {
 
   async encode(request: RequestInput, { now, plainText }: EncodeOptions = {}): Promise<number[]> {
     const tokenizer = this.#requiredTokenizer();
-    if (!plainText) return (await tokenizer.tokenize(this.render(request, { now }))).map(({ id }) => id);
+    if (!plainText) return this.promptIds(await tokenizer.tokenize(this.render(request, { now })));
     const { text, tokens, forged } = await this.findForged(request, { now });
-    return (forged.length === 0 ? tokens : await tokenizer.tokenizeWithPlainText(text, forged)).map(({ id }) => id);
+    return this.promptIds(forged.length === 0 ? tokens : await tokenizer.tokenizeWithPlainText(text, forged));
+  }
+
+  addedIds(): Promise<AddedIds> {
+    return Promise.resolve({ first: [], last: [] });
+  }
+
+  /** The ids that reach the model, from the tokens of a prompt's text. */
+  async promptIds(tokens: readonly Token[]): Promise<number[]> {
+    const { first, last } = await this.addedIds();
+    return first.concat(
+      tokens.map(({ id }) => id),
+      last,
+    );
   }
 
   /** The prompt, its ordinary tokens, and the control tokens among them that `plainText` reads as text. */
@@ -117,7 +136,14 @@ export class LoadedModel implements Model {
     }
     const trace = this.trace(request, { now });
     const tokens = await this.#requiredTokenizer().tokenize(trace.text);
-    return { ids: tokens.map(({ id }) => id), mask: assistantMask(trace, tokens) };
+    const { first, last } = await this.addedIds();
+    const mask = first
+      .map(() => 0)
+      .concat(
+        assistantMask(trace, tokens),
+        last.map(() => 0),
+      );
+    return { ids: await this.promptIds(tokens), mask };
   }
 
   #requiredTokenizer(): Tokenizer {

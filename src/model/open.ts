@@ -1,22 +1,22 @@
-import { statSync, type Stats } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
 import { ChatgateError } from "../chat/errors.ts";
 import { bareFiles } from "./bare.ts";
 import { readFolder } from "./folder.ts";
 import type { DownloadOptions } from "./hub/snapshot.ts";
-import { LoadedModel, type Model } from "./loaded-model.ts";
+import { LoadedModel } from "./loaded-model.ts";
 import { ModelFolder } from "./model-folder.ts";
 import type { ModelFiles } from "./model.ts";
 import { textOf, unreadable } from "./read.ts";
 import { OVERRIDE_LABEL, templateCopy } from "./template-copy.ts";
 import type { TokenizerOptions } from "./tokenizer/lazy-tokenizer.ts";
 import { TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
+import { statSync, type Stats } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 
 export const HUB_PREFIX = "hf:";
 /** Starts the name of a file that comes from the tokenizer folder, not from the source. */
 export const SUPPLIED_PREFIX = "tokenizer:";
 
-export interface LoadOptions {
+export interface SourceOptions {
   /** What relative paths are relative to. The default is the working directory. */
   readonly directory?: string | undefined;
   /** A template file that renders every request, in place of the model's own. */
@@ -26,12 +26,7 @@ export interface LoadOptions {
 }
 
 /** @internal */
-export interface OpenOptions extends LoadOptions, DownloadOptions, TokenizerOptions {}
-
-/** `source` is a model folder, a template file, a `tokenizer_config.json`, a GGUF or `hf:owner/name[@revision]`. */
-export function loadModel(source: string, { directory, template, tokenizer }: LoadOptions = {}): Promise<Model> {
-  return openModel(source, { directory, template, tokenizer, whole: true });
-}
+export interface OpenOptions extends SourceOptions, DownloadOptions, TokenizerOptions {}
 
 /** @internal */
 export async function openModel(source: string, options: OpenOptions = {}): Promise<LoadedModel> {

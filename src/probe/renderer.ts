@@ -2,13 +2,14 @@ import { attempt, unlessRefused, valueOf, type Attempt, type Refusal } from "../
 import { RequestError } from "../chat/errors.ts";
 import { stringifyJson } from "../chat/json.ts";
 import { REASONING_FIELDS } from "../conversation/builders.ts";
-import { promptRequest, type ChatRequest } from "../chat/request.ts";
+import type { ChatRequest } from "../chat/request.ts";
 import type { JsonObject } from "../jinja/json.ts";
 import type { LoadedModel } from "../model/loaded-model.ts";
 import type { TemplateCopy } from "../model/model.ts";
 import { fixedClock } from "../conversation/clock.ts";
 import { Rendering } from "./rendering.ts";
 import { SourceIndex } from "./source.ts";
+import { asRead } from "./served.ts";
 
 export const REASONING_WORD = /^\w*(?:think|thought|reason)\w*$/i;
 
@@ -65,7 +66,7 @@ export class Renderer {
   }
 
   deployed(request: ChatRequest): ChatRequest {
-    return promptRequest(request, this.variables);
+    return this.model.deployed(request, this.variables);
   }
 
   attempt(request: ChatRequest, now?: Date): Attempt<Rendering> {
@@ -81,9 +82,15 @@ export class Renderer {
       const copy = this.model.select(request);
       const template = this.model.compiled(copy);
       const source = this.sources.get(copy) ?? new SourceIndex(template.jinja);
-      const trace = template.trace(request, { now });
+      const trace = this.model.trace(request, { now });
       assertProportionate(trace.text, request);
-      return new Rendering({ request, copy, source, trace, reasoningFields: this.reasoningFields });
+      return new Rendering({
+        request: asRead(this.model, request, trace),
+        copy,
+        source,
+        trace,
+        reasoningFields: this.reasoningFields,
+      });
     });
   }
 

@@ -2,8 +2,11 @@ import { RequestError } from "../chat/errors.ts";
 import { fieldName } from "../conversation/paths.ts";
 import { isJsonArray, isJsonObject, orderedEntries, type Json, type JsonPath } from "../jinja/json.ts";
 
-/** The server answers this body with an error, and the template never sees it. */
-export class BodyRefusal extends RequestError {
+/** The template never sees this body, so it says nothing about the model. */
+export class UnservedBody extends RequestError {}
+
+/** The server answers this body with an error. */
+export class BodyRefusal extends UnservedBody {
   readonly path: JsonPath;
 
   constructor(server: string, path: JsonPath, problem: string) {

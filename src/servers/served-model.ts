@@ -2,32 +2,33 @@ import { attempt, type Attempt } from "../chat/attempt.ts";
 import type { ChatTemplate, RenderOptions, TraceOptions } from "../chat/chat-template.ts";
 import { ChatgateError } from "../chat/errors.ts";
 import { assertRequest, type ChatRequest, type RequestInput } from "../chat/request.ts";
-import { withStringArguments } from "../conversation/messages.ts";
 import type { JsonObject } from "../jinja/json.ts";
 import type { Span, Trace } from "../jinja/trace.ts";
-import { LoadedModel } from "../model/loaded-model.ts";
+import { LoadedModel, type AddedIds } from "../model/loaded-model.ts";
 import type { TemplateCopy } from "../model/model.ts";
 import { Given } from "./body.ts";
 import { locator, settle, stretchesOf, textIn } from "./draft.ts";
 import type { Finish, Prepared, ServedTemplate, Server } from "./server.ts";
+import { asPosted } from "./client.ts";
+import { countCodePoints } from "../jinja/text/code-points.ts";
 
 /** A model behind a server. Its requests are HTTP bodies, and the origins in its traces are paths into them. */
 export class ServedModel extends LoadedModel {
   readonly server: Server;
-  /** Why no prompt can be given, where the server uses no template for this model. */
-  readonly unknowable: string | undefined;
   readonly #unserved: LoadedModel;
-  readonly #loaded: Map<string, Attempt<ServedTemplate>>;
+  #loaded = new Map<string, Attempt<ServedTemplate>>();
+  #hasClient = false;
 
-  constructor(model: LoadedModel, server: Server, loaded = new Map<string, Attempt<ServedTemplate>>()) {
+  /** Throws a `ChatgateError` where the server uses no template for this model. */
+  constructor(model: LoadedModel, server: Server) {
     super(model.files, model.forced);
     this.server = server;
     this.#unserved = model.unserved;
-    this.#loaded = loaded;
     const builder = server.bypass?.(model.files);
-    this.unknowable =
-      builder &&
-      `${server.name} builds this model's prompts with ${builder} and not with its template, so chatgate cannot know them`;
+    if (builder === undefined) return;
+    throw new ChatgateError(
+      `${server.name} builds this model's prompts with ${builder}, not with its template, so chatgate cannot know them. Choose transformers to judge the template, and list a running ${server.name} under the model's engines to compare the two.`,
+    );
   }
 
   override get unserved(): LoadedModel {
@@ -35,11 +36,23 @@ export class ServedModel extends LoadedModel {
   }
 
   override using(copy: TemplateCopy): ServedModel {
-    return new ServedModel(this.#unserved.using(copy), this.server, this.#loaded);
+    return this.#sibling(this.#unserved.using(copy), this.#hasClient);
+  }
+
+  /** The same model, taking conversations that are written for transformers: a client posts each one. */
+  withClient(): ServedModel {
+    return this.#sibling(this.#unserved, true);
+  }
+
+  #sibling(unserved: LoadedModel, hasClient: boolean): ServedModel {
+    const model = new ServedModel(unserved, this.server);
+    model.#loaded = this.#loaded;
+    model.#hasClient = hasClient;
+    return model;
   }
 
   override bodyFor(conversation: ChatRequest): ChatRequest {
-    return { ...withStringArguments(conversation), add_generation_prompt: conversation.add_generation_prompt ?? false };
+    return asPosted(conversation);
   }
 
   override deployed(request: ChatRequest, variables: JsonObject = {}): ChatRequest {
@@ -71,12 +84,23 @@ export class ServedModel extends LoadedModel {
     });
   }
 
+  /** The request that the server hands to the template. */
+  handed(request: ChatRequest, now: Date): ChatRequest {
+    return settle(this.#load(this.select(request)).prepare(this.#given(request), now).request) as ChatRequest;
+  }
+
+  override async addedIds(): Promise<AddedIds> {
+    const { first = "", last = "" } = this.server.addedEnds?.(this.files) ?? {};
+    const idsOf = async (text: string): Promise<number[]> =>
+      text === "" ? [] : ((await this.tokenizer?.tokenize(text)) ?? []).map(({ id }) => id);
+    return { first: await idsOf(first), last: await idsOf(last) };
+  }
+
   #answer<Result>(
     request: RequestInput,
     now: Date,
     run: (template: ChatTemplate, prepared: Prepared) => Result,
   ): Result {
-    if (this.unknowable) throw new ChatgateError(this.unknowable);
     assertRequest(request);
     const served = this.#load(this.select(request));
     for (let prepared = served.prepare(this.#given(request), now); ; prepared = prepared.fallback) {
@@ -88,7 +112,7 @@ export class ServedModel extends LoadedModel {
   }
 
   #given(request: ChatRequest): Given {
-    return new Given(this.server.name, request);
+    return new Given(this.server.name, this.#hasClient ? asPosted(request) : request);
   }
 
   #load(copy: TemplateCopy): ServedTemplate {
@@ -101,6 +125,14 @@ export class ServedModel extends LoadedModel {
 
 export function serverOf(model: LoadedModel): Server | undefined {
   return model instanceof ServedModel ? model.server : undefined;
+}
+
+/** What a reader should know about the server's part in a result. */
+export function serverRemarks(model: LoadedModel): string[] {
+  const server = serverOf(model);
+  if (!server) return [];
+  const untested = `${server.name} is untested: chatgate's account of it has never been compared with a running one`;
+  return [...(server.tested ? [] : [untested]), ...[server.doubt?.(model.files) ?? []].flat()];
 }
 
 function finished(trace: Trace, { start = 0, end = trace.text.length, ending = "" }: Finish): Trace {
@@ -120,5 +152,7 @@ function finished(trace: Trace, { start = 0, end = trace.text.length, ending = "
       site,
     };
   });
-  return { ...trace, text, spans: [...kept, ...appended] };
+  const dropped = countCodePoints(trace.text.slice(0, start));
+  const generations = trace.generations.map((range) => ({ start: range.start - dropped, end: range.end - dropped }));
+  return { ...trace, text, spans: [...kept, ...appended], generations };
 }

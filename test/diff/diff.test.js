@@ -1,9 +1,9 @@
+import { diff } from "../../src/gate/diff/diff.ts";
+import { add } from "../../src/index.ts";
+import { loadModel } from "../../src/servers/serve.ts";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { diff } from "../../src/gate/diff/diff.ts";
-import { add } from "../../src/index.ts";
-import { loadModel } from "../../src/model/open.ts";
 import { ggufFile } from "../model/gguf-file.js";
 import { CHATML, tinyFolder } from "../model/tiny-tokenizers.js";
 import { BOS_HEADER, bosFolder, bosGguf } from "../support/bos.js";

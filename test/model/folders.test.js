@@ -1,8 +1,9 @@
+import { ChatgateError } from "../../src/chat/errors.ts";
+import { openModel } from "../../src/model/open.ts";
+import { loadModel } from "../../src/servers/serve.ts";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { ChatgateError } from "../../src/chat/errors.ts";
-import { loadModel, openModel } from "../../src/model/open.ts";
 import { lacks } from "../support/references.js";
 import { scratchFolder } from "../support/scratch.js";
 import { autoTokenizer, ourTokenizer } from "./auto-tokenizer.js";

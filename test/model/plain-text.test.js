@@ -1,5 +1,6 @@
+import { openModel } from "../../src/model/open.ts";
+import { loadModel } from "../../src/servers/serve.ts";
 import { describe, expect, it } from "vitest";
-import { loadModel, openModel } from "../../src/model/open.ts";
 import { corpusModel } from "../support/corpus.js";
 import { lacks } from "../support/references.js";
 import { writeFiles } from "../support/scratch.js";

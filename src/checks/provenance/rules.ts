@@ -10,6 +10,7 @@ import { revisionUnlocked } from "./rules/revision-unlocked.ts";
 import { templateChanged } from "./rules/template-changed.ts";
 import { templateRemoved } from "./rules/template-removed.ts";
 import { templateUnpinned } from "./rules/template-unpinned.ts";
+import { serverChanged } from "./rules/server-changed.ts";
 
 export const PROVENANCE_RULES: readonly Rule[] = [
   templateChanged,
@@ -23,4 +24,5 @@ export const PROVENANCE_RULES: readonly Rule[] = [
   lockOrphaned,
   revisionUnlocked,
   rendererChanged,
+  serverChanged,
 ];

@@ -1,10 +1,18 @@
-import type { Command } from "commander";
 import type { AddOptions } from "../../gate/add.ts";
 import { jsonText } from "../../report/json.ts";
 import { formatAdded } from "../../report/text/changes.ts";
-import { configOption, examples, formatOption, noCacheOption, SOURCE_HELP, verboseOption } from "../options.ts";
+import {
+  configOption,
+  examples,
+  formatOption,
+  noCacheOption,
+  serverOption,
+  SOURCE_HELP,
+  verboseOption,
+} from "../options.ts";
 import { showProgress } from "../progress.ts";
 import { print, textOptions } from "../terminal.ts";
+import type { Command } from "commander";
 
 export function addCommand(program: Command): void {
   program
@@ -18,6 +26,7 @@ export function addCommand(program: Command): void {
     .option("--vendor [folder]", "copy the source's small files here (default: models/NAME), so CI needs no network")
     .option("--workflow", "write a GitHub workflow that runs the gate, unless there is one")
     .option("--reason <text>", "why, kept in the lock")
+    .addOption(serverOption())
     .addOption(configOption())
     .addOption(formatOption(["text", "json"]))
     .addOption(verboseOption())

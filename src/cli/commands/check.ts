@@ -1,5 +1,5 @@
 import type { CheckOptions } from "../../gate/check/check.ts";
-import { configOption, examples, parseShard } from "../options.ts";
+import { configOption, examples, parseShard, serverOption } from "../options.ts";
 import { showProgress } from "../progress.ts";
 import { emitReport, needsEvidence, withReportOptions, type ReportFlags } from "../report-output.ts";
 import type { Command } from "commander";
@@ -8,6 +8,7 @@ export function checkCommand(program: Command): void {
   withReportOptions(program.command("check"))
     .description("the gate: audit the fleet against its locks, and change nothing")
     .argument("[names...]", "the models to check; by default all")
+    .addOption(serverOption())
     .addOption(configOption())
     .option("--shard <i/n>", "check one part of the fleet, for a CI matrix", parseShard)
     .addHelpText("after", examples("check", "check qwen3 --output sarif=chatgate.sarif --html report.html"))

@@ -1,10 +1,11 @@
-import { InvalidArgumentError, Option, type Command } from "commander";
 import type { LiveOptions } from "../../gate/live/live.ts";
-import { configOption, examples, SOURCE_HELP } from "../options.ts";
+import { configOption, examples, serverOption, SOURCE_HELP } from "../options.ts";
 import { showProgress } from "../progress.ts";
 import { emitReport, needsEvidence, withReportOptions, type ReportFlags } from "../report-output.ts";
+import type { ServerOptions } from "../../servers/serve.ts";
+import { InvalidArgumentError, Option, type Command } from "commander";
 
-interface DiffFlags extends ReportFlags, Pick<LiveOptions, "config" | "maxTokens"> {
+interface DiffFlags extends ReportFlags, ServerOptions, Pick<LiveOptions, "config" | "maxTokens"> {
   readonly live?: boolean;
   readonly oldModel?: string;
   readonly newModel?: string;
@@ -26,6 +27,7 @@ export function diffCommand(program: Command): void {
     .description("show what a model update changes; exits 1 if behaviour differs")
     .argument("<old>", `a model of the fleet, lock:NAME for its lock, or ${SOURCE_HELP}`)
     .argument("<new>", "the same")
+    .addOption(serverOption().conflicts("live"))
     .addOption(configOption())
     .option("--live", "OLD and NEW are the addresses of two OpenAI-compatible servers")
     .addOption(liveOption("--old-model <name>", "the model to ask, if the server has several"))
@@ -46,7 +48,10 @@ export function diffCommand(program: Command): void {
       const options = { config: flags.config, progress: showProgress };
       if (!flags.live) {
         const { diff } = await import("../../gate/diff/diff.ts");
-        return emitReport(await diff(before, after, { ...options, evidence: needsEvidence(flags) }), flags);
+        return emitReport(
+          await diff(before, after, { ...options, as: flags.as, evidence: needsEvidence(flags) }),
+          flags,
+        );
       }
       const { diffLive } = await import("../../gate/live/live.ts");
       const report = await diffLive(

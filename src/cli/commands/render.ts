@@ -1,12 +1,12 @@
-import type { Command } from "commander";
 import type { Rendering, RenderRequestsOptions } from "../../gate/render.ts";
 import { visible } from "../../jinja/visible.ts";
 import { jsonText } from "../../report/json.ts";
 import { formatExplained } from "../../report/text/explain.ts";
 import { oneLine } from "../../report/wording.ts";
-import { configOption, examples, formatOption, parseTime, SOURCE_HELP } from "../options.ts";
+import { configOption, examples, formatOption, parseTime, serverOption, SOURCE_HELP } from "../options.ts";
 import { showProgress } from "../progress.ts";
 import { complain, print, textOptions } from "../terminal.ts";
+import type { Command } from "commander";
 
 export function renderCommand(program: Command): void {
   program
@@ -19,6 +19,7 @@ export function renderCommand(program: Command): void {
     .option("--now <time>", "the clock that the template reads, such as 2026-03-05T14:07:09", parseTime)
     .option("--template <file>", "render with this template instead of the model's own")
     .option("--tokenizer <folder>", "a model folder that supplies the ids")
+    .addOption(serverOption())
     .addOption(configOption())
     .addOption(formatOption(["text", "json"]))
     .addHelpText(

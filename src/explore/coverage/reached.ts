@@ -23,7 +23,7 @@ export function reachedBranches(model: LoadedModel, cases: readonly Case[]): Map
     attempt(() => {
       const copy = model.select(each.request);
       const template = model.compiled(copy);
-      const result = attempt(() => template.trace(each.request, { now: clockOf(each) }));
+      const result = attempt(() => model.trace(each.request, { now: clockOf(each) }));
       const ids = reached.get(copy.label) ?? new Set();
       for (const id of branchesTaken(result, template.jinja.branches)) ids.add(id);
       reached.set(copy.label, ids);

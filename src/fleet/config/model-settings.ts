@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { ChatgateError } from "../../chat/errors.ts";
 import { requestProblem } from "../../chat/request.ts";
 import type { Check } from "../../checks/finding.ts";
@@ -8,6 +7,8 @@ import type { JsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
 import { listOf } from "../validate.ts";
 import type { ConfigFile, EngineEntry, ModelEntry } from "./schema.ts";
+import type { ServerChoice } from "../../servers/names.ts";
+import { resolve } from "node:path";
 
 /** A model's entry with the fleet's settings folded in. Every path but `source` is absolute. */
 export interface ModelSettings {
@@ -16,6 +17,7 @@ export interface ModelSettings {
   readonly source: string | undefined;
   readonly template: string | undefined;
   readonly tokenizer: string | undefined;
+  readonly server: ServerChoice | undefined;
   readonly allowsUncheckedIds: boolean;
   readonly variables: JsonObject;
   readonly expect: Readonly<Record<string, string | string[]>>;
@@ -54,6 +56,7 @@ export function modelSettings(name: string, entry: ModelEntry, fleet: ConfigFile
     source: entry.source && portable(entry.source),
     template: entry.template && absolute(entry.template),
     tokenizer: entry.tokenizer && absolute(entry.tokenizer),
+    server: entry.server ?? fleet.server,
     allowsUncheckedIds: entry.ids === "unchecked",
     variables,
     expect,

@@ -5,6 +5,7 @@ import { PORTABILITY_TARGETS } from "../../checks/portability/targets.ts";
 import { PROFILE_KEYS } from "../../probe/profile/keys.ts";
 import { modelNameProblem } from "../names.ts";
 import { mapping, oneOrMore, text } from "../validate.ts";
+import { SERVER_CHOICES } from "../../servers/names.ts";
 import * as z from "zod";
 
 export const CONFIG_VERSION = 1;
@@ -59,12 +60,15 @@ const expectations = mapping({
   forged_tokens: z.literal("prevented").optional().describe("Message text cannot become a control token."),
 });
 
+const server = z.enum(SERVER_CHOICES).optional();
+
 const model = mapping({
   source: text
     .optional()
     .describe("A model folder, a .jinja file, a tokenizer_config.json, a .gguf file or hf:owner/name[@revision]."),
   template: text.optional().describe("The template file that the server is given instead of the model's own."),
   tokenizer: text.optional().describe("A folder that supplies the ids, for a source that has no tokenizer."),
+  server: server.describe("What turns this model's requests into prompts, if not the fleet's server."),
   ids: z.literal("unchecked").optional().describe("Lets a model pass whose ids chatgate cannot compute."),
   variables: z.record(z.string(), z.unknown()).optional().describe("Template variables sent with every request."),
   expect: expectations.optional().describe("What the application needs of the model's profile."),
@@ -98,6 +102,7 @@ const modelName = z.string().check((context) => {
 
 export const configSchema = mapping({
   version: z.literal(CONFIG_VERSION).optional().describe("The format of this file."),
+  server: server.describe("What turns requests into prompts. The default is transformers."),
   engines: oneOrMore(engine).nullish().describe("Other engines that every model is compared with."),
   portability: oneOrMore(z.enum(PORTABILITY_TARGETS))
     .nullish()

@@ -1,8 +1,9 @@
-import * as z from "zod";
 import { CHECKS } from "../../checks/finding.ts";
 import type { Golden } from "../../checks/golden/golden.ts";
 import { nameProblem } from "../names.ts";
 import { hash, hashes } from "../validate.ts";
+import { SERVER_NAMES } from "../../servers/names.ts";
+import * as z from "zod";
 
 export const LOCK_VERSION = 1;
 
@@ -26,6 +27,8 @@ export const lockSchema = z.object({
   reason: z.string(),
   /** `source` is the config's, so that an edit there is noticed; it is a folder when the files were copied. */
   hub: z.object({ source: z.string(), repository: z.string(), commit: z.string() }).optional(),
+  /** Absent for transformers. */
+  server: z.enum(SERVER_NAMES).optional(),
   templates: z.array(
     z.object({
       label: z.string(),

@@ -9,14 +9,15 @@ import { withPool } from "./engines.ts";
 import { evidenceOf } from "./evidence.ts";
 import { bareReport, modelReport, reportedFinding, unreadable } from "./model-report.ts";
 import { judgeForScan } from "./verdict.ts";
-import { openFleet, openMember, type Member } from "../member.ts";
+import { openFleet, openMember, withServer, type Member } from "../member.ts";
 import type { FleetOptions } from "../options.ts";
 import type { ModelReport, Report } from "../report.ts";
 import { runByTokenizer } from "../schedule.ts";
 import { lockOrphaned } from "../../checks/provenance/rules/lock-orphaned.ts";
+import type { ServerOptions } from "../../servers/serve.ts";
 import { join } from "node:path";
 
-export interface CheckOptions extends FleetOptions {
+export interface CheckOptions extends FleetOptions, ServerOptions {
   /** The whole fleet, by default. */
   readonly models?: readonly string[] | undefined;
   /** Checks part `index` of `count`, counting from 1. */
@@ -33,7 +34,9 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   }
   const fleet = await openFleet(options);
   const { config } = fleet;
-  const selected = selectModels(config, options.models).filter((_, position) => position % count === index - 1);
+  const selected = selectModels(config, options.models)
+    .filter((_, position) => position % count === index - 1)
+    .map((settings) => withServer(settings, options));
 
   const models = await withPool((pool) => {
     const jobs = selected.map((settings) => ({

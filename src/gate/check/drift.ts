@@ -12,6 +12,9 @@ import type { Analysis } from "../../checks/offline.ts";
 import { lockMissing } from "../../checks/provenance/rules/lock-missing.ts";
 import { revisionUnlocked } from "../../checks/provenance/rules/revision-unlocked.ts";
 import { rendererChanged } from "../../checks/provenance/rules/renderer-changed.ts";
+import { serverOf } from "../../servers/served-model.ts";
+import { NO_SERVER } from "../../servers/names.ts";
+import { serverChanged } from "../../checks/provenance/rules/server-changed.ts";
 import { join, resolve } from "node:path";
 
 /** How a model differs from its lock: everything that `record` would clear. */
@@ -55,6 +58,11 @@ export function pinDrift(config: Config, member: Member, { lock, templateTexts }
   if (files.hub && lock.hub?.source !== settings.source) {
     const message = `the source is now ${settings.source} at commit ${files.hub.commit.slice(0, 12)}, which is not locked`;
     findings.push(provenanceFinding(revisionUnlocked, "source", message, config.file));
+  }
+  const server = serverOf(member.subject.model)?.name;
+  if (lock.server !== server) {
+    const message = `the lock was recorded for ${lock.server ?? NO_SERVER}, and the server is now ${server ?? NO_SERVER}`;
+    findings.push(provenanceFinding(serverChanged, "server", message, config.file));
   }
   if (lock.renderer?.version !== renderer?.version) {
     const [was, is] = [lock.renderer, renderer].map((pin) => (pin?.version ? quote(pin.version) : "unset"));

@@ -8,6 +8,7 @@ import type { EngineRun } from "../../engines/engine.ts";
 import { EnginePool } from "../../engines/pool.ts";
 import type { EngineSettings } from "../../engines/settings.ts";
 import { isTemplateless, type Member } from "../member.ts";
+import { pastServer } from "../../probe/served.ts";
 
 export interface EngineOutcome extends Outcome {
   readonly engines: readonly { readonly name: string; readonly version: string }[];
@@ -58,9 +59,10 @@ export async function compareEngines(
       if (check === "parity" && unsafe !== undefined) return skip(unsafe);
       if (check === "golden" && !member.stored) return skip("there are no goldens to compare with");
       try {
-        const run = await runEngine(pool, engine, member);
+        const asked = check === "parity" ? { ...member, subject: pastServer(member.subject) } : member;
+        const run = await runEngine(pool, engine, asked);
         const outcome = await (check === "parity"
-          ? checkParity(member.subject, run)
+          ? checkParity(asked.subject, run)
           : checkTokenPath(member.subject, run, goldensFor(engine.name, member.stored?.goldens)));
         return { ...outcome, engines: [{ name: run.name, version: run.version }] };
       } catch (error) {

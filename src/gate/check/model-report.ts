@@ -2,22 +2,26 @@ import type { Place } from "../../probe/place.ts";
 import { shownPath } from "../../fleet/files.ts";
 import { sourceFrame } from "../../jinja/frame.ts";
 import { normalizeNewlines, offsetAt } from "../../jinja/position.ts";
-import type { ModelFiles, TemplateCopy } from "../../model/model.ts";
+import type { TemplateCopy } from "../../model/model.ts";
 import type { Subject } from "../../probe/subject.ts";
 import { failureText } from "../failure.ts";
 import type { ModelReport, ReportedFinding } from "../report.ts";
 import type { Audit } from "./run-checks.ts";
 import type { Judged } from "./verdict.ts";
+import { serverOf, serverRemarks } from "../../servers/served-model.ts";
+import { LoadedModel } from "../../model/loaded-model.ts";
 
 type Audited = Pick<Audit, "analysis" | "findings" | "skipped"> & Partial<Pick<Audit, "engines" | "errors">>;
 
 export function modelReport(name: string, { model, cases }: Subject, audit: Audited): ModelReport {
   const { files } = model;
+  const server = serverOf(model);
   const { errors = [], engines = [], analysis, skipped } = audit;
   return {
     name,
     ok: errors.length === 0 && audit.findings.every(({ status }) => status !== "blocking"),
     ...(errors.length > 0 && { error: errors.join("\n") }),
+    ...(server && { server: { name: server.name, version: server.version, tested: server.tested } }),
     profile: analysis.profile,
     skipped,
     findings: audit.findings.map((finding) => reportedFinding(finding, files.templates)),
@@ -28,7 +32,7 @@ export function modelReport(name: string, { model, cases }: Subject, audit: Audi
       return { template, reached: sides.length - missed.length, total: sides.length, missed };
     }),
     engines,
-    remarks: remarksOn(files),
+    remarks: remarksOn(model),
   };
 }
 
@@ -43,10 +47,12 @@ export function unreadable(name: string, error: unknown): ModelReport {
   return bareReport(name, { error: failureText(error) });
 }
 
-export function remarksOn({ placeholderTokens, hub }: ModelFiles): string[] {
+export function remarksOn(model: LoadedModel): string[] {
+  const { placeholderTokens, hub } = model.files;
   return [
     ...(placeholderTokens ? ["a bare template has no tokenizer: bos_token is <s> and eos_token is </s>"] : []),
     ...(hub ? [`${hub.repository} at commit ${hub.commit}`] : []),
+    ...serverRemarks(model),
   ];
 }
 

@@ -17,8 +17,10 @@ import { completed, openSides, type Side } from "./sides.ts";
 import { changedFiles, changedTemplates, templateDiff } from "./sources.ts";
 import { AWKWARD_TOOL_CASES } from "./tool-cases.ts";
 import { vocabularyCases } from "./vocabulary.ts";
+import type { ServerOptions } from "../../servers/serve.ts";
+import { serverRemarks } from "../../servers/served-model.ts";
 
-export interface DiffOptions extends FleetOptions {
+export interface DiffOptions extends FleetOptions, ServerOptions {
   /** Adds the new templates and some explained prompts to the report. */
   readonly evidence?: boolean | undefined;
 }
@@ -34,7 +36,7 @@ export async function diff(before: string, after: string, options: DiffOptions =
 }
 
 async function compare(opened: Change<Side>, options: DiffOptions): Promise<DiffReport> {
-  const sides = { old: completed(opened.old, opened.new), new: completed(opened.new, opened.old) };
+  const sides = { old: await completed(opened.old, opened.new), new: await completed(opened.new, opened.old) };
   const models = mapChange(sides, ({ model }) => model);
   const files = mapChange(models, (model) => model.files);
   const analyses = await awaitChange(
@@ -115,9 +117,12 @@ function uncomparedIds(sides: Pairing): string[] {
 
 function sourceRemarks(opened: Change<Side>, sides: Pairing): string[] {
   const remarks = SIDES.flatMap((side) =>
-    opened[side].model === sides[side].model
-      ? remarksOn(sides[side].model.files)
-      : [`the ${side} side is a bare template, so it takes the other side's tokenizer and special tokens`],
+    opened[side].model.files === sides[side].model.files
+      ? remarksOn(sides[side].model)
+      : [
+          `the ${side} side is a bare template, so it takes the other side's tokenizer and special tokens`,
+          ...serverRemarks(sides[side].model),
+        ],
   );
   return [...new Set(remarks)];
 }

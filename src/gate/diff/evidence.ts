@@ -1,7 +1,6 @@
 import { clockOf } from "../../conversation/clock.ts";
 import type { DifferenceGroup, DiffEvidence, PromptDifference } from "../diff-report.ts";
 import { explainPrompt } from "../explain.ts";
-import { promptRequest } from "../../chat/request.ts";
 import { awaitChange, mapChange } from "./change.ts";
 import type { PairingResult } from "./pairing.ts";
 import { templateEvidence } from "./reach.ts";
@@ -24,7 +23,7 @@ async function explained(sides: PairingResult["sides"], difference: PromptDiffer
   const pieces = mapChange(sides, async ({ model, variables }, side) =>
     difference.prompt[side].text === undefined
       ? []
-      : explainPrompt(model, promptRequest(difference.request, variables), clockOf(difference)),
+      : explainPrompt(model, model.deployed(difference.request, variables), clockOf(difference)),
   );
   return [difference, await awaitChange(pieces)] as const;
 }

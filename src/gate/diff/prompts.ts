@@ -1,6 +1,6 @@
 import { unlessRefused } from "../../chat/attempt.ts";
 import { stringifyJson } from "../../chat/json.ts";
-import { promptRequest, type ChatRequest } from "../../chat/request.ts";
+import type { ChatRequest } from "../../chat/request.ts";
 import { describeIdDifference, firstDifference } from "../../probe/difference.ts";
 import { ownAnswers, type OwnAnswer } from "../../checks/golden/answers.ts";
 import { EditBlame } from "../../probe/blame.ts";
@@ -12,6 +12,8 @@ import type { TemplateCopy } from "../../model/model.ts";
 import type { Change, DifferenceGroup, PromptDifference } from "../diff-report.ts";
 import { awaitChange, mapChange } from "./change.ts";
 import type { Side } from "./sides.ts";
+import { deployedCase } from "../../probe/served.ts";
+import { serverOf } from "../../servers/served-model.ts";
 import { isDeepStrictEqual } from "node:util";
 
 type Cause = Omit<DifferenceGroup, "differences">;
@@ -27,8 +29,8 @@ export interface Comparison {
   readonly rendered: number;
 }
 
-export function casesOn({ variables }: Side, conversations: readonly Case[]): Case[] {
-  return conversations.map((each) => ({ ...each, request: promptRequest(each.request, variables) }));
+export function casesOn({ model, variables }: Side, conversations: readonly Case[]): Case[] {
+  return conversations.map((each) => deployedCase(model, variables, each));
 }
 
 async function answersOf(side: Side, conversations: readonly Case[]): Promise<Map<string, OwnAnswer>> {
@@ -44,7 +46,7 @@ export async function comparePrompts(sides: Change<Side>, conversations: readonl
   const differences: CausedDifference[] = [];
   let rendered = 0;
   for (const { name, kind, request, now } of conversations) {
-    const conversation = { now, request: promptRequest(request, sides.new.variables) };
+    const conversation = deployedCase(sides.new.model, sides.new.variables, { name, kind, request, now });
     const answers = mapChange(all, (each) => each.get(name) ?? {});
     if ((answers.old.text ?? answers.new.text) !== undefined) rendered++;
     const prompt = mapChange(answers, ({ text, error }) => (text === undefined ? { error: error ?? "" } : { text }));
@@ -92,6 +94,8 @@ function blamer(sides: Change<Side>): (conversation: Pick<Case, "request" | "now
   return (conversation) => {
     const { old: before, new: after } = selectedCopies(sides, conversation.request);
     if (!before || !after) return { cause: `the ${before ? "new" : "old"} side has no template for the request` };
+    if (serverOf(sides.old.model) !== serverOf(sides.new.model) && before.pin === after.pin)
+      return { cause: "the servers differ" };
     const key = `${before.pin} ${after.label}`;
     const blame = blames.get(key) ?? new EditBlame(sides.new.model, after, before.text);
     blames.set(key, blame);

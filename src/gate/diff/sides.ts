@@ -13,6 +13,8 @@ import { templateCopy } from "../../model/template-copy.ts";
 import type { Change } from "../diff-report.ts";
 import { openFleet, openMember, type Fleet, type Member } from "../member.ts";
 import { downloadProgress, type FleetOptions } from "../options.ts";
+import { NO_SERVER, type ServerChoice } from "../../servers/names.ts";
+import { behind, chosenServer, type ServerOptions } from "../../servers/serve.ts";
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 
@@ -26,6 +28,8 @@ export interface Side {
   readonly cases: readonly Case[];
   /** Undefined for a source, which has no config. */
   readonly variables: JsonObject | undefined;
+  /** Undefined for a source, unless one was chosen. */
+  readonly server: ServerChoice | undefined;
   /** A lock whose tokenizer is gone still knows its own prompts' ids. */
   readonly goldens?: readonly Golden[];
 }
@@ -43,10 +47,15 @@ export function sharedCases(fleet: Fleet | undefined): Case[] {
   return fleet?.userCases.filter(({ models }) => models === undefined) ?? [];
 }
 
-export async function openSides(names: Change<string>, options: FleetOptions): Promise<Change<Side>> {
+export async function openSides(names: Change<string>, options: FleetOptions & ServerOptions): Promise<Change<Side>> {
   const locked = [names.old, names.new].some((name) => name.startsWith(LOCK_PREFIX));
   const fleet = await (locked ? openFleet(options) : optionalFleet(options));
-  return { old: await openSide(names.old, fleet, options), new: await openSide(names.new, fleet, options) };
+  const server = chosenServer(options);
+  const open = async (name: string): Promise<Side> => {
+    const side = await openSide(name, fleet, options);
+    return { ...side, server: server ?? side.server };
+  };
+  return { old: await open(names.old), new: await open(names.new) };
 }
 
 async function openSide(name: string, fleet: Fleet | undefined, { progress }: FleetOptions): Promise<Side> {
@@ -54,13 +63,21 @@ async function openSide(name: string, fleet: Fleet | undefined, { progress }: Fl
     throw new ChatgateError("a server's address is not a source; compare two servers with --live");
   if (!fleet || !meansMember(name, fleet)) {
     const model = await openModel(name, { cache: true, progress: downloadProgress(progress) });
-    return { name, model, cases: sharedCases(fleet), variables: undefined };
+    return { name, model, cases: sharedCases(fleet), variables: undefined, server: undefined };
   }
   const locked = name.startsWith(LOCK_PREFIX);
-  const member = await openMember(fleet, modelNamed(fleet.config, locked ? name.slice(LOCK_PREFIX.length) : name));
+  const settings = modelNamed(fleet.config, locked ? name.slice(LOCK_PREFIX.length) : name);
+  const member = await openMember(fleet, { ...settings, server: undefined });
   const { model, variables } = member.subject;
   const generated = member.subject.cases.filter(({ kind }) => kind === "generated");
-  const side = { name, model, variables, cases: [...casesFor(member.settings.name, fleet.userCases), ...generated] };
+  const server = settings.server ?? NO_SERVER;
+  const side = {
+    name,
+    model,
+    variables,
+    server,
+    cases: [...casesFor(member.settings.name, fleet.userCases), ...generated],
+  };
   return locked ? { ...side, ...asLocked(member) } : side;
 }
 
@@ -99,16 +116,20 @@ function asLocked({ settings, subject, stored }: Member): Omit<Side, "name" | "c
   // This case sets no variable of its own, so those of its golden are the config's of that day.
   const plain = lock.cases.some(({ name, kind }) => name === "plain" && kind === "built-in") && goldens.get("plain");
   const variables = plain ? (plain.request.chat_template_kwargs ?? {}) : subject.variables;
-  return { model: new LoadedModel(files), variables, goldens: [...goldens.values()] };
+  return { model: new LoadedModel(files), variables, server: lock.server ?? NO_SERVER, goldens: [...goldens.values()] };
 }
 
 /**
- * What one side leaves open, it takes from the other: a source is served with the fleet's variables, and a bare
+ * What one side leaves open, it takes from the other: a source is served with the fleet's server and variables, and a bare
  * template stands in for the other side's own, with its special tokens and its tokenizer.
  */
-export function completed(side: Side, other: Side): ServedSide {
+export async function completed(side: Side, other: Side): Promise<ServedSide> {
   const { templates, placeholderTokens } = side.model.files;
   const borrows = placeholderTokens && !other.model.files.placeholderTokens;
   const model = borrows ? new LoadedModel({ ...other.model.files, templates }) : side.model;
-  return { ...side, model, variables: side.variables ?? other.variables ?? {} };
+  return {
+    ...side,
+    model: await behind(model, side.server ?? other.server),
+    variables: side.variables ?? other.variables ?? {},
+  };
 }

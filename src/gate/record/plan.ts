@@ -15,6 +15,7 @@ import type { ModelReport, ReportedFinding } from "../report.ts";
 import { neededReviews } from "../review/acceptances.ts";
 import { newGoldens, withAccepted } from "./goldens.ts";
 import { snapshotOf } from "./snapshot.ts";
+import { deployedCase } from "../../probe/served.ts";
 
 export interface PlanOptions {
   readonly config: Config;
@@ -72,7 +73,7 @@ function covered(member: Member): Member {
     let { name } = generated;
     for (let count = 2; taken.has(folded(name)); count++) name = `${generated.name}_${count}`;
     taken.add(folded(name));
-    return { ...generated, name };
+    return deployedCase(member.subject.model, undefined, { ...generated, name });
   });
   // The order that `check` will read them in: the user's own come last.
   const [ours, own] = [cases.filter(({ kind }) => kind !== "user"), cases.filter(({ kind }) => kind === "user")];

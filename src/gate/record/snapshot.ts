@@ -4,6 +4,7 @@ import { LOCK_VERSION, type Lock, type LockFolder } from "../../fleet/lock/lock.
 import { normalizeNewlines } from "../../jinja/position.ts";
 import type { Member } from "../member.ts";
 import { sameGolden } from "./goldens.ts";
+import { serverOf } from "../../servers/served-model.ts";
 
 /** A model's lock as it would be today. Reviews and known warnings are still the stored ones. */
 export function snapshotOf(
@@ -27,6 +28,7 @@ export function snapshotOf(
     version: LOCK_VERSION,
     reason,
     hub: hubOf(member, pins),
+    server: serverOf(subject.model)?.name,
     ...pins,
     renderer,
     specialTokens: files.specialTokens,

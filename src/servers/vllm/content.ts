@@ -1,6 +1,5 @@
-import { RequestError } from "../../chat/errors.ts";
 import { fieldName } from "../../conversation/paths.ts";
-import type { Given } from "../body.ts";
+import { UnservedBody, type Given } from "../body.ts";
 import { Joined, textIn, type DraftObject } from "../draft.ts";
 import { membersBut, type ContentFormat } from "../openai.ts";
 
@@ -86,7 +85,7 @@ export function contentOf(parts: readonly Part[], role: string, format: ContentF
 
 function textOf({ text, given }: Part): Given {
   if (text) return text;
-  throw new RequestError(
+  throw new UnservedBody(
     `vllm writes a placeholder of its own for ${fieldName(given.path)}, or refuses it for a model that takes only text, so chatgate cannot know this prompt`,
   );
 }

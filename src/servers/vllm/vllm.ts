@@ -1,5 +1,4 @@
-import { RequestError } from "../../chat/errors.ts";
-import type { Given } from "../body.ts";
+import { UnservedBody, type Given } from "../body.ts";
 import type { DraftObject } from "../draft.ts";
 import { flagOf, pythonTemplate, toolChoiceOf } from "../openai.ts";
 import type { Server } from "../server.ts";
@@ -33,7 +32,7 @@ function requestOf(body: Given, reading: Reading): DraftObject {
   body.get("chat_template").optional()?.refuse("needs a server that was started with --trust-request-chat-template");
   const unknowable = TOKENIZING_KEYS.find((key) => body.get(key).value);
   if (unknowable)
-    throw new RequestError(`chatgate does not apply "${unknowable}", so it cannot know vllm's ids for this request`);
+    throw new UnservedBody(`chatgate does not apply "${unknowable}", so it cannot know vllm's ids for this request`);
   const opensTurn = flagOf(body.get("add_generation_prompt"), true);
   const continues = flagOf(body.get("continue_final_message"), false);
   if (opensTurn && continues)

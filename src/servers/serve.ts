@@ -1,0 +1,45 @@
+import { ChatgateError } from "../chat/errors.ts";
+import { quote } from "../jinja/visible.ts";
+import type { LoadedModel, Model } from "../model/loaded-model.ts";
+import { openModel, type SourceOptions } from "../model/open.ts";
+import { NO_SERVER, SERVER_CHOICES, type ServerChoice, type ServerName } from "./names.ts";
+import { ServedModel } from "./served-model.ts";
+import type { Server } from "./server.ts";
+
+const SERVERS: Partial<Record<ServerName, () => Promise<Server>>> = {
+  vllm: async () => (await import("./vllm/vllm.ts")).VLLM,
+};
+
+export interface ServerOptions {
+  /** How a request becomes a prompt. Behind a server, a request is an HTTP body. The default is `transformers`. */
+  readonly server?: ServerChoice | undefined;
+  /** The same as `server`, under the name of the flag. */
+  readonly as?: ServerChoice | undefined;
+}
+
+export interface LoadOptions extends SourceOptions, ServerOptions {}
+
+/** `source` is a model folder, a template file, a `tokenizer_config.json`, a GGUF or `hf:owner/name[@revision]`. */
+export async function loadModel(source: string, options: LoadOptions = {}): Promise<Model> {
+  const { directory, template, tokenizer } = options;
+  const choice = chosenServer(options);
+  return behind(await openModel(source, { directory, template, tokenizer, whole: true }), choice);
+}
+
+/** @internal */
+export function chosenServer({ server, as = server }: ServerOptions): ServerChoice | undefined {
+  if (server !== undefined && as !== server)
+    throw new ChatgateError('"server" and "as" name different servers; give one');
+  if (as === undefined || SERVER_CHOICES.includes(as)) return as;
+  throw new ChatgateError(`there is no server ${quote(String(as))}; choose one of ${SERVER_CHOICES.join(", ")}`);
+}
+
+/**
+ * Throws a `ChatgateError` where that server would not use the model's template.
+ * @internal
+ */
+export async function behind(model: LoadedModel, choice: ServerChoice = NO_SERVER): Promise<LoadedModel> {
+  const server = choice === NO_SERVER ? undefined : await SERVERS[choice]?.();
+  if (!server && choice !== NO_SERVER) throw new ChatgateError(`${choice} cannot be chosen yet`);
+  return server ? new ServedModel(model, server) : model.unserved;
+}
