@@ -32,6 +32,7 @@ export function readFolder(folder: ModelFolder, options: TokenizerOptions): Mode
     generationConfig: folder.has(GENERATION_CONFIG)
       ? jsonObjectOf(folder.file(GENERATION_CONFIG), folder.bytes(GENERATION_CONFIG), parseJson)
       : undefined,
+    responseTemplate: settings.values["response_template"],
     tokenizer:
       "reason" in definition
         ? { available: false, absent: false, reason: definition.reason }

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../jinja/json.ts";
+import type { Json, JsonObject } from "../jinja/json.ts";
 import type { Tokenizer } from "./tokenizer/tokenizer.ts";
 
 /** One copy of a template, wherever the source keeps it. */
@@ -66,6 +66,8 @@ export interface ModelFiles {
   /** `add_eos_token` of a GGUF, or what a conversion of the folder would have there. */
   readonly addsEos?: boolean | undefined;
   readonly generationConfig: JsonObject | undefined;
+  /** The tokenizer config's `response_template`, the model's own description of its replies. Not yet validated. */
+  readonly responseTemplate?: Json | undefined;
   readonly tokenizer: TokenizerAccess;
   /** Things that look like accidents, such as a GGUF whose vocabulary differs from its tokenizer folder. */
   readonly oddities: readonly Oddity[];
