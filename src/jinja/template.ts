@@ -46,9 +46,10 @@ export class Template {
     const { branches, firstBranches } = findBranches(this.body);
     this.branches = branches;
     this.#firstBranches = firstBranches;
-    this.#library = variant ? libraryOf(variant) : PYTHON_LIBRARY;
     try {
       this.#rewritten = rewriteBody(this.body, variant ?? {});
+      // A rewrite may add the filters that its nodes call.
+      this.#library = variant ? libraryOf(variant) : PYTHON_LIBRARY;
       this.#program("plain");
     } catch (error) {
       throw reported(error, this.source);

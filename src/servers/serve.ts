@@ -7,6 +7,7 @@ import { ServedModel } from "./served-model.ts";
 import type { Server } from "./server.ts";
 
 const SERVERS: Partial<Record<ServerName, () => Promise<Server>>> = {
+  "llama-server": async () => (await import("./llama-server/server.ts")).LLAMA_SERVER,
   vllm: async () => (await import("./vllm/vllm.ts")).VLLM,
 };
 

@@ -1,21 +1,7 @@
 // llama-server edits a template as it loads it. A pin is matched by undoing those edits.
+import { GUARDS, SWITCHED_OFF } from "../../servers/llama-server/guards.ts";
 
-const SWITCHED_OFF = "{%- if false %}";
 const MOST_PLACES = 50;
-
-/** The tags that it replaces with `SWITCHED_OFF`, each only in a template that holds `marker`. */
-const GUARDS = [
-  {
-    marker: "<|channel|>",
-    tag: '{%- if "<|channel|>analysis<|message|>" in message.content or "<|channel|>final<|message|>" in message.content %}',
-  },
-  {
-    marker: "[TOOL_CALLS]",
-    tag:
-      "{%- if (message['content'] is none or message['content'] == '' or message['content']|length == 0) and " +
-      "(message['tool_calls'] is not defined or message['tool_calls'] is none or message['tool_calls']|length == 0) %}",
-  },
-];
 
 export interface StoredForm {
   readonly text: string;

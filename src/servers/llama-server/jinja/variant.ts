@@ -1,0 +1,104 @@
+// llama.cpp has a Jinja of its own. Each operation is rewritten into a call of what it does there.
+import { Macro } from "../../../jinja/runtime/macro.ts";
+import { globalNamed } from "../../../jinja/runtime/globals.ts";
+import type { Expression, Node, Range } from "../../../jinja/syntax/ast.ts";
+import { call, type Native } from "../../../jinja/values/functions.ts";
+import { listOf } from "../../../jinja/values/sequences.ts";
+import { NO_KEYWORDS, textOf, type Value } from "../../../jinja/values/value.ts";
+import type { Variant } from "../../../jinja/variant.ts";
+import { or } from "./collections.ts";
+import { rewriteLoop } from "./loops.ts";
+import { attribute, filterNamed, item, sliceOf } from "./members.ts";
+import { Calls, nameAt, noneAt, printing, setting } from "./nodes.ts";
+import { operate, type Operator } from "./operators.ts";
+import { checkNode } from "./syntax.ts";
+import { testNamed } from "./tests.ts";
+import { asDict, cannot, printed, UNDEFINED } from "./values.ts";
+
+const MISSING_GLOBALS = new Set(["dict", "cycler", "joiner", "lipsum"]);
+
+/** For one template. `source` has LF newlines. */
+export function llamaVariant(source: string): Variant {
+  const calls = new Calls();
+  return {
+    rewrite(node) {
+      checkNode(node, source);
+      return rewritten(node, calls, source);
+    },
+    filters: calls.filters,
+  };
+}
+
+/** Only as many parameters are bound as there are arguments, so a named argument past those is ignored. */
+const calling: Native = (callee, args, keywords) => {
+  if (!(callee instanceof Macro)) return call(callee, args, keywords);
+  const names = listOf(callee.attribute("arguments") ?? []).slice(0, args.length + keywords.size);
+  const bound = names.map((name, index) => or(keywords.get(textOf(name) ?? ""), or(args[index], UNDEFINED)));
+  return callee.call(bound, NO_KEYWORDS);
+};
+
+function rewritten(node: Node, calls: Calls, source: string): Node {
+  const failing = (at: Range, what: string): Expression => calls.apply(at, () => cannot(what), noneAt(at));
+  const binary = (operator: Operator, left: Expression, right: Expression): Expression =>
+    calls.apply(node, (a, [b]) => operate(operator, a, b as Value), left, [right]);
+  if ("args" in node && node.args.spread) return failing(node, 'spread arguments with "*"');
+
+  switch (node.type) {
+    case "Name": {
+      if (!MISSING_GLOBALS.has(node.name)) return node;
+      const global = globalNamed(node.name, { now: undefined, caller: undefined });
+      return calls.apply(node, (value) => (value === global ? UNDEFINED : value), node);
+    }
+    case "Attribute":
+      return calls.apply(node, (owner) => attribute(owner, node.name), node.object);
+    case "Item":
+      if (source[node.key.start - 1] === ".") return failing(node, "index with a dot");
+      return calls.apply(node, (owner, [key]) => item(owner, key as Value), node.object, [node.key]);
+    case "Slice": {
+      const bounds = [node.from, node.to, node.step];
+      const slice: Native = (owner, values) =>
+        sliceOf(
+          owner,
+          values.map((value, index) => bounds[index] && value),
+        );
+      return calls.apply(
+        node,
+        slice,
+        node.object,
+        bounds.map((bound) => bound ?? noneAt(node)),
+      );
+    }
+    case "Call":
+      return calls.apply(node, calling, node.callee, node.args);
+    case "Filter":
+      return calls.apply(node, filterNamed(node.name), node.operand, node.args);
+    case "Test":
+      return calls.apply(node, (...given) => testNamed(node.name)(...given), node.operand, node.args);
+    case "Binary":
+      return binary(node.operator, node.left, node.right);
+    case "Concat":
+      return node.parts.reduce((left, right) => binary("~", left, right));
+    case "Compare":
+      return node.rest.reduce((left, { operator, operand }) => binary(operator, left, operand), node.first);
+    case "Output":
+      return { ...node, value: calls.apply(node.value, printed, node.value) };
+    case "Assign": {
+      const { target, value } = node;
+      if (target.type !== "NamespaceTarget") return node;
+      // Any dict can be changed, a message too.
+      const assign: Native = (owner, [given]) => (asDict(owner).set(target.attribute, given as Value), null);
+      return setting(node, calls.uniqueName(), calls.apply(target, assign, nameAt(target, target.name), [value]));
+    }
+    case "For":
+      return rewriteLoop(node, calls);
+    case "Macro": {
+      const required = (name: string) => failing(node, `call the macro "${node.name}" without "${name}"`);
+      const parameters = node.parameters.map(({ name, fallback }) => ({ name, fallback: fallback ?? required(name) }));
+      return { ...node, parameters };
+    }
+    case "CallBlock":
+      return printing(node, failing(node, 'run the "call" tag'));
+    default:
+      return node;
+  }
+}
