@@ -30,3 +30,5 @@ export { review, type ReviewOptions, type ReviewResult } from "./gate/review/rev
 export { scan, type ScanOptions } from "./gate/scan.ts";
 export type { VerifyOptions } from "./gate/verify/options.ts";
 export { verify, type VerifyResult } from "./gate/verify/verify.ts";
+
+export { explain, type Explanation } from "./gate/explain-rule.ts";

@@ -13,6 +13,8 @@ export interface Example {
   readonly config?: JsonObject;
   /** The fleet as it was at the last `record`. Without it, the example itself was recorded. */
   readonly recorded?: Example;
+  /** The engine whose own answers that `record` accepted. */
+  readonly accepted?: string;
 }
 
 interface Parts {
@@ -32,3 +34,21 @@ export function chatml({
 }: Parts = {}): string {
   return `${start}{% for m in messages %}${turn}\n{% endfor %}${end}`;
 }
+
+export const SOUND: Example = { template: chatml() };
+
+/** With one case of the user's own, in YAML. */
+export function withCase(yaml: string, example: Example = SOUND): Example {
+  return { ...example, files: { ...example.files, "chatgate/cases/mine.yaml": yaml } };
+}
+
+/** With the application's own token path, a JavaScript module that exports `code`. */
+export function withModule(code: string, example: Example = {}): Example {
+  const config = { ...example.config, engines: [{ type: "module", name: "app", path: "app.mjs" }] };
+  return { ...example, config, files: { ...example.files, "app.mjs": `export default ${code};` } };
+}
+
+/** The model has a BOS token, and says that every text starts with it. */
+export const BOS: Example = {
+  files: { "model/tokenizer_config.json": { bos_token: "<|endoftext|>", add_bos_token: true } },
+};

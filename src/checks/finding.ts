@@ -39,6 +39,10 @@ export interface Finding {
   /** Findings with the same cause are shown as one problem, under this title. */
   readonly cause?: string;
   readonly engine?: string;
+  /** The engines that `engine` lists, for a portability finding. */
+  readonly targets?: readonly string[];
+  /** Nothing else could be checked, so only a fix clears it. */
+  readonly fatal?: boolean;
   /** The edition that first reported it, or first let it block. An older lock gets a warning in its place. */
   readonly since?: Edition;
 }

@@ -24,7 +24,9 @@ export function defineRule<Search = unknown>(rule: Rule & NoInfer<Search>): Rule
 }
 
 /** As reports print it, such as `contract/field-lost`. */
-export const ruleName = ({ check, id }: Pick<Rule, "check" | "id">): string => `${check}/${id}`;
+export function ruleName(named: Pick<Rule, "check" | "id"> | Pick<Finding, "check" | "rule">): string {
+  return `${named.check}/${"rule" in named ? named.rule : named.id}`;
+}
 
 export type Details = Omit<Finding, "check" | "rule" | "severity"> & Partial<Pick<Finding, "severity">>;
 
@@ -32,3 +34,5 @@ export type Details = Omit<Finding, "check" | "rule" | "severity"> & Partial<Pic
 export function findingOf({ check, id, severity, repair, since }: Rule, details: Details): Finding {
   return { check, rule: id, severity, repair, since, ...details };
 }
+
+export const RECORD_REPAIR = "If this is meant, accept it with `chatgate record --reason TEXT`.";

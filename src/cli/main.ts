@@ -1,5 +1,3 @@
-import { createRequire } from "node:module";
-import { Command, CommanderError } from "commander";
 import { failureText } from "../gate/failure.ts";
 import { addCommand } from "./commands/add.ts";
 import { checkCommand } from "./commands/check.ts";
@@ -12,6 +10,9 @@ import { scanCommand } from "./commands/scan.ts";
 import { verifyCommand } from "./commands/verify.ts";
 import { examples } from "./options.ts";
 import { complain, survivePipes } from "./terminal.ts";
+import { explainCommand } from "./commands/explain.ts";
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
 
 const COMMANDS = [
   addCommand,
@@ -23,6 +24,7 @@ const COMMANDS = [
   diffCommand,
   manifestCommand,
   verifyCommand,
+  explainCommand,
 ];
 
 const { version, description } = createRequire(import.meta.url)("#package") as { version: string; description: string };

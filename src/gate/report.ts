@@ -39,6 +39,8 @@ export interface ReportedFinding {
   readonly reason?: string;
   /** A warning that was already there at the last `record`. */
   readonly known?: boolean;
+  /** A warning that a release newer than the lock added or raised. It blocks after the next `record`, if that leaves it. */
+  readonly new?: boolean;
 }
 
 export interface Coverage {

@@ -1,74 +1,68 @@
+// Finds the place in a template that is to blame for a part of a prompt.
 import { attempt, unlessRefused } from "../chat/attempt.ts";
 import { spanAt } from "../conversation/paths.ts";
 import type { LoadedModel } from "../model/loaded-model.ts";
 import type { TemplateCopy } from "../model/model.ts";
-import { templateCopy } from "../model/template-copy.ts";
 import { clockOf } from "../conversation/clock.ts";
-import { firstDifference } from "./difference.ts";
 import { placeOf, type Place } from "./place.ts";
-import { linesOf, sourceEdits, type Edit } from "./source-diff.ts";
 import type { Case } from "../conversation/case.ts";
+import type { Range } from "../jinja/syntax/ast.ts";
+import { Rendering } from "./rendering.ts";
+import { Prober, type Probe } from "./prober.ts";
 
-const MAX_TRIED_EDITS = 60;
+export interface TemplateSite {
+  readonly copy: TemplateCopy;
+  readonly range: Range;
+}
+export type Site = TemplateSite | { readonly file: string };
 
-type Conversation = Pick<Case, "request" | "now">;
+export const placeOfSite = (site: Site): Place => ("copy" in site ? placeOf(site.copy, site.range) : site);
+
+/** A traced prompt, and the template that wrote it. */
+type Traced = Pick<Rendering, "copy" | "trace">;
+export type Conversation = Pick<Case, "request" | "now">;
+
+/** For what is missing from a prompt: where the template names one of `words`, or else its loop over the messages. */
+export function mentionOf({ copy, source }: Rendering, ...words: readonly string[]): Site {
+  return { copy, range: source.placeFor(...words) };
+}
+
+/** Where a refused request failed. */
+export function failureOf({ request, result }: Probe, prober: Prober, ...words: readonly string[]): Site {
+  const copy = prober.renderer.selected(request);
+  const source = copy && prober.renderer.sources.get(copy);
+  if (!source) return { file: prober.renderer.model.files.path };
+  return {
+    copy,
+    range: "refusal" in result && "range" in result.refusal ? result.refusal.range : source.placeFor(...words),
+  };
+}
+
+/** The statement that printed the character at `offset`. */
+export function printedAt({ copy, trace }: Traced, offset: number): TemplateSite {
+  return { copy, range: spanAt(trace.spans, offset)?.site ?? { start: 0, end: 0 } };
+}
+
+/** The expression that made the character at `offset`, which a helper macro may have printed for it. */
+export function madeAt(traced: Traced, offset: number): TemplateSite {
+  const origin = spanAt(traced.trace.spans, offset)?.origin;
+  return origin && "range" in origin ? { copy: traced.copy, range: origin.range } : printedAt(traced, offset);
+}
 
 /** Where the template prints the character at `offset` of a conversation's prompt, or where it refuses. */
-export function printerOf(model: LoadedModel, conversation: Conversation, offset: number): Place | undefined {
+export function blamed(
+  model: LoadedModel,
+  conversation: Conversation,
+  offset: number,
+  blame = printedAt,
+): Place | undefined {
   const copy = unlessRefused(() => model.select(conversation.request));
   if (!copy) return undefined;
   const traced = attempt(() => model.trace(conversation.request, { now: clockOf(conversation) }));
   if ("refusal" in traced) return "range" in traced.refusal ? placeOf(copy, traced.refusal.range) : undefined;
-  const span = spanAt(traced.value.spans, offset);
-  return span && placeOf(copy, span.site);
+  return traced.value.text === "" ? undefined : placeOfSite(blame({ copy, trace: traced.value }, offset));
 }
 
-/**
- * Finds which edit to a template changed a prompt, by undoing the edits one at a time. The line that prints the
- * difference is often innocent: a removed dash lets out the newline of the line above.
- */
-export class EditBlame {
-  readonly #model: LoadedModel;
-  readonly #copy: TemplateCopy;
-  readonly #old: TemplateCopy;
-  readonly #undone: readonly { edit: Edit; copy: TemplateCopy }[];
-
-  constructor(model: LoadedModel, copy: TemplateCopy, oldText: string) {
-    const lines = linesOf(copy.text);
-    this.#model = model;
-    this.#copy = copy;
-    this.#old = templateCopy({ ...copy, text: oldText });
-    this.#undone = sourceEdits(oldText, copy.text)
-      .slice(0, MAX_TRIED_EDITS)
-      .map((edit) => {
-        const text = lines.toSpliced(edit.line - 1, edit.added.length, ...edit.removed).join("");
-        return { edit, copy: templateCopy({ ...copy, text }) };
-      });
-  }
-
-  /** Undefined when the old template gives the same result, so that the cause lies elsewhere. */
-  placeFor(conversation: Conversation): Place | undefined {
-    const [before, after] = [this.#old, this.#copy].map((copy) => this.#prompt(copy, conversation));
-    if (before === after) return undefined;
-    const agreement = (prompt: string | undefined): number => {
-      if (prompt === before) return Infinity;
-      return prompt === undefined || before === undefined ? -1 : firstDifference(before, prompt);
-    };
-    const today = agreement(after);
-    const printer = printerOf(this.#model.using(this.#copy), conversation, today);
-    const culprit = this.#undone.find(({ copy }) => agreement(this.#prompt(copy, conversation)) > today);
-    const edit = culprit?.edit ?? (this.#undone.length === 1 ? this.#undone[0]?.edit : undefined);
-    if (!edit) return printer;
-
-    const inside =
-      printer?.line !== undefined && printer.line > edit.line && printer.line < edit.line + edit.added.length;
-    const lines = linesOf(this.#copy.text);
-    const line = inside ? (printer.line ?? edit.line) : Math.max(1, Math.min(edit.line, lines.length));
-    const start = lines.slice(0, line - 1).join("").length;
-    return placeOf(this.#copy, { start, end: start + (lines[line - 1] ?? "").replace(/\n$/, "").length });
-  }
-
-  #prompt(copy: TemplateCopy, conversation: Conversation): string | undefined {
-    return unlessRefused(() => this.#model.using(copy).render(conversation.request, { now: clockOf(conversation) }));
-  }
-}
+/** The template's code at a site, which stays the same when lines move. */
+export const codeOf = ({ source }: Rendering, { range }: TemplateSite): string =>
+  source.text.slice(range.start, range.end);

@@ -82,11 +82,6 @@ export class Rendering {
     return this.text.slice(ends.reduce((a, b) => Math.max(a, b), 0));
   }
 
-  /** The template's statement that printed the character at `offset`. */
-  siteAt(offset: number): Range {
-    return spanAt(this.trace.spans, offset)?.site ?? this.source.placeFor();
-  }
-
   /** Where the template itself writes `text`. */
   ownOffsets(text: string): number[] {
     const offsets: number[] = [];

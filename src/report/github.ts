@@ -8,13 +8,13 @@ import {
   leadOf,
   oneLine,
   problemLines,
-  ruleName,
   skippedText,
   VERDICT_LABELS,
   verdictOf,
   withoutCommands,
   worstFirst,
 } from "./wording.ts";
+import { ruleName } from "../checks/rule.ts";
 
 const FINDINGS_SHOWN = 3;
 

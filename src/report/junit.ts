@@ -7,12 +7,12 @@ import {
   leadOf,
   oneLine,
   problemLines,
-  ruleName,
   skippedText,
   STATUS_LABELS,
   statusOf,
   withoutCommands,
 } from "./wording.ts";
+import { ruleName } from "../checks/rule.ts";
 
 interface TestCase {
   readonly name: string;

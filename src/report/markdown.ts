@@ -22,7 +22,6 @@ import {
   memberName,
   membersOf,
   placeText,
-  ruleName,
   skippedText,
   STATUS_LABELS,
   statusOf,
@@ -31,6 +30,7 @@ import {
   worstFirst,
   type Verdict,
 } from "./wording.ts";
+import { ruleName } from "../checks/rule.ts";
 
 const MARKS: Readonly<Record<Verdict, string>> = { error: "⛔", fail: "❌", pass: "✅" };
 const FINDINGS_SHOWN = 5;

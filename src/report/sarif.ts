@@ -1,10 +1,13 @@
-import { createRequire } from "node:module";
 import { exitCodeOf, type ModelReport, type ReportedFinding, type Status } from "../gate/report.ts";
 import { sha256 } from "../model/hash.ts";
 import type { AnyReport } from "./any-report.ts";
 import { asFindings } from "./as-findings.ts";
 import { jsonText } from "./json.ts";
-import { adviceOf, hasFileLine, oneLine, placeText, ruleName, skippedText } from "./wording.ts";
+import { adviceOf, hasFileLine, oneLine, placeText, skippedText } from "./wording.ts";
+import { ruleName } from "../checks/rule.ts";
+import { RULES } from "../checks/catalog.ts";
+import { exampleLines } from "./example.ts";
+import { createRequire } from "node:module";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const LEVELS: Readonly<Record<Status, string>> = {
@@ -42,7 +45,14 @@ export function formatSarif(given: AnyReport): string {
 
 function rule(id: string): object {
   const [check, name = ""] = id.split("/");
-  return { id, shortDescription: { text: `${check}: ${name.replaceAll("-", " ")}` }, properties: { tags: [check] } };
+  const declared = RULES.find((each) => ruleName(each) === id);
+  const title = `${check}: ${name.replaceAll("-", " ")}`;
+  const described = { id, shortDescription: { text: title }, properties: { tags: [check] } };
+  // A difference of `diff`, and a model that could not be checked, belong to no rule: their message says it all.
+  if (!declared) return { ...described, fullDescription: { text: title }, help: { text: title } };
+  const { finds, why, repair, faulty, sound } = declared;
+  const help = [finds, why, `Repair: ${repair}`, "Faulty:", ...exampleLines(faulty), "Sound:", ...exampleLines(sound)];
+  return { ...described, fullDescription: message(`${finds} ${why}`), help: message(...help) };
 }
 
 function findingResult(model: ModelReport, finding: ReportedFinding, config: string | undefined) {

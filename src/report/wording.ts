@@ -4,6 +4,7 @@ import type { Skipped } from "../checks/finding.ts";
 import type { ModelReport, Report, ReportedFinding, Status } from "../gate/report.ts";
 import { visible } from "../jinja/visible.ts";
 import type { Problem } from "./problems.ts";
+import { ruleName } from "../checks/rule.ts";
 
 /** Worst first. */
 const VERDICTS = ["error", "fail", "pass"] as const;
@@ -59,10 +60,6 @@ export function headline({ models }: Report): string {
     skipped > 0 && `${counted(skipped, "check")} skipped`,
   ];
   return parts.filter(Boolean).join(", ");
-}
-
-export function ruleName({ check, rule }: ReportedFinding): string {
-  return `${check}/${rule}`;
 }
 
 /** A template inside a JSON or GGUF file has lines of its own, which are not the file's. */

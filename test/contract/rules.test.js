@@ -1,6 +1,6 @@
 import { BUILT_IN_CASES } from "../../src/conversation/built-in-cases.ts";
 import { checkContracts } from "../../src/checks/contract/check.ts";
-import { RULES } from "../../src/checks/contract/registry.ts";
+import { RULES } from "../../src/checks/catalog.ts";
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { byteLevelJson } from "../model/tiny-tokenizers.js";

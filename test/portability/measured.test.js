@@ -1,15 +1,15 @@
 // Each line of templates.txt is a tiny template, with ⏎ for a line break. The lint must flag it for exactly those
 // engines that really render it otherwise than transformers, so a rule that an engine outgrows fails here.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { describe, expect, it } from "vitest";
 import { lintPortability } from "../../src/checks/portability/lint.ts";
-import { RULES } from "../../src/checks/portability/rules/index.ts";
+import { RULES } from "../../src/checks/catalog.ts";
 import { MISSING_FILTERS } from "../../src/checks/portability/rules/missing-filter.ts";
 import { MISSING_FUNCTIONS } from "../../src/checks/portability/rules/missing-function.ts";
 import { MISSING_METHODS } from "../../src/checks/portability/rules/missing-method.ts";
 import { MISSING_TESTS } from "../../src/checks/portability/rules/missing-test.ts";
 import { PORTABILITY_TARGETS } from "../../src/checks/portability/targets.ts";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
 import { bareModel } from "../support/bare-model.js";
 import { lacks, root } from "../support/references.js";
 import { REAL_ENGINES } from "./real-engines.js";

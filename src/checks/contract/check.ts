@@ -1,20 +1,18 @@
 import type { TemplateCopy } from "../../model/model.ts";
 import { clockOf } from "../../conversation/clock.ts";
-import { placeOf } from "../../probe/place.ts";
 import type { Finding, Outcome } from "../finding.ts";
 import { append } from "../../jinja/multimap.ts";
 import { Prober, proberOf } from "../../probe/prober.ts";
 import { turnsOf } from "../../probe/turns.ts";
 import type { Case } from "../../conversation/case.ts";
 import type { Subject } from "../../probe/subject.ts";
-import { RULES } from "./registry.ts";
+import { CONTRACT_RULES } from "./rules.ts";
 import { renderLimit } from "./rules/render-limit.ts";
-import type { Context, Deployment, Fault, Rule, Sample } from "./rule.ts";
+import type { Context, ContractRule, Deployment, Fault, NamedProbe } from "./rule.ts";
 import { fullestRequests } from "./sessions.ts";
+import { findingOf } from "../rule.ts";
+import { placeOfSite } from "../../probe/blame.ts";
 import { basename } from "node:path";
-
-/** The field's path and the excerpt, which differ between cases that share a fault. */
-const PARTICULARS = / \((?:messages|tools|documents)\[[^)]*\)|: ".*| at character .*/gs;
 
 /** A way of rendering the model that the rules are run on. */
 interface Pass {
@@ -25,9 +23,9 @@ interface Pass {
 }
 
 interface Sighting {
-  readonly rule: Rule;
+  readonly rule: ContractRule;
   readonly fault: Fault;
-  readonly sample?: Sample;
+  readonly sample?: NamedProbe;
 }
 
 export async function checkContracts(subject: Subject, deployment: Deployment): Promise<Outcome> {
@@ -37,11 +35,11 @@ export async function checkContracts(subject: Subject, deployment: Deployment): 
     const skip = (reason: string): unknown => reasons.add(reason);
     const samples = [...samplesOf(prober, cases), ...(index === 0 ? sessionSamples(prober, deployment) : [])];
     const context = { ...deployment, prober, turns: turnsOf(prober), samples, skip };
-    const sightings = await Promise.all(RULES.map((rule) => run(rule, context, index === 0)));
+    const sightings = await Promise.all(CONTRACT_RULES.map((rule) => run(rule, context, index === 0)));
     // Past a limit nothing more renders, which the other rules would take for faults of their own.
     const found = prober.renderer.overload ? await run(renderLimit, context, false) : sightings.flat();
     for (const sighting of distinct(found)) {
-      const finding = findingOf(sighting, served);
+      const finding = reported(sighting, served);
       const identity = JSON.stringify([finding.rule, finding.key, finding.where]);
       const isRepeat =
         !served && [...findings.values()].some(({ rule, key }) => rule === finding.rule && key === finding.key);
@@ -69,21 +67,21 @@ function passesOf(subject: Subject): Pass[] {
   return [{ prober: main, cases, served: true }, ...others.map(passOf)];
 }
 
-function samplesOf(prober: Prober, cases: readonly Case[]): Sample[] {
-  const ofKind = (kind: Case["kind"]): Sample[] =>
+function samplesOf(prober: Prober, cases: readonly Case[]): NamedProbe[] {
+  const ofKind = (kind: Case["kind"]): NamedProbe[] =>
     cases
       .filter((each) => each.kind === kind)
       .map((each) => ({ ...prober.send(each.request, clockOf(each)), name: each.name, own: kind === "user" }));
   return [...prober.all(), ...ofKind("built-in"), ...ofKind("user")];
 }
 
-function sessionSamples(prober: Prober, { sessions = [] }: Deployment): Sample[] {
+function sessionSamples(prober: Prober, { sessions = [] }: Deployment): NamedProbe[] {
   return sessions.flatMap(({ file, requests }) =>
     fullestRequests(requests).map((request) => ({ ...prober.send(request), name: basename(file), own: true })),
   );
 }
 
-async function run(rule: Rule, context: Context, first: boolean): Promise<Sighting[]> {
+async function run(rule: ContractRule, context: Context, first: boolean): Promise<Sighting[]> {
   const whole = [...((first && (await rule.inModel?.(context))) || []), ...((await rule.inTemplate?.(context)) ?? [])];
   const sightings: Sighting[] = whole.map((fault) => ({ rule, fault }));
   for (const sample of context.samples) {
@@ -114,22 +112,22 @@ function distinct(sightings: readonly Sighting[]): Sighting[] {
   });
 }
 
-function findingOf({ rule, fault, sample }: Sighting, served: boolean): Finding {
+function reported({ rule, fault, sample }: Sighting, served: boolean): Finding {
   const { site, message, key, diff } = fault;
   const onOwnCase = sample?.own === true && !fault.harmless;
   const request = fault.request ?? sample?.request;
-  return {
-    check: "contract",
-    rule: rule.id,
+  return findingOf(rule, {
     severity: fault.severity ?? rule.severity,
     where: (sample?.own ? sample.name : undefined) ?? ("copy" in site ? site.copy.label : "model"),
     message,
     key,
     note: !(served && (fault.blocks === true || onOwnCase)),
-    place: "copy" in site ? placeOf(site.copy, site.range) : site,
+    place: placeOfSite(site),
+    since: fault.since ?? rule.since,
+    ...(rule.fatal && { fatal: true }),
     repair: fault.repair ?? rule.repair,
     ...(request && { request }),
     ...(diff !== undefined && { diff }),
-    ...(onOwnCase && { cause: message.replaceAll(PARTICULARS, "") }),
-  };
+    ...(onOwnCase && { cause: fault.cause ?? message }),
+  });
 }

@@ -4,6 +4,7 @@ import { quote } from "../../jinja/visible.ts";
 import { listAt, type Field } from "../../conversation/fields.ts";
 import type { Rendering } from "../../probe/rendering.ts";
 import { roleAt } from "../../conversation/messages.ts";
+import type { Fault } from "./rule.ts";
 
 function ownerOf(request: ChatRequest, index: number): string {
   const role = roleAt(request, index);
@@ -31,8 +32,20 @@ export function kindOf({ request }: Rendering, field: Field): string {
   return kinds[field.kind];
 }
 
+type Wording = Required<Pick<Fault, "message" | "cause">>;
+
 export const named = (rendering: Rendering, field: Field): string =>
   `${kindOf(rendering, field)} (${fieldName(field.path)})`;
+
+/** `particulars` follow the message, and are no part of the cause. */
+export function aboutField(rendering: Rendering, field: Field, effect: string, particulars = ""): Wording {
+  return {
+    message: `${named(rendering, field)} ${effect}${particulars}`,
+    cause: `${kindOf(rendering, field)} ${effect}`,
+  };
+}
+
+export const showing = (cause: string, shown: string): Wording => ({ message: `${cause}: ${shown}`, cause });
 
 /** The prompt around an offset. */
 export function excerpt({ text }: Rendering, offset: number, before = 20): string {

@@ -1,16 +1,22 @@
 import { attempt, type Refusal } from "../../chat/attempt.ts";
-import { spanAt } from "../../conversation/paths.ts";
-import { TemplateError } from "../../jinja/errors.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import { clockOf } from "../../conversation/clock.ts";
-import { placeOf } from "../../probe/place.ts";
 import type { Finding, Outcome } from "../finding.ts";
 import type { Case, Invariants } from "../../conversation/case.ts";
 import type { Subject } from "../../probe/subject.ts";
+import { findingOf, type Rule } from "../rule.ts";
+import { refusalExpected } from "./rules/refusal-expected.ts";
+import { blamed } from "../../probe/blame.ts";
+import { caseRefused } from "./rules/case-refused.ts";
+import { wrongEnding } from "./rules/ends-with.ts";
+import { textMissing } from "./rules/contains.ts";
+import { textPresent } from "./rules/excludes.ts";
+import { expectationUnchecked } from "./rules/expectation-unchecked.ts";
+import { wrongLastIds } from "./rules/ids-end-with.ts";
 
 /** A demand that the prompt does not meet. `offset` is where in the prompt to look. */
-type Breach = Pick<Finding, "rule" | "message" | "key" | "repair" | "cause" | "place"> & { readonly offset?: number };
+type Breach = Pick<Finding, "message" | "key" | "cause" | "place"> & { readonly rule: Rule; readonly offset?: number };
 
 /** Holds the user's own cases to what their files demand. */
 export async function checkInvariants({ model, cases }: Subject): Promise<Outcome> {
@@ -20,40 +26,37 @@ export async function checkInvariants({ model, cases }: Subject): Promise<Outcom
 }
 
 async function checkCase(model: LoadedModel, each: Case): Promise<Finding[]> {
-  const findingOf = (breach: Omit<Breach, "offset">): Finding => ({
-    check: "expect",
-    severity: "high",
-    where: each.name,
-    request: each.request,
-    ...(each.file !== undefined && { place: { file: each.file } }),
-    ...breach,
-  });
+  const reported = ({ rule, ...breach }: Omit<Breach, "offset">): Finding =>
+    findingOf(rule, {
+      where: each.name,
+      request: each.request,
+      ...(each.file !== undefined && { place: { file: each.file } }),
+      ...breach,
+    });
 
-  const traced = attempt(() => model.trace(each.request, { now: clockOf(each) }));
-  if ("refusal" in traced) return each.expectsRefusal ? [] : [findingOf(refused(model, each, traced.refusal))];
+  const rendered = attempt(() => model.render(each.request, { now: clockOf(each) }));
+  if ("refusal" in rendered) return each.expectsRefusal ? [] : [reported(refused(model, each, rendered.refusal))];
   if (each.expectsRefusal) {
-    return [
-      findingOf({ rule: "refusal-expected", message: "the case expects a refusal, but the template renders it" }),
-    ];
+    return [reported({ rule: refusalExpected, message: "the case expects a refusal, but the template renders it" })];
   }
 
-  const { text, spans } = traced.value;
+  const text = rendered.value;
   const invariants = each.invariants ?? {};
   const breaches = [...textBreaches(text, invariants), ...(await idBreaches(model, text, invariants))];
   return breaches.map(({ offset, ...breach }) => {
-    const site = offset === undefined ? undefined : spanAt(spans, offset)?.site;
-    return findingOf({ ...breach, ...(site && { place: placeOf(model.select(each.request), site) }) });
+    const place = offset === undefined ? undefined : blamed(model, each, offset);
+    return reported({ ...breach, ...(place && { place }) });
   });
 }
 
-function refused(model: LoadedModel, { request }: Case, refusal: Refusal): Breach {
-  const place = refusal instanceof TemplateError && placeOf(model.select(request), refusal.range);
+function refused(model: LoadedModel, each: Case, refusal: Refusal): Breach {
+  const place = blamed(model, each, 0);
   const message = `the template refuses the conversation: ${refusal.message}`;
   return {
-    rule: "case-refused",
+    rule: caseRefused,
     message,
     cause: message,
-    repair: "Correct the template or the case, or say in the case file that it expects a refusal.",
+
     ...(place && { place }),
   };
 }
@@ -74,7 +77,7 @@ function* textBreaches(text: string, { endsWith, contains = [], excludes = [] }:
       .slice(-endsWith.length - 8)
       .join("");
     const message = `the prompt should end with ${quote(endsWith, endsWith.length)}, but ends with ${quote(ending, ending.length)}`;
-    yield { rule: "ends-with", message, offset: text.length };
+    yield { rule: wrongEnding, message, offset: text.length };
   }
   for (const { text: part, times: wanted } of contains) {
     const found = occurrences(text, part);
@@ -83,7 +86,7 @@ function* textBreaches(text: string, { endsWith, contains = [], excludes = [] }:
     const outcome = found.length === 0 ? "does not" : `contains it ${times(found.length)}`;
     const surplus = found[wanted ?? 0];
     yield {
-      rule: "contains",
+      rule: textMissing,
       key: part,
       message: `${demand}, but ${outcome}`,
       ...(surplus !== undefined && { offset: surplus }),
@@ -93,7 +96,7 @@ function* textBreaches(text: string, { endsWith, contains = [], excludes = [] }:
     const found = occurrences(text, part);
     if (found[0] === undefined) continue;
     const message = `the prompt should not contain ${quote(part)}, but contains it ${times(found.length)}`;
-    yield { rule: "excludes", key: part, message, offset: found[0] };
+    yield { rule: textPresent, key: part, message, offset: found[0] };
   }
 }
 
@@ -101,14 +104,12 @@ async function idBreaches(model: LoadedModel, text: string, { idsEndWith }: Inva
   if (idsEndWith === undefined) return [];
   const access = model.files.tokenizer;
   if (!access.available) {
-    return [
-      { rule: "expectation-unchecked", message: `the ids that end the prompt cannot be checked: ${access.reason}` },
-    ];
+    return [{ rule: expectationUnchecked, message: `the ids that end the prompt cannot be checked: ${access.reason}` }];
   }
   const tokens = await access.tokenizer.tokenize(text);
   const last = tokens.slice(Math.max(0, tokens.length - idsEndWith.length));
   if (idsEndWith.every((id, index) => last[index]?.id === id)) return [];
   const got = `[${last.map(({ id }) => id).join(", ")}] (${last.map(({ piece }) => quote(piece)).join(" ")})`;
   const message = `the ids should end with [${idsEndWith.join(", ")}], but end with ${got}`;
-  return [{ rule: "ids-end-with", message, offset: text.length }];
+  return [{ rule: wrongLastIds, message, offset: text.length }];
 }

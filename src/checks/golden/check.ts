@@ -9,9 +9,16 @@ import type { Place } from "../../probe/place.ts";
 import type { Case } from "../../conversation/case.ts";
 import type { Subject } from "../../probe/subject.ts";
 import type { OwnAnswer } from "./answers.ts";
-import { EditBlame, printerOf } from "../../probe/blame.ts";
+import { EditBlame } from "../../probe/edit-blame.ts";
+import { blamed } from "../../probe/blame.ts";
 import type { Golden } from "./golden.ts";
 import { offsetOfDifference } from "./offset.ts";
+import { findingOf, type Details, type Rule } from "../rule.ts";
+import { caseChanged } from "./rules/case-changed.ts";
+import { goldenMissing } from "./rules/golden-missing.ts";
+import { refusalChanged } from "./rules/refusal-changed.ts";
+import { textMismatch } from "./rules/text-mismatch.ts";
+import { tokenMismatch } from "./rules/token-mismatch.ts";
 
 export interface Recorded {
   readonly goldens: ReadonlyMap<string, Golden>;
@@ -19,10 +26,11 @@ export interface Recorded {
   readonly oldTextOf: (copy: TemplateCopy) => string | undefined;
 }
 
-type Difference = Pick<Finding, "rule" | "message">;
+interface Difference {
+  readonly rule: Rule;
+  readonly message: string;
+}
 type Blame = (testCase: Case) => Place | undefined;
-
-export const RECORD_REPAIR = "If this is meant, accept it with `chatgate record --reason TEXT`.";
 
 export async function checkGoldens(
   { model, cases }: Subject,
@@ -32,29 +40,36 @@ export async function checkGoldens(
   const blame = blamer(model, recorded);
   const findings = cases.map(async (testCase): Promise<Finding[]> => {
     const golden = recorded.goldens.get(testCase.name);
-    const common = { check: "golden", severity: "high", where: testCase.name, key: "", repair: RECORD_REPAIR } as const;
+    const common = { where: testCase.name, key: "" };
     const caseFile = testCase.file === undefined ? {} : { place: { file: testCase.file } };
-    if (!golden) {
-      const repair = "Record it with `chatgate record --reason TEXT`, and commit the files.";
-      const missing = { rule: "golden-missing", message: "the case has no golden", cause: "a case has no golden" };
-      return [{ ...common, ...caseFile, ...missing, repair }];
-    }
-
+    if (!golden) return [missingGolden(testCase.name, { ...caseFile, since: testCase.since ?? 1 })];
     const answer = answers.get(testCase.name) ?? {};
     const differences = await differencesOf(model, golden, answer);
     if (stringifyJson(golden.request) !== stringifyJson(testCase.request)) {
       const message = `the request is not the recorded one${differences[0] ? `; ${differences[0].message}` : ""}`;
       const cause = "a case's request, or the config's variables, changed";
-      return [{ ...common, ...caseFile, rule: "case-changed", message, cause }];
+      return [findingOf(caseChanged, { ...common, ...caseFile, message, cause })];
     }
     if (differences.length === 0) return [];
 
     const edited = blame(testCase);
-    const place = edited ?? printerOf(model, testCase, await offsetOfDifference(answer, golden, model.tokenizer));
+    const place = edited ?? blamed(model, testCase, await offsetOfDifference(answer, golden, model.tokenizer));
     const cause = causeOf(edited, golden.text === answer.text && golden.error === answer.error);
-    return differences.map((difference) => ({ ...common, ...difference, cause, ...(place && { place }) }));
+    return differences.map(({ rule, message }) =>
+      findingOf(rule, { ...common, message, cause, ...(place && { place }) }),
+    );
   });
   return (await Promise.all(findings)).flat();
+}
+
+export function missingGolden(where: string, details: Pick<Details, "place" | "since">): Finding {
+  return findingOf(goldenMissing, {
+    where,
+    key: "",
+    message: "the case has no golden",
+    cause: "a case has no golden",
+    ...details,
+  });
 }
 
 function causeOf(edited: Place | undefined, sameText: boolean): string {
@@ -77,16 +92,16 @@ function blamer(model: LoadedModel, { oldTextOf }: Recorded): Blame {
 export async function differencesOf(model: LoadedModel, golden: Golden, answer: OwnAnswer): Promise<Difference[]> {
   if (golden.error !== undefined || answer.error !== undefined) {
     const message = refusalChange(golden, answer);
-    return message === undefined ? [] : [{ rule: "refusal-changed", message }];
+    return message === undefined ? [] : [{ rule: refusalChanged, message }];
   }
   const differences: Difference[] = [];
   if (answer.text !== undefined && answer.text !== golden.text) {
-    differences.push({ rule: "text-mismatch", message: describeTextDifference(golden.text ?? "", answer.text) });
+    differences.push({ rule: textMismatch, message: describeTextDifference(golden.text ?? "", answer.text) });
   }
-  if (answer.ids && !golden.ids) differences.push({ rule: "golden-missing", message: "the golden has no ids" });
+  if (answer.ids && !golden.ids) differences.push({ rule: goldenMissing, message: "the golden has no ids" });
   if (answer.ids && golden.ids && firstDifference(golden.ids, answer.ids) !== -1) {
     const message = await describeIdDifference(golden.ids, answer.ids, model.tokenizer);
-    differences.push({ rule: "token-mismatch", message });
+    differences.push({ rule: tokenMismatch, message });
   }
   return differences;
 }

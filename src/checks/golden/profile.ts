@@ -1,30 +1,35 @@
+import type { Profile } from "../../probe/subject.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Finding } from "../finding.ts";
-import type { Profile } from "../../probe/subject.ts";
-import { RECORD_REPAIR } from "./check.ts";
+import { findingOf } from "../rule.ts";
+import { profileChanged } from "./rules/profile-changed.ts";
+import { editionOfKey } from "../profile-keys.ts";
+import { profileUnrecorded } from "./rules/profile-unrecorded.ts";
 
 export function checkRecordedProfile(
-  recorded: Profile,
+  recorded: { readonly profile: Profile; readonly edition: number },
   profile: Profile,
   examples: Readonly<Record<string, ChatRequest>>,
 ): Finding[] {
-  const common = { check: "golden", where: "profile" } as const;
-  const changed = Object.entries(recorded)
+  const changed = Object.entries(recorded.profile)
     .filter(([key, value]) => profile[key] !== value)
-    .map(([key, value]): Finding => ({
-      ...common,
-      rule: "profile-changed",
-      severity: "high",
-      key,
-      message: `${key} was ${value}, and is now ${profile[key] ?? "unknown"}`,
-      cause: "the profile is not the recorded one",
-      repair: RECORD_REPAIR,
-      ...(examples[key] && { request: examples[key] }),
-    }));
-  const added = Object.keys(profile).filter((key) => !Object.hasOwn(recorded, key));
+    .map(([key, value]) =>
+      findingOf(profileChanged, {
+        where: "profile",
+        key,
+        since: editionOfKey(key),
+        message: `${key} was ${value}, and is now ${profile[key] ?? "unknown"}`,
+        cause: "the profile is not the recorded one",
+        ...(examples[key] && { request: examples[key] }),
+      }),
+    );
+  const added = Object.keys(profile).filter((key) => !Object.hasOwn(recorded.profile, key));
   if (added.length === 0) return changed;
-  // A newer release may add keys. Whatever could move one is pinned, so nothing passes unseen meanwhile.
+  // Whatever could move such a fact is pinned, so nothing passes unseen meanwhile.
+  const since = added.map(editionOfKey).find((edition) => edition > recorded.edition);
   const message = `the lock lacks these facts: ${added.join(", ")}`;
-  const repair = "The next `chatgate record` stores them.";
-  return [...changed, { ...common, rule: "profile-unrecorded", severity: "low", note: true, key: "", message, repair }];
+  return [
+    ...changed,
+    findingOf(profileUnrecorded, { where: "profile", key: "", message, ...(since ? { since } : { note: true }) }),
+  ];
 }

@@ -9,8 +9,22 @@ import type { Case } from "../../conversation/case.ts";
 import type { Subject } from "../../probe/subject.ts";
 import { engineDifference, withoutIds, type DifferenceKind } from "../token-path/compare.ts";
 import { describeDifference, type Comparison } from "../token-path/describe.ts";
+import { findingOf, type Rule } from "../rule.ts";
+import { engineCrashed } from "./rules/engine-crashed.ts";
+import { engineError } from "./rules/engine-error.ts";
+import { engineAccepts } from "./rules/engine-accepts.ts";
+import { otherIds } from "./rules/token-mismatch.ts";
+import { otherText } from "./rules/text-mismatch.ts";
 
 const NAMED_CASES = 3;
+const RULES: Record<DifferenceKind, Rule> = {
+  crashed: engineCrashed,
+  refused: engineError,
+  accepted: engineAccepts,
+  ids: otherIds,
+  text: otherText,
+  unrecorded: otherText,
+};
 
 /** Compares another engine's render of each case with ours. Cases that differ for one cause make one finding. */
 export async function checkParity({ model, cases }: Subject, run: EngineRun): Promise<Outcome> {
@@ -27,7 +41,7 @@ export async function checkParity({ model, cases }: Subject, run: EngineRun): Pr
     }
     const kind = parityDifference(result, expected);
     if (!kind) continue;
-    const found = await findingOf(kind, { model, run, testCase, result, expected });
+    const found = await reported(kind, { model, run, testCase, result, expected });
     // Nobody relies on a crash in Python, least of all for a conversation that we made up.
     const isHarmless = kind === "accepted" && !expected.raised && testCase.kind !== "user";
     const finding = isHarmless ? { ...found, note: true } : found;
@@ -42,21 +56,20 @@ function parityDifference(result: EngineResult, expected: Answer): DifferenceKin
   return engineDifference(withoutIds(result), expected) ?? (expected.ids && engineDifference(result, expected));
 }
 
-async function findingOf(kind: DifferenceKind, comparison: Comparison): Promise<Finding> {
+async function reported(kind: DifferenceKind, comparison: Comparison): Promise<Finding> {
   const { model, run, testCase, result } = comparison;
-  const { rule, message, because, place } = await describeDifference(kind, comparison);
+  const { message, because, place } = await describeDifference(kind, comparison);
   const error = "message" in result ? result.message : undefined;
-  return {
-    check: "parity",
-    rule,
-    severity: kind === "accepted" || (because && kind !== "ids") ? "low" : "medium",
+  return findingOf(RULES[kind], {
+    ...(because && kind !== "ids" && { severity: "low" }),
+    since: testCase.since ?? 1,
     where: testCase.name,
     engine: run.name,
     key: JSON.stringify(because ?? [place?.template, error, place && sourceLine(model, place)]),
     message,
     request: testCase.request,
     ...(place && { place }),
-  };
+  });
 }
 
 function sourceLine({ files }: LoadedModel, { template, line = 1 }: Place): string | undefined {

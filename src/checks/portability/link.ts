@@ -13,5 +13,5 @@ function foresees(lint: Finding, { place, engine = "" }: Finding): boolean {
   if (!place?.line || !lint.place?.line || place.template !== lint.place.template) return false;
   const overlaps =
     place.line <= (lint.place.endLine ?? lint.place.line) && lint.place.line <= (place.endLine ?? place.line);
-  return overlaps && (lint.engine?.split(", ").includes(engine) ?? false);
+  return overlaps && (lint.targets?.includes(engine) ?? false);
 }

@@ -9,15 +9,16 @@ import type { Finding } from "../finding.ts";
 import { inferKinds } from "./infer.ts";
 import { isOnly } from "./kinds.ts";
 import type { Context, Hazard } from "./rule.ts";
-import { RULES } from "./rules/index.ts";
+import { PORTABILITY_RULES } from "./rules.ts";
 import type { PortabilityTarget } from "./targets.ts";
+import { findingOf, type Rule } from "../rule.ts";
 
 /** Findings in one template, of one problem and of one rule. By then the point is made. */
 const MAX_PLACES = 25;
 const MAX_OF_RULE = 100;
 
 interface Occurrence extends Hazard {
-  readonly rule: string;
+  readonly rule: Rule;
   readonly at: Range;
 }
 
@@ -53,18 +54,18 @@ function hazardsIn({ source, body }: Parsed): Occurrence[] {
   const found: Occurrence[] = [];
   walk(body, (node, ancestors) => {
     const context = { source, ancestors, mayBe, mustBe, macros };
-    for (const { id, inNode } of RULES) {
-      const result = inNode?.(node, context);
+    for (const rule of PORTABILITY_RULES) {
+      const result = rule.inNode?.(node, context);
       if (!result) continue;
       for (const hazard of "problem" in result ? [result] : result)
-        if (hazard) found.push({ rule: id, at: node, ...hazard });
+        if (hazard) found.push({ rule, at: node, ...hazard });
     }
   });
   const tokens = tokenize(source);
   for (const [index, token] of tokens.entries()) {
-    for (const { id, inToken } of RULES) {
-      const hazard = inToken?.(token, { source, previous: tokens[index - 1] });
-      if (hazard) found.push({ rule: id, at: token, ...hazard });
+    for (const rule of PORTABILITY_RULES) {
+      const hazard = rule.inToken?.(token, { source, previous: tokens[index - 1] });
+      if (hazard) found.push({ rule, at: token, ...hazard });
     }
   }
   return found.toSorted((a, b) => a.at.start - b.at.start);
@@ -79,15 +80,12 @@ function findingsIn(copy: TemplateCopy, template: Parsed, wanted: readonly Porta
     const { lines = 0, until = 0 } = listed.get(message) ?? {};
     if (engines.length === 0 || at.start < until || lines === MAX_PLACES) return [];
     // Notes are counted apart, so that they cannot crowd out a finding that blocks.
-    const group = `${rule} ${rare === true}`;
+    const group = `${rule.id} ${rare === true}`;
     const count = counts.get(group) ?? 0;
     if (count === MAX_OF_RULE) return [];
     counts.set(group, count + 1);
     listed.set(message, { lines: lines + 1, until: template.source.indexOf("\n", at.start) + 1 || Infinity });
-    const finding: Finding = {
-      check: "portability",
-      rule,
-      severity: rare ? "low" : "medium",
+    const finding = findingOf(rule, {
       where: copy.label,
       engine: engines.join(", "),
       key: `${problem} ${template.source.slice(at.start, at.end)}`,
@@ -95,7 +93,8 @@ function findingsIn(copy: TemplateCopy, template: Parsed, wanted: readonly Porta
       cause: message,
       repair: rewrite,
       place: placeOf(copy, at),
-    };
-    return [rare ? { ...finding, note: true } : finding];
+      targets: engines,
+    });
+    return [rare ? { ...finding, severity: "low", note: true } : finding];
   });
 }

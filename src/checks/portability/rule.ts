@@ -8,6 +8,8 @@ export const LLAMA = "llama.cpp";
 export const MINIJINJA = "minijinja";
 export const ALL = [HUGGINGFACE, LLAMA, MINIJINJA] as const;
 
+export const OTHER_PROMPT = "A runtime with that engine fails on the template, or gives the model another prompt.";
+
 /** Something that goes wrong on other engines. */
 export interface Hazard {
   readonly targets: readonly PortabilityTarget[];
@@ -32,8 +34,7 @@ export interface Context {
 
 type Found = Hazard | false | undefined;
 
-export interface Rule {
-  readonly id: string;
+export interface PortabilitySearch {
   readonly inNode?: (node: Node, context: Context) => Found | readonly Found[];
   /** For spellings that leave no trace in the syntax tree. */
   readonly inToken?: (token: Token, context: { source: string; previous: Token | undefined }) => Found;

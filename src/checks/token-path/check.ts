@@ -5,6 +5,24 @@ import type { AcceptedAnswer, Answer } from "../golden/golden.ts";
 import type { Subject } from "../../probe/subject.ts";
 import { engineDifference, withoutIds, type DifferenceKind } from "./compare.ts";
 import { describeDifference, type Comparison } from "./describe.ts";
+import { findingOf, type Rule } from "../rule.ts";
+import { pathCrashed } from "../golden/rules/engine-crashed.ts";
+import { pathError } from "../golden/rules/engine-error.ts";
+import { pathAccepts } from "../golden/rules/engine-accepts.ts";
+import { tokenMismatch } from "../golden/rules/token-mismatch.ts";
+import { textMismatch } from "../golden/rules/text-mismatch.ts";
+import { goldenMissing } from "../golden/rules/golden-missing.ts";
+import { acceptedDifference } from "../golden/rules/accepted-difference.ts";
+import { engineText } from "../golden/rules/engine-text.ts";
+
+const RULES: Record<DifferenceKind, Rule> = {
+  crashed: pathCrashed,
+  refused: pathError,
+  accepted: pathAccepts,
+  ids: tokenMismatch,
+  text: textMismatch,
+  unrecorded: goldenMissing,
+};
 
 /** A golden, with the answer that was accepted for this engine. */
 export interface EngineGolden extends Answer {
@@ -36,32 +54,29 @@ async function compare(comparison: Comparison, accepted: AcceptedAnswer | undefi
   if (accepted) {
     const moved = engineDifference(result, accepted);
     if (moved) {
-      const finding = await findingOf(moved, { ...comparison, expected: accepted });
+      const finding = await reported(moved, { ...comparison, expected: accepted });
       const cause = `${run.name} no longer gives the answer that was accepted for it`;
       return { ...finding, cause, message: `${finding.message}; its accepted answer has moved` };
     }
     if (!kind) return undefined;
     const cause = `${run.name} differs, as accepted: ${quote(accepted.reason)}`;
-    return asNote(await findingOf(kind, comparison), "accepted-difference", cause);
+    return asNote(await reported(kind, comparison), acceptedDifference, cause);
   }
-  if (kind) return findingOf(kind, comparison);
+  if (kind) return reported(kind, comparison);
 
   // With no tokenizer the goldens' ids are an engine's own, so only its text can show that it left the template.
   if (model.tokenizer || engineDifference(withoutIds(result), expected) !== "text") return undefined;
   const cause = `the recorded ids are of ${run.name}'s prompt, which is not the template's`;
-  return asNote(await findingOf("text", comparison), "engine-text", cause);
+  return asNote(await reported("text", comparison), engineText, cause);
 }
 
-async function findingOf(kind: DifferenceKind, comparison: Comparison): Promise<Finding> {
+async function reported(kind: DifferenceKind, comparison: Comparison): Promise<Finding> {
   const { run, testCase } = comparison;
-  const { rule, message, because, place } = await describeDifference(kind, comparison);
+  const { message, because, place } = await describeDifference(kind, comparison);
   const accept = `accept its answer with \`chatgate record --engine ${run.name} --reason TEXT\``;
   const remedy =
     kind === "unrecorded" ? "Run `chatgate record --reason TEXT`" : "Make it use the pinned template and tokenizer";
-  return {
-    check: "golden",
-    rule,
-    severity: "high",
+  return findingOf(RULES[kind], {
     where: testCase.name,
     engine: run.name,
     key: "",
@@ -69,11 +84,11 @@ async function findingOf(kind: DifferenceKind, comparison: Comparison): Promise<
     cause: `${run.name} ${because ?? (kind === "crashed" ? "gives no answer" : "does not give the recorded prompt")}`,
     ...(kind !== "crashed" && { repair: `${remedy}, or ${accept}.` }),
     ...(place && { place }),
-  };
+  });
 }
 
-function asNote({ repair: _repair, ...finding }: Finding, rule: string, cause: string): Finding {
-  return { ...finding, rule, severity: "low", note: true, cause, message: `${finding.message} (${cause})` };
+function asNote({ repair: _repair, ...finding }: Finding, { id, severity }: Rule, cause: string): Finding {
+  return { ...finding, rule: id, severity, note: true, cause, message: `${finding.message} (${cause})` };
 }
 
 function uncheckedIds({ name, results }: EngineRun): Outcome {

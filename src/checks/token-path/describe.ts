@@ -1,13 +1,12 @@
-import { attempt, unlessRefused } from "../../chat/attempt.ts";
-import { spanAt } from "../../conversation/paths.ts";
+import { unlessRefused } from "../../chat/attempt.ts";
 import type { EngineResult, EngineRun, NotRendered, Rendered } from "../../engines/engine.ts";
 import { normalizeNewlines, offsetAt } from "../../jinja/position.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import { clockOf } from "../../conversation/clock.ts";
-import { describeIdDifference, describeTextDifference, firstDifference } from "../../probe/difference.ts";
+import { describeIdDifference, describeTextDifference } from "../../probe/difference.ts";
 import { placeOf, type Place } from "../../probe/place.ts";
-import { printerOf } from "../../probe/blame.ts";
+import { blamed, madeAt } from "../../probe/blame.ts";
 import type { Answer } from "../golden/golden.ts";
 import { offsetOfDifference } from "../golden/offset.ts";
 import type { Case } from "../../conversation/case.ts";
@@ -23,21 +22,11 @@ export interface Comparison {
 }
 
 export interface Description {
-  readonly rule: string;
   readonly message: string;
   /** Why, where that is proved: it follows the engine's name in a sentence. */
   readonly because: string | undefined;
   readonly place: Place | undefined;
 }
-
-const RULES: Record<DifferenceKind, string> = {
-  crashed: "engine-crashed",
-  refused: "engine-error",
-  accepted: "engine-accepts",
-  ids: "token-mismatch",
-  text: "text-mismatch",
-  unrecorded: "golden-missing",
-};
 
 export async function describeDifference(kind: DifferenceKind, comparison: Comparison): Promise<Description> {
   const { model, run, testCase, result, expected } = comparison;
@@ -46,7 +35,6 @@ export async function describeDifference(kind: DifferenceKind, comparison: Compa
   const because = sameText ? "gives other ids for the same text" : rewrites.map(({ does }) => does).join(", and ");
   const found = result.status === "rendered" ? await ofRender(kind, comparison, result) : ofFailure(comparison, result);
   return {
-    rule: RULES[kind],
     message: because ? `${found.message}; it ${because}` : found.message,
     because: because || undefined,
     place: found.place,
@@ -71,7 +59,7 @@ async function ofRender(kind: DifferenceKind, comparison: Comparison, { text, id
     };
   if (kind === "accepted") {
     const message = `${run.name} renders a request that should be refused with ${quote(expected.error ?? "")}`;
-    return { message, place: printerOf(model, testCase, 0) };
+    return { message, place: blamed(model, testCase, 0) };
   }
   const difference =
     kind === "ids"
@@ -83,15 +71,9 @@ async function ofRender(kind: DifferenceKind, comparison: Comparison, { text, id
 
 /** Engines differ in how they compute text, so this is the expression that made it, wherever it was printed. */
 function writerOf(model: LoadedModel, testCase: Case, expected: Answer, offset: number): Place | undefined {
-  const traced = attempt(() => model.trace(testCase.request, { now: clockOf(testCase) }));
-  if (
-    "refusal" in traced ||
-    firstDifference(traced.value.text.slice(0, offset), expected.text?.slice(0, offset) ?? "") !== -1
-  ) {
-    return undefined;
-  }
-  const span = spanAt(traced.value.spans, offset);
-  return span && placeOf(model.select(testCase.request), "range" in span.origin ? span.origin.range : span.site);
+  const text = unlessRefused(() => model.render(testCase.request, { now: clockOf(testCase) }));
+  const agrees = text?.slice(0, offset) === (expected.text?.slice(0, offset) ?? "");
+  return agrees ? blamed(model, testCase, offset, madeAt) : undefined;
 }
 
 function lineOf(model: LoadedModel, { request }: Case, line: number): Place | undefined {

@@ -1,11 +1,10 @@
 import { CHECKS } from "../../checks/finding.ts";
-import { PARSER_KEYS } from "../../checks/parsers/keys.ts";
 import { REASONING_PARSERS, TOOL_PARSERS } from "../../servers/parsers/names.ts";
 import { PORTABILITY_TARGETS } from "../../checks/portability/targets.ts";
-import { PROFILE_KEYS } from "../../probe/profile/keys.ts";
 import { modelNameProblem } from "../names.ts";
 import { mapping, oneOrMore, text } from "../validate.ts";
 import { SERVER_CHOICES } from "../../servers/names.ts";
+import { ALL_PROFILE_KEYS } from "../../checks/profile-keys.ts";
 import * as z from "zod";
 
 export const CONFIG_VERSION = 1;
@@ -49,7 +48,7 @@ const engine = z.union([
 
 const expectations = mapping({
   ...Object.fromEntries(
-    Object.entries({ ...PROFILE_KEYS, ...PARSER_KEYS }).map(([key, { meaning, values }]) => [
+    Object.entries(ALL_PROFILE_KEYS).map(([key, { meaning, values }]) => [
       key,
       oneOrMore(values ? z.enum(values) : text)
         .refine((allowed) => allowed.length > 0, "must allow a value")

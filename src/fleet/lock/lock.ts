@@ -23,6 +23,8 @@ const reviewSchema = z.object({
 /** `lock.json`. Later releases may add keys; they raise `version` when an older one must not read it. */
 export const lockSchema = z.object({
   version: z.literal(LOCK_VERSION),
+  /** Which rules, built-in cases, profile keys and pinned files it was recorded with. The first release wrote none. */
+  edition: z.int().positive().default(1),
   /** Of the last `record` that changed something. */
   reason: z.string(),
   /** `source` is the config's, so that an edit there is noticed; it is a folder when the files were copied. */

@@ -1,6 +1,6 @@
 import type { Finding } from "../../checks/finding.ts";
 import type { OwnAnswer } from "../../checks/golden/answers.ts";
-import { checkGoldens } from "../../checks/golden/check.ts";
+import { checkGoldens, missingGolden } from "../../checks/golden/check.ts";
 import { checkRecordedProfile } from "../../checks/golden/profile.ts";
 import { checkFilePins, checkTemplatePins, provenanceFinding } from "../../checks/provenance/check.ts";
 import type { Config } from "../../fleet/config/config.ts";
@@ -15,6 +15,8 @@ import { rendererChanged } from "../../checks/provenance/rules/renderer-changed.
 import { serverOf } from "../../servers/served-model.ts";
 import { NO_SERVER } from "../../servers/names.ts";
 import { serverChanged } from "../../checks/provenance/rules/server-changed.ts";
+import { findingOf } from "../../checks/rule.ts";
+import { goldenOrphaned } from "../../checks/golden/rules/golden-orphaned.ts";
 import { join, resolve } from "node:path";
 
 /** How a model differs from its lock: everything that `record` would clear. */
@@ -34,7 +36,7 @@ export async function driftOf(
     ...pinDrift(config, member, stored),
     ...(await checkGoldens(subject, answers, recorded)),
     ...caseDrift(member, stored),
-    ...checkRecordedProfile(stored.lock.profile, profile, examples),
+    ...checkRecordedProfile(stored.lock, profile, examples),
   ];
 }
 
@@ -77,15 +79,11 @@ function caseDrift({ subject, lockFile }: Member, { lock, goldens, strays }: Sto
   const gone = [...lock.cases, ...strays.map((name) => ({ name, kind: "user" }))].filter(
     ({ name }) => !current.has(name),
   );
-  return gone.map(({ name, kind }) => ({
-    check: "golden",
-    severity: "high",
-    where: name,
-    key: "",
-    place: { file: lockFile },
-    repair: "Restore it from git, or let the case go with `chatgate record --reason TEXT`.",
-    ...(kind === "user" || goldens.has(name)
-      ? { rule: "golden-orphaned", message: "the golden has no case", cause: "a golden has no case" }
-      : { rule: "golden-missing", message: "the case has no golden", cause: "a case has no golden" }),
-  }));
+  const place = { file: lockFile };
+  const orphaned = { key: "", place, message: "the golden has no case", cause: "a golden has no case" };
+  return gone.map(({ name, kind }) =>
+    kind === "user" || goldens.has(name)
+      ? findingOf(goldenOrphaned, { ...orphaned, where: name })
+      : missingGolden(name, { place }),
+  );
 }

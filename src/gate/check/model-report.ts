@@ -11,6 +11,8 @@ import type { Judged } from "./verdict.ts";
 import { serverOf, serverRemarks } from "../../servers/served-model.ts";
 import { LoadedModel } from "../../model/loaded-model.ts";
 
+const NEW_IN_RELEASE = "(new in this release, so only a warning until the next `record`)";
+
 type Audited = Pick<Audit, "analysis" | "findings" | "skipped"> & Partial<Pick<Audit, "engines" | "errors">>;
 
 export function modelReport(name: string, { model, cases }: Subject, audit: Audited): ModelReport {
@@ -57,7 +59,8 @@ export function remarksOn(model: LoadedModel): string[] {
 }
 
 export function reportedFinding(finding: Judged, templates: readonly TemplateCopy[]): ReportedFinding {
-  const { id, check, rule, severity, status, where, message, place } = finding;
+  const { id, check, rule, severity, status, where, place } = finding;
+  const message = finding.new ? `${finding.message} ${NEW_IN_RELEASE}` : finding.message;
   const { repair, request, witness, diff, cause, engine, reason, known } = finding;
   const copy = templates.find(({ label }) => label === place?.template);
   const located = {
@@ -66,7 +69,7 @@ export function reportedFinding(finding: Judged, templates: readonly TemplateCop
     embedded: copy?.embedded || undefined,
     frame: place && copy && frameOf(copy, place),
   };
-  const optional = { ...located, repair, request, witness, diff, cause, engine, reason, known };
+  const optional = { ...located, new: finding.new, repair, request, witness, diff, cause, engine, reason, known };
   const present = Object.entries(optional).filter(([, value]) => value !== undefined);
   return { id, check, rule, severity, status, where, message, ...Object.fromEntries(present) };
 }

@@ -12,6 +12,9 @@ import type { Analysis } from "../../checks/offline.ts";
 import { driftOf } from "./drift.ts";
 import { compareEngines, idEngineOf, type EngineOutcome } from "./engines.ts";
 import { isFatal, judgeForFleet, type Judged } from "./verdict.ts";
+import { findingOf } from "../../checks/rule.ts";
+import { expectationUnchecked } from "../../checks/expect/rules/expectation-unchecked.ts";
+import { idsUnchecked } from "../../checks/golden/rules/ids-unchecked.ts";
 
 export interface Audit extends Pick<EngineOutcome, "engines" | "errors"> {
   readonly analysis: Analysis;
@@ -78,14 +81,12 @@ function templatelessAnalysis({ settings, subject }: Member): Analysis {
     ...(toolParser || reasoningParser || expectsNoForgery ? ["config"] : []),
     ...cases.map(({ name }) => name),
   ];
-  const findings = demands.map((where): Finding => ({
-    check: "expect",
-    rule: "expectation-unchecked",
-    severity: "high",
-    where,
-    message: `what it expects cannot be checked, because ${reason}`,
-    repair: 'Remove the expectation, or limit the case to other models with "models".',
-  }));
+  const findings = demands.map((where) =>
+    findingOf(expectationUnchecked, {
+      where,
+      message: `what it expects cannot be checked, because ${reason}`,
+    }),
+  );
   return { findings, skipped, profile: {}, examples: {}, branches: [] };
 }
 
@@ -100,11 +101,19 @@ function uncheckedIds(member: Member, config: Config): Finding[] {
   const access = member.subject.model.files.tokenizer;
   const templateless = isTemplateless(member);
   if ((access.available && !templateless) || idEngineOf(member)) return [];
-  const finding = { check: "golden", rule: "ids-unchecked", severity: "high", where: "ids", key: "" } as const;
+
   const reason =
     access.available || templateless ? "there is no template, and no engine that gives ids" : access.reason;
   const repair = templateless
     ? "List your renderer under the model's `engines:`, as a module or a command."
-    : "Name a `tokenizer:` folder or an engine that gives ids, or set `ids: unchecked` on this model to gate its text alone.";
-  return [{ ...finding, message: `ids are not checked: ${reason}`, repair, place: { file: config.file } }];
+    : idsUnchecked.repair;
+  return [
+    findingOf(idsUnchecked, {
+      where: "ids",
+      key: "",
+      message: `ids are not checked: ${reason}`,
+      repair,
+      place: { file: config.file },
+    }),
+  ];
 }

@@ -12,13 +12,15 @@ export interface Judged extends Finding {
   readonly status: Status;
   readonly reason?: string;
   readonly known?: boolean;
+  readonly new?: boolean;
 }
 
-/** With these nothing else could be checked, so only a fix clears them. */
-const FATAL_RULES = new Set(["syntax-error", "not-jinja", "template-missing"]);
+export function isFatal({ fatal, note }: Finding): boolean {
+  return fatal === true && !note;
+}
 
-export function isFatal({ rule, note }: Finding): boolean {
-  return FATAL_RULES.has(rule) && !note;
+export function isHighSecurity({ check, severity }: Pick<Finding, "check" | "severity">): boolean {
+  return check === "security" && severity === "high";
 }
 
 export function isReviewable(finding: Finding): boolean {
@@ -49,7 +51,7 @@ export function judgeForFleet(
   findings: readonly Finding[],
   files: ModelFiles,
   warn: readonly Check[],
-  lock: Pick<Lock, "reviews" | "warnings"> | undefined,
+  lock: Pick<Lock, "edition" | "reviews" | "warnings"> | undefined,
 ): Judged[] {
   return identified(findings).map((finding): Judged => {
     if (isNote(finding)) return { ...finding, status: "note" };
@@ -57,7 +59,10 @@ export function judgeForFleet(
       fingerprint === finding.fingerprint && pin === reviewedCopy(finding, files)?.pin;
     const review = isReviewable(finding) ? lock?.reviews.find(holds) : undefined;
     if (review) return { ...finding, status: "reviewed", reason: review.reason };
-    if (isFatal(finding) || !warn.includes(finding.check)) return { ...finding, status: "blocking" };
+    if (isFatal(finding) || !warn.includes(finding.check)) {
+      const isNew = lock && (finding.since ?? 1) > lock.edition && !isHighSecurity(finding);
+      return isNew ? { ...finding, status: "warning", new: true } : { ...finding, status: "blocking" };
+    }
     return { ...finding, status: "warning", ...(lock?.warnings.includes(finding.id) && { known: true }) };
   });
 }

@@ -4,12 +4,11 @@ import { describeTextDifference } from "../../probe/difference.ts";
 import { linesOf, sourceEdits } from "../../probe/source-diff.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import type { TemplateCopy } from "../../model/model.ts";
-import { templateCopy } from "../../model/template-copy.ts";
 import type { Change } from "../diff-report.ts";
 import { editCause, type CausedDifference } from "./prompts.ts";
+import { undoneEdits } from "../../probe/edit-blame.ts";
 import { diffWordsWithSpace } from "diff";
 
-const MOST_EDITS_TRIED = 60;
 const MOST_CONVERSATIONS_TRIED = 200;
 const MOST_CHANGED_WORDS = 300;
 
@@ -34,9 +33,8 @@ export function maskedDifferences(
     ({ line, added }) =>
       !own.some(({ line: blamed = 0 }) => line <= blamed && blamed < line + Math.max(1, added.length)),
   );
-  return edits.slice(0, MOST_EDITS_TRIED).flatMap(({ line, added, removed }): CausedDifference[] => {
-    const text = lines.toSpliced(line - 1, added.length, ...removed).join("");
-    const without = model.using(templateCopy({ ...copies.new, text }));
+  return undoneEdits(copies.new, edits).flatMap(({ edit: { line }, copy }): CausedDifference[] => {
+    const without = model.using(copy);
     for (const difference of tried) {
       const [before, after] = [difference.prompt.old.text, difference.prompt.new.text];
       const undone = attempt(() => without.render(difference.request, { now: clockOf(difference) }));

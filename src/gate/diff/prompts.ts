@@ -3,7 +3,7 @@ import { stringifyJson } from "../../chat/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { describeIdDifference, firstDifference } from "../../probe/difference.ts";
 import { ownAnswers, type OwnAnswer } from "../../checks/golden/answers.ts";
-import { EditBlame } from "../../probe/blame.ts";
+import { EditBlame } from "../../probe/edit-blame.ts";
 import { differencesOf } from "../../checks/golden/check.ts";
 import type { Case } from "../../conversation/case.ts";
 import { shownPath } from "../../fleet/files.ts";

@@ -15,6 +15,7 @@ import type { ModelReport, ReportedFinding } from "../report.ts";
 import { runByTokenizer } from "../schedule.ts";
 import { sameGolden } from "./goldens.ts";
 import { planLock, type PlanOptions } from "./plan.ts";
+import { caseRefused } from "../../checks/expect/rules/case-refused.ts";
 
 export interface RecordOptions extends FleetOptions {
   readonly reason: string;
@@ -81,7 +82,7 @@ async function recordMember(member: Member, options: PlanOptions): Promise<Recor
   const { stored, settings } = member;
   const { name } = settings;
   const { folder, drift, audit, report } = await planLock(member, options);
-  if (audit.findings.some((finding) => isFatal(finding) || finding.rule === "case-refused")) {
+  if (audit.findings.some((finding) => isFatal(finding) || finding.rule === caseRefused.id)) {
     return { name, outcome: "refused", ...NOTHING, report };
   }
   if (stored && drift.length === 0 && isSame(stored, folder)) return { name, outcome: "unchanged", ...NOTHING, report };

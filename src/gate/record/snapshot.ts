@@ -5,6 +5,7 @@ import { normalizeNewlines } from "../../jinja/position.ts";
 import type { Member } from "../member.ts";
 import { sameGolden } from "./goldens.ts";
 import { serverOf } from "../../servers/served-model.ts";
+import { EDITION } from "../../edition.ts";
 
 /** A model's lock as it would be today. Reviews and known warnings are still the stored ones. */
 export function snapshotOf(
@@ -26,6 +27,7 @@ export function snapshotOf(
   };
   const lock: Lock = {
     version: LOCK_VERSION,
+    edition: EDITION,
     reason,
     hub: hubOf(member, pins),
     server: serverOf(subject.model)?.name,

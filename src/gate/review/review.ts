@@ -3,7 +3,7 @@ import { modelNamed } from "../../fleet/config/config.ts";
 import { replaceReviews } from "../../fleet/lock/write.ts";
 import { quote } from "../../jinja/visible.ts";
 import { memberAnalysis } from "../check/run-checks.ts";
-import { judgeForFleet, type Judged } from "../check/verdict.ts";
+import { isHighSecurity, judgeForFleet, type Judged } from "../check/verdict.ts";
 import { openFleet, openMember } from "../member.ts";
 import { requiredReason, type FleetOptions } from "../options.ts";
 import { withCurrentTexts } from "../record/snapshot.ts";
@@ -72,8 +72,7 @@ function chosen({ name, findings }: ReviewSheet, judged: readonly Judged[], opti
       findings.length > 0 ? `The open ones are ${findings.map(({ id }) => id).join(", ")}.` : "None is open.";
     throw new ChatgateError(`${name} has no security or contract finding ${quote(unknown)} to accept. ${open}`);
   }
-  const needsId = ({ check, severity }: ReviewItem): boolean => check === "security" && severity === "high";
   return findings.flatMap((item) =>
-    accept.includes(item.id) || (all && !needsId(item)) ? [{ id: item.id, reason }] : [],
+    accept.includes(item.id) || (all && !isHighSecurity(item)) ? [{ id: item.id, reason }] : [],
   );
 }

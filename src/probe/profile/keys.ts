@@ -1,4 +1,6 @@
 // Locks and `expect:` hold these names and values, so a key may be added but never renamed.
+import type { Edition } from "../../edition.ts";
+
 const PLACEMENT = ["own-turn", "folded", "dropped", "rejected"] as const;
 const SURVIVAL = ["kept", "dropped", "rejected"] as const;
 const FIDELITY = ["kept", "altered", "dropped", "rejected"] as const;
@@ -101,7 +103,13 @@ export type ProfileValue<Key extends ProfileKey> = (typeof KEYS)[Key]["values"] 
   ? Value
   : string;
 
-/** In display order. `values` is undefined where the value is a name that the template chooses. */
-export const PROFILE_KEYS: Readonly<
-  Record<string, { readonly meaning: string; readonly values: readonly string[] | undefined }>
-> = KEYS;
+export interface KeyDefinition {
+  readonly meaning: string;
+  /** Undefined where the value is a name that the template chooses. */
+  readonly values: readonly string[] | undefined;
+  /** The edition that added it, or last changed how it is measured. */
+  readonly since?: Edition;
+}
+
+/** In display order. */
+export const PROFILE_KEYS: Readonly<Record<string, KeyDefinition>> = KEYS;

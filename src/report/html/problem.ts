@@ -1,15 +1,6 @@
 import type { Problem } from "../problems.ts";
-import {
-  adviceOf,
-  counted,
-  leadOf,
-  membersOf,
-  memberText,
-  placeText,
-  ruleName,
-  STATUS_LABELS,
-  statusOf,
-} from "../wording.ts";
+import { adviceOf, counted, leadOf, membersOf, memberText, placeText, STATUS_LABELS, statusOf } from "../wording.ts";
+import { ruleName } from "../../checks/rule.ts";
 import { patchView, textBlock } from "./compare.ts";
 import { markup, type Markup } from "./markup.ts";
 import { badge, bullets, fold, sentence } from "./parts.ts";

@@ -1,17 +1,8 @@
 import { stringifyJson } from "../../chat/json.ts";
 import type { Status } from "../../gate/report.ts";
 import type { Problem } from "../problems.ts";
-import {
-  adviceOf,
-  clipped,
-  leadOf,
-  membersOf,
-  memberText,
-  oneLine,
-  placeText,
-  ruleName,
-  statusOf,
-} from "../wording.ts";
+import { adviceOf, clipped, leadOf, membersOf, memberText, oneLine, placeText, statusOf } from "../wording.ts";
+import { ruleName } from "../../checks/rule.ts";
 import { diffLines, indented, listed, type Style } from "./style.ts";
 
 const LONGEST_LINE = 600;

@@ -1,8 +1,11 @@
 import { SAMPLES } from "../../../conversation/samples.ts";
 import { maskFlaw, type MaskFlaw } from "../../../probe/mask.ts";
 import { closesLastTurn } from "../../../probe/turns.ts";
-import { printedAt, type Rule } from "../rule.ts";
-import { excerpt } from "../wording.ts";
+import { printedAt } from "../../../probe/blame.ts";
+import { excerpt, showing } from "../wording.ts";
+import { defineRule } from "../../rule.ts";
+import type { ContractSearch } from "../rule.ts";
+import { chatml } from "../../example.ts";
 
 const FLAWS: Record<MaskFlaw["kind"], string> = {
   none: "is empty, because no generation block holds the reply",
@@ -12,10 +15,25 @@ const FLAWS: Record<MaskFlaw["kind"], string> = {
   "with-header": "covers the assistant's header, which the model is given and never writes",
 };
 
-export const assistantMask: Rule = {
+export const assistantMask = defineRule<ContractSearch>({
+  check: "contract",
   id: "assistant-mask",
   severity: "high",
+  since: 1,
+  finds: "A mask that is not exactly each reply and its stop token.",
+  why: "A trainer teaches the model the wrong tokens, or never teaches it to stop.",
   repair: "Put `{% generation %}` after the assistant's header, and `{% endgeneration %}` after its stop token.",
+  faulty: {
+    template: chatml({
+      content:
+        "{% if m.role == 'assistant' %}{% generation %}{{ m.content }}{% endgeneration %}{% else %}{{ m.content }}{% endif %}",
+    }),
+  },
+  sound: {
+    template: chatml({
+      turn: "<|im_start|>{{ m.role }}\n{% if m.role == 'assistant' %}{% generation %}{{ m.content }}<|im_end|>{% endgeneration %}{% else %}{{ m.content }}<|im_end|>{% endif %}",
+    }),
+  },
   inPrompt(rendering, { turns, training, prober }) {
     // A template with generation blocks is meant for training, so their faults are worth a note to anyone.
     if (rendering.request.continue_final_message || (!training && rendering.trace.generations.length === 0)) return [];
@@ -23,7 +41,7 @@ export const assistantMask: Rule = {
     if (!flaw) return [];
     return [
       {
-        message: `the assistant mask ${FLAWS[flaw.kind]}: ${excerpt(rendering, flaw.offset, 0)}`,
+        ...showing(`the assistant mask ${FLAWS[flaw.kind]}`, excerpt(rendering, flaw.offset, 0)),
         key: flaw.kind,
         site: printedAt(rendering, flaw.offset),
         blocks:
@@ -52,4 +70,4 @@ export const assistantMask: Rule = {
       },
     ];
   },
-};
+});

@@ -1,11 +1,20 @@
 import { quote } from "../../../jinja/visible.ts";
 import { bosOf } from "../bos.ts";
-import { printedAt, type Rule } from "../rule.ts";
+import { printedAt } from "../../../probe/blame.ts";
+import { defineRule } from "../../rule.ts";
+import type { ContractSearch } from "../rule.ts";
+import { BOS, chatml } from "../../example.ts";
 
-export const bosMissing: Rule = {
+export const bosMissing = defineRule<ContractSearch>({
+  check: "contract",
   id: "bos-missing",
   severity: "high",
+  since: 1,
+  finds: "A prompt that does not start with BOS, though the tokenizer starts every plain text with it.",
+  why: "The model was trained to see BOS first, and answers worse without it.",
   repair: "Start the template with `{{- bos_token }}`: chat endpoints tokenize the prompt without adding it.",
+  faulty: { ...BOS, template: chatml() },
+  sound: { ...BOS, template: chatml({ start: "{{ bos_token }}" }) },
   async inPrompt(rendering, { prober, skip }) {
     const { model } = prober.renderer;
     const { text: bos, required } = await bosOf(model);
@@ -17,4 +26,4 @@ export const bosMissing: Rule = {
     const severity = model.files.kind === "gguf" ? "medium" : "high";
     return [{ message, key: "", site: printedAt(rendering, 0), blocks: true, severity }];
   },
-};
+});

@@ -2,12 +2,21 @@ import type { TemplateCopy } from "../../../model/model.ts";
 import { describeTextDifference, firstDifference } from "../../../probe/difference.ts";
 import { Renderer } from "../../../probe/renderer.ts";
 import { sourceDiff } from "../../../probe/source-diff.ts";
-import { printedAt, type Context, type Fault, type Rule } from "../rule.ts";
+import { printedAt } from "../../../probe/blame.ts";
+import type { Context, ContractSearch, Fault } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
+import { chatml } from "../../example.ts";
 
-export const copiesDisagree: Rule = {
+export const copiesDisagree = defineRule<ContractSearch>({
+  check: "contract",
   id: "copies-disagree",
   severity: "medium",
+  since: 1,
+  finds: "A second copy of the template that differs from the one that transformers loads.",
+  why: "Servers differ in which copy they prefer, so one model gets two formats.",
   repair: "Make the copies the same, or delete the stale one.",
+  faulty: { files: { "model/chat_template.json": { chat_template: chatml({ end: "" }) } } },
+  sound: { files: { "model/chat_template.json": { chat_template: chatml() } } },
   inModel(context) {
     const { templates } = context.prober.renderer.model.files;
     const overridden = templates.some(({ role }) => role === "override");
@@ -31,7 +40,7 @@ export const copiesDisagree: Rule = {
       ];
     });
   },
-};
+});
 
 function firstDisagreement(loaded: TemplateCopy, copy: TemplateCopy, { prober, samples }: Context) {
   const { model, variables } = prober.renderer;

@@ -1,7 +1,10 @@
 import { HTML_ENTITY, type Fate } from "../../../probe/fate.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
-import { madeAt, printedAt, type Fault, type Rule } from "../rule.ts";
-import { excerpt, kindOf, named } from "../wording.ts";
+import { madeAt, printedAt } from "../../../probe/blame.ts";
+import type { ContractSearch, Fault } from "../rule.ts";
+import { aboutField, excerpt, kindOf, showing } from "../wording.ts";
+import { defineRule } from "../../rule.ts";
+import { chatml, SOUND } from "../../example.ts";
 
 const HTML_REPAIR = "Remove `| safe` and `| escape`, or join with `~`: adding a string to a safe one escapes it.";
 
@@ -18,21 +21,27 @@ const ESCAPES: Partial<Record<Fate, { readonly effect: string; readonly repair: 
   "ascii-escaped": { effect: "has its non-ASCII text escaped", repair: "Remove `ensure_ascii=true` from `tojson`." },
 };
 
-export const fieldEscaped: Rule = {
+export const fieldEscaped = defineRule<ContractSearch>({
+  check: "contract",
   id: "field-escaped",
   severity: "medium",
+  since: 1,
+  finds: "Text that is encoded as JSON twice, escaped for HTML or to ASCII, or quoted without escaping.",
+  why: "The model reads backslashes and entities that nobody wrote, and copies them.",
   repair: HTML_REPAIR,
+  faulty: { template: chatml({ content: "{{ m.content | escape }}" }) },
+  sound: SOUND,
   inPrompt(rendering) {
     const fields = rendering.fields.flatMap((field): Fault[] => {
       const fate = rendering.fate(field);
       const escape = ESCAPES[fate];
       const start = escape && rendering.rangeOf(field)?.start;
       if (!escape || start === undefined) return [];
-      const message = `${named(rendering, field)} ${escape.effect}: ${excerpt(rendering, start, 1)}`;
+      const wording = aboutField(rendering, field, escape.effect, `: ${excerpt(rendering, start, 1)}`);
       const key = fate === "html-escaped" ? fate : `${kindOf(rendering, field)} ${fate}`;
       return [
         {
-          message,
+          ...wording,
           key,
           site: fate === "json-escaped" ? madeAt(rendering, start - 1) : printedAt(rendering, start),
           repair: escape.repair,
@@ -41,12 +50,12 @@ export const fieldEscaped: Rule = {
     });
     return [...fields, ...escapedLiterals(rendering)];
   },
-};
+});
 
 /** Entities that neither the request nor the template's source holds. */
 function escapedLiterals(rendering: Rendering): Fault[] {
   const entity = rendering.ownMatches(HTML_ENTITY).find(({ text }) => !rendering.source.text.includes(text));
   if (!entity) return [];
-  const message = `the template's own text is escaped for HTML: ${excerpt(rendering, entity.offset)}`;
-  return [{ message, key: "html-escaped", site: printedAt(rendering, entity.offset) }];
+  const wording = showing("the template's own text is escaped for HTML", excerpt(rendering, entity.offset));
+  return [{ ...wording, key: "html-escaped", site: printedAt(rendering, entity.offset) }];
 }

@@ -5,14 +5,28 @@ import { lostKeywords } from "../../../probe/keywords.ts";
 import { lostMedia } from "../../../probe/media.ts";
 import { switched } from "../../../probe/reasoning-controls.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
-import { mentionOf, printedAt, type Context, type Fault, type Rule, type Site } from "../rule.ts";
-import { kindOf, named } from "../wording.ts";
+import { mentionOf, printedAt, type Site } from "../../../probe/blame.ts";
+import type { Context, ContractSearch, Fault } from "../rule.ts";
+import { aboutField, kindOf, named } from "../wording.ts";
 import { roleAt } from "../../../conversation/messages.ts";
+import { defineRule } from "../../rule.ts";
+import { chatml } from "../../example.ts";
 
-export const fieldLost: Rule = {
+export const fieldLost = defineRule<ContractSearch>({
+  check: "contract",
   id: "field-lost",
   severity: "high",
+  since: 1,
+  finds: "A message, part, call, argument, tool, parameter or current reasoning that never reaches the prompt.",
+  why: "The request succeeds, and the model answers without having seen it.",
   repair: "Print it, or refuse the request with raise_exception so that the caller finds out.",
+  faulty: {
+    template: chatml({
+      content: "{{ m.content if m.role != 'system' }}",
+      start: "{{ raise_exception('No tools') if tools }}",
+    }),
+  },
+  sound: { template: chatml({ start: "{{ raise_exception('No tools') if tools }}" }) },
   inTemplate({ prober }) {
     const rendering = prober.render(KEYWORD_SAMPLES.usual);
     if (!rendering) return [];
@@ -39,7 +53,7 @@ export const fieldLost: Rule = {
     ];
     const firstOfKind = new Map(reported.toReversed().map((field) => [kindOf(rendering, field), field]));
     const fields = [...firstOfKind].map(([key, field]): Fault => ({
-      message: `${named(rendering, field)} never reaches the prompt`,
+      ...aboutField(rendering, field, "never reaches the prompt"),
       key,
       site: siteOf(field, rendering),
       blocks: field.kind === "content" && rendering === context.prober.render(SAMPLES.plain),
@@ -47,13 +61,14 @@ export const fieldLost: Rule = {
     }));
     const media = lostMedia(rendering, context.prober.renderer).map(({ path, type }): Fault => ({
       message: `a part of type ${type} (${fieldName(path)}) leaves no mark in the prompt`,
+      cause: `a part of type ${type} leaves no mark in the prompt`,
       key: "a media part",
       site: mentionOf(rendering, "image", "content"),
       severity: "medium",
     }));
     return [...fields, ...media, ...lostScalars(rendering)];
   },
-};
+});
 
 /** A call's arguments go with the call, and a tool's parameters with the tool. */
 const ownerOf = ({ path }: Field): string => path.slice(0, path[0] === "tools" ? 2 : 4).join();
@@ -109,7 +124,8 @@ function lostScalars(rendering: Rendering): Fault[] {
     const printed = rendering.text.slice(range.end, next?.start);
     if (spellingOf(field).test(printed)) return [];
     const message = `the value of ${named(rendering, field)} never reaches the prompt`;
-    return [{ message, key: kindOf(rendering, field), site: printedAt(rendering, range.start) }];
+    const cause = `the value of ${kindOf(rendering, field)} never reaches the prompt`;
+    return [{ message, cause, key: kindOf(rendering, field), site: printedAt(rendering, range.start) }];
   });
 }
 

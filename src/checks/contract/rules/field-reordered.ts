@@ -1,11 +1,19 @@
 import type { Field } from "../../../conversation/fields.ts";
-import { printedAt, type Fault, type Rule } from "../rule.ts";
+import { printedAt } from "../../../probe/blame.ts";
+import type { ContractSearch, Fault } from "../rule.ts";
 import { kindOf, named } from "../wording.ts";
+import { defineRule } from "../../rule.ts";
 
-export const fieldReordered: Rule = {
+export const fieldReordered = defineRule<ContractSearch>({
+  check: "contract",
   id: "field-reordered",
   severity: "medium",
+  since: 1,
+  finds: "Messages, parts or calls that are printed out of order.",
+  why: "The model reads another conversation than the one that took place.",
   repair: "Print messages, and their parts and calls, in the order in which they are given.",
+  faulty: { template: "{% for m in messages | reverse %}{{ m.content }}{% endfor %}" },
+  sound: { template: "{% for m in messages %}{{ m.content }}{% endfor %}" },
   inPrompt(rendering) {
     // Where the opening instructions go is the model's own format, and a fact of the profile.
     const first = rendering.request.messages.findIndex(({ role }) => role !== "system" && role !== "developer");
@@ -21,6 +29,7 @@ export const fieldReordered: Rule = {
         const message = `${named(rendering, current.field)} is printed before ${named(rendering, latest.field)}`;
         const fault: Fault = {
           message,
+          cause: `${kindOf(rendering, current.field)} is printed before ${kindOf(rendering, latest.field)}`,
           key: kindOf(rendering, current.field),
           site: printedAt(rendering, current.start),
         };
@@ -30,7 +39,7 @@ export const fieldReordered: Rule = {
     }
     return [];
   },
-};
+});
 
 /** Within a message, formats differ on whether its text or its calls come first. */
 function mustPrecede(earlier: Field, later: Field): boolean {

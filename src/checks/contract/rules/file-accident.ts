@@ -1,11 +1,19 @@
 import { normalizeNewlines } from "../../../jinja/position.ts";
 import type { TemplateCopy } from "../../../model/model.ts";
-import type { Fault, Rule } from "../rule.ts";
+import type { ContractSearch, Fault } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
+import { chatml, SOUND } from "../../example.ts";
 
-export const fileAccident: Rule = {
+export const fileAccident = defineRule<ContractSearch>({
+  check: "contract",
   id: "file-accident",
   severity: "medium",
+  since: 1,
+  finds: "A byte order mark or CRLF line ends in a template, or tokenizer files that contradict each other.",
+  why: "Nobody meant them, and they change what the model reads.",
   repair: "Export the model's files again from their source.",
+  faulty: { template: chatml({ start: "\ufeff" }) },
+  sound: SOUND,
   inModel({ prober }) {
     const { templates, oddities } = prober.renderer.model.files;
     const odd = oddities.map(({ rule, file, message }): Fault => ({
@@ -20,7 +28,7 @@ export const fileAccident: Rule = {
     }));
     return [...odd, ...templates.flatMap((copy) => accidentsIn(copy, prober.renderer.sources.has(copy)))];
   },
-};
+});
 
 function accidentsIn(copy: TemplateCopy, served: boolean): Fault[] {
   const faults: Fault[] = [];

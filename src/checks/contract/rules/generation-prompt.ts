@@ -3,13 +3,23 @@ import { atomsOf, countAtom, markersOf } from "../../../conversation/markers.ts"
 import { FOLLOW_UP, REPLY, SAMPLES } from "../../../conversation/samples.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
 import type { Turns } from "../../../probe/turns.ts";
-import { mentionOf, printedAt, type Context, type Fault, type Rule } from "../rule.ts";
+import { mentionOf, printedAt } from "../../../probe/blame.ts";
+import type { Context, ContractSearch, Fault } from "../rule.ts";
 import { roleAt } from "../../../conversation/messages.ts";
+import { defineRule } from "../../rule.ts";
+import { chatml, SOUND } from "../../example.ts";
+import { showing } from "../wording.ts";
 
-export const generationPrompt: Rule = {
+export const generationPrompt = defineRule<ContractSearch>({
+  check: "contract",
   id: "generation-prompt",
   severity: "high",
+  since: 1,
+  finds: "A prompt that opens no assistant turn, two, a closed one, or one that was not asked for.",
+  why: "The model goes on with the user's text, or ends at once.",
   repair: "Print the assistant's header once, after the loop, inside `if add_generation_prompt`.",
+  faulty: { template: chatml({ end: "" }) },
+  sound: SOUND,
   inPrompt(rendering, context) {
     const { request } = rendering;
     const sign = context.turns?.assistantSign;
@@ -33,14 +43,14 @@ export const generationPrompt: Rule = {
       },
     ];
   },
-};
+});
 
 function unasked(rendering: Rendering, sign: string): Fault[] {
   const { tail, text } = rendering;
   // After reasoning alone, some formats go on to an empty answer under a header of its own.
   if (countAtom(tail, sign) === 0 || rendering.fields.at(-1)?.kind === "reasoning") return [];
-  const message = `an assistant turn is opened after the final reply, though none was asked for: ${quote(tail)}`;
-  return [{ message, key: "unasked", site: printedAt(rendering, text.lastIndexOf(sign)), severity: "medium" }];
+  const wording = showing("an assistant turn is opened after the final reply, though none was asked for", quote(tail));
+  return [{ ...wording, key: "unasked", site: printedAt(rendering, text.lastIndexOf(sign)), severity: "medium" }];
 }
 
 function problemOf(rendering: Rendering, sign: string, { prober, turns }: Context): string | undefined {

@@ -2,7 +2,10 @@ import { quote } from "../../../jinja/visible.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
 import { isBarred, MARKER } from "../../../conversation/markers.ts";
 import { SAMPLES } from "../../../conversation/samples.ts";
-import { printedAt, type Fault, type Rule } from "../rule.ts";
+import { printedAt } from "../../../probe/blame.ts";
+import type { ContractSearch, Fault } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
+import { chatml, SOUND } from "../../example.ts";
 
 /** Also one that a typing slip has left with a space in it, or without its end. */
 const CANDIDATE = new RegExp(String.raw`${MARKER.source}|<[|｜][^<>\n]{1,60}>?`, "gu");
@@ -20,10 +23,16 @@ function tokenCount(tokenizer: Tokenizer, marker: string): Promise<number> {
   return count;
 }
 
-export const markerSplit: Rule = {
+export const markerSplit = defineRule<ContractSearch>({
+  check: "contract",
   id: "marker-split",
   severity: "high",
+  since: 1,
+  finds: "A marker that is several tokens of ordinary text in the model's vocabulary.",
+  why: "The model reads it as words, not as the edge of a turn.",
   repair: "Spell the marker as the vocabulary does, or use the tokenizer that this template was written for.",
+  faulty: { template: chatml({ turn: "<|im_begin|>{{ m.role }}\n{{ m.content }}<|im_end|>" }) },
+  sound: SOUND,
   async inPrompt(rendering, { prober, turns, skip }) {
     const { tokenizer } = prober.renderer.model;
     if (!tokenizer) {
@@ -49,7 +58,7 @@ export const markerSplit: Rule = {
     }
     return faults;
   },
-};
+});
 
 /** XML elements may well be meant as text. */
 function isElement(marker: string, source: string): boolean {

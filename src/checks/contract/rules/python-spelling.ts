@@ -1,12 +1,21 @@
 import { pythonSpellings } from "../../../probe/spelling.ts";
-import { madeAt, type Fault, type Rule } from "../rule.ts";
-import { excerpt } from "../wording.ts";
+import { madeAt } from "../../../probe/blame.ts";
+import type { ContractSearch, Fault } from "../rule.ts";
+import { excerpt, showing } from "../wording.ts";
+import { defineRule } from "../../rule.ts";
+import { chatml, SOUND } from "../../example.ts";
 
-export const pythonSpelling: Rule = {
+export const pythonSpelling = defineRule<ContractSearch>({
+  check: "contract",
   id: "python-spelling",
   severity: "medium",
+  since: 1,
+  finds: "`None`, `True` or `{'a': 1}` in the prompt.",
+  why: "The model was trained on text and JSON, and copies what it reads.",
   repair:
     "Print nothing for null content, the text of each part for a list of parts, and `tojson` for any other value that is not a string.",
+  faulty: SOUND,
+  sound: { template: chatml({ content: "{{ m.content if m.content is string }}" }) },
   inPrompt(rendering) {
     const faults = new Map<number, Fault>();
     for (const {
@@ -15,11 +24,11 @@ export const pythonSpelling: Rule = {
     } of pythonSpellings(rendering)) {
       if (faults.has(site.start)) continue;
       faults.set(site.start, {
-        message: `a value is printed in Python's spelling: ${excerpt(rendering, offset)}`,
+        ...showing("a value is printed in Python's spelling", excerpt(rendering, offset)),
         key: rendering.source.text.slice(site.start, site.end),
         site: madeAt(rendering, offset),
       });
     }
     return [...faults.values()];
   },
-};
+});

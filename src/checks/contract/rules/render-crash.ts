@@ -1,6 +1,9 @@
 import type { ChatRequest } from "../../../chat/request.ts";
 import { SAMPLES, SCHEMA_SAMPLES } from "../../../conversation/samples.ts";
-import { failureOf, type Context, type Fault, type Rule } from "../rule.ts";
+import { failureOf } from "../../../probe/blame.ts";
+import type { Context, ContractSearch, Fault } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
+import { chatml } from "../../example.ts";
 
 /** Forms of input that fail in several places of a template for one reason. */
 const FORMS: Record<string, readonly ChatRequest[]> = {
@@ -18,10 +21,16 @@ const FORMS: Record<string, readonly ChatRequest[]> = {
   "a valid tool schema": Object.values(SCHEMA_SAMPLES),
 };
 
-export const renderCrash: Rule = {
+export const renderCrash = defineRule<ContractSearch>({
+  check: "contract",
   id: "render-crash",
   severity: "medium",
+  since: 1,
+  finds: "An error that the template did not raise on purpose.",
+  why: "A valid request gets an error that tells its sender nothing.",
   repair: "Handle this form of input, or refuse it on purpose with raise_exception and a message that says why.",
+  faulty: { template: chatml({ content: "{{ m.content + '\\n' }}" }) },
+  sound: { template: chatml({ content: "{{ m.content ~ '\\n' }}" }) },
   inTemplate(context) {
     const { prober, samples } = context;
     if (prober.renderer.sources.size === 0) return [];
@@ -36,7 +45,7 @@ export const renderCrash: Rule = {
       faults.set(range.start, {
         message: `${form ?? "a valid conversation"} crashes the template: ${message}`,
         key: form ?? message,
-        site: failureOf(probe, context),
+        site: failureOf(probe, context.prober),
         request,
         // Servers send a result as text.
         ...(probe === prober.probe(SAMPLES.resultObject) && { severity: "low" }),
@@ -44,7 +53,7 @@ export const renderCrash: Rule = {
     }
     return [...faults.values()];
   },
-};
+});
 
 function nothingRenders(context: Context): Fault {
   const plain = context.prober.probe(SAMPLES.plain);
@@ -53,7 +62,7 @@ function nothingRenders(context: Context): Fault {
     message: `no conversation renders, so no contract could be checked: ${reason}`,
     repair: "Correct the template, or pass what it needs in `variables:`.",
     key: "",
-    site: failureOf(plain, context),
+    site: failureOf(plain, context.prober),
     request: plain.request,
     blocks: true,
     severity: "high",

@@ -1,11 +1,20 @@
 import { quote } from "../../../jinja/visible.ts";
-import { printedAt, type Fault, type Rule } from "../rule.ts";
+import { printedAt } from "../../../probe/blame.ts";
+import type { ContractSearch, Fault } from "../rule.ts";
 import { roleAt } from "../../../conversation/messages.ts";
+import { defineRule } from "../../rule.ts";
+import { chatml, SOUND } from "../../example.ts";
 
-export const roleConfused: Rule = {
+export const roleConfused = defineRule<ContractSearch>({
+  check: "contract",
   id: "role-confused",
   severity: "medium",
+  since: 1,
+  finds: "A message under the other party's header.",
+  why: "The model takes the user's words for its own, or the reverse.",
   repair: "Print each message under the header of its own role.",
+  faulty: { template: chatml({ turn: "<|im_start|>user\n{{ m.content }}<|im_end|>" }) },
+  sound: SOUND,
   inTemplate({ turns }) {
     if (!turns || turns.beforeReply !== turns.beforeUser) return [];
     const { dialogue } = turns;
@@ -33,4 +42,4 @@ export const roleConfused: Rule = {
       return [{ message, key: role, site: printedAt(rendering, start - 1) }];
     });
   },
-};
+});

@@ -1,13 +1,27 @@
-import { basename } from "node:path";
 import type { ChatRequest } from "../../../chat/request.ts";
 import { cacheBreak } from "../cache-break.ts";
-import { failureOf, printedAt, type Context, type Fault, type Rule } from "../rule.ts";
+import { codeOf, failureOf, printedAt } from "../../../probe/blame.ts";
+import type { Context, ContractSearch, Fault } from "../rule.ts";
 import { editOf } from "../sessions.ts";
+import { SAMPLES } from "../../../conversation/samples.ts";
+import { stringifyJson } from "../../../chat/json.ts";
+import { defineRule } from "../../rule.ts";
+import { chatml } from "../../example.ts";
+import { basename } from "node:path";
 
-export const sessionPrefixBroken: Rule = {
+const LOG = [SAMPLES.plain, SAMPLES.dialogue].map((request) => stringifyJson(request)).join("\n");
+const SESSION = { config: { sessions: "log.jsonl" }, files: { "log.jsonl": LOG } };
+
+export const sessionPrefixBroken = defineRule<ContractSearch>({
+  check: "contract",
   id: "session-prefix-broken",
   severity: "medium",
+  since: 1,
+  finds: "A request in the recorded `sessions:` whose prompt does not start with the one before it.",
+  why: "The server computes the rest of that prompt again.",
   repair: "Use a template that prints history as it was generated, or accept the cost of the cache misses in a review.",
+  faulty: { ...SESSION, template: chatml({ start: "{{ messages | length }}\n" }) },
+  sound: { ...SESSION, template: chatml() },
   async inModel(context) {
     if (context.prober.renderer.sources.size === 0) return [];
     const faults: Fault[] = [];
@@ -15,7 +29,7 @@ export const sessionPrefixBroken: Rule = {
       faults.push(...(await breaksIn(basename(file), requests, context)));
     return faults;
   },
-};
+});
 
 async function breaksIn(session: string, requests: readonly ChatRequest[], context: Context): Promise<Fault[]> {
   const { prober } = context;
@@ -37,7 +51,7 @@ async function breaksIn(session: string, requests: readonly ChatRequest[], conte
       const message = `${name} does not render: ${"refusal" in refused.result ? refused.result.refusal.message : ""}`;
       const repair = "Correct the request, or use a template that accepts it.";
       report(
-        { message, repair, key: `${session} refused`, site: failureOf(refused, context), request, blocks: true },
+        { message, repair, key: `${session} refused`, site: failureOf(refused, context.prober), request, blocks: true },
         `${index}`,
       );
       continue;
@@ -46,12 +60,12 @@ async function breaksIn(session: string, requests: readonly ChatRequest[], conte
     const before = broken && prober.send(earlier.request).rendering;
     if (!before) continue;
     const edit = editOf(earlier.request, request);
-    const range = before.siteAt(broken.offset);
+    const site = printedAt(before, broken.offset);
     report(
       {
         message: `the prefix cache breaks at ${name}${edit ? `, which changes ${edit}` : ""}, ${broken.description}`,
-        key: `${session} ${edit ? "edited" : before.source.text.slice(range.start, range.end)}`,
-        site: printedAt(before, broken.offset),
+        key: `${session} ${edit ? "edited" : codeOf(before, site)}`,
+        site,
         request,
         blocks: true,
         ...(edit && {

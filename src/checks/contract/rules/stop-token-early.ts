@@ -6,8 +6,11 @@ import { MARKER } from "../../../conversation/markers.ts";
 import { REASONING_SAMPLES, SAMPLES } from "../../../conversation/samples.ts";
 import type { Prober } from "../../../probe/prober.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
-import { printedAt, type Fault, type Rule } from "../rule.ts";
+import { printedAt } from "../../../probe/blame.ts";
+import type { ContractSearch, Fault } from "../rule.ts";
 import { endingsOf, servedStops, stopsAt, terminatorOf } from "../stops.ts";
+import { chatml } from "../../example.ts";
+import { defineRule } from "../../rule.ts";
 
 interface Stop {
   readonly text: string;
@@ -21,10 +24,22 @@ const REPLIES_IN_PIECES = [
   SAMPLES.parallelCalls,
 ];
 
-export const stopTokenEarly: Rule = {
+const CALLING = {
+  template: chatml({
+    content: "{{ m.content }}{% for c in m.tool_calls or [] %}<|endoftext|>{{ c.function | tojson }}{% endfor %}",
+  }),
+};
+
+export const stopTokenEarly = defineRule<ContractSearch>({
+  check: "contract",
   id: "stop-token-early",
   severity: "medium",
+  since: 1,
+  finds: "A stop token inside a reply.",
+  why: "The server stops there, and the rest of the reply is never generated.",
   repair: "Separate the pieces of a reply with something else, or take the token off the list of stop tokens.",
+  faulty: { ...CALLING, config: { stop_tokens: ["<|im_end|>", "<|endoftext|>"] } },
+  sound: { ...CALLING, config: { stop_tokens: ["<|im_end|>"] } },
   async inTemplate(context) {
     const { prober } = context;
     const { files, tokenizer } = prober.renderer.model;
@@ -48,7 +63,7 @@ export const stopTokenEarly: Rule = {
     }
     return faults;
   },
-};
+});
 
 /** From the end of the generation prompt to the end of the reply's last field. */
 function generatedRange(rendering: Rendering, prober: Prober): Range | undefined {

@@ -1,13 +1,20 @@
 import { quote } from "../../../jinja/visible.ts";
 import { missingPiece, type Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
 import { markersOf } from "../../../conversation/markers.ts";
-import type { Fault, Rule } from "../rule.ts";
+import type { ContractSearch, Fault } from "../rule.ts";
 import { servedStops } from "../stops.ts";
+import { defineRule } from "../../rule.ts";
 
-export const stopTokenUnknown: Rule = {
+export const stopTokenUnknown = defineRule<ContractSearch>({
+  check: "contract",
   id: "stop-token-unknown",
   severity: "medium",
+  since: 1,
+  finds: "A listed stop id or marker that the vocabulary does not have.",
+  why: "The model can never write it, so it stops nothing.",
   repair: "Correct its spelling or id, or take it off the list of stop tokens.",
+  faulty: { config: { stop_tokens: ["<|im_end|>", "<|eot_id|>"] } },
+  sound: { config: { stop_tokens: ["<|im_end|>"] } },
   async inModel(context) {
     const { tokenizer, files } = context.prober.renderer.model;
     const list = servedStops(context);
@@ -21,7 +28,7 @@ export const stopTokenUnknown: Rule = {
     }
     return faults;
   },
-};
+});
 
 /** Servers also stop on ordinary text, so only what is spelt like a marker has to be one token. */
 async function exists(token: string | number, tokenizer: Tokenizer): Promise<boolean> {

@@ -1,14 +1,22 @@
 import { quote } from "../../../jinja/visible.ts";
 import type { StopList } from "../../../model/model.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
-import { printedAt, type Fault, type Rule } from "../rule.ts";
+import { printedAt } from "../../../probe/blame.ts";
+import type { ContractSearch, Fault } from "../rule.ts";
 import { endingsOf, servedStops, stopsAt, terminatorOf } from "../stops.ts";
+import { defineRule } from "../../rule.ts";
 
-export const stopTokenUnlisted: Rule = {
+export const stopTokenUnlisted = defineRule<ContractSearch>({
+  check: "contract",
   id: "stop-token-unlisted",
   severity: "high",
+  since: 1,
+  finds: "A reply or a tool call that ends with none of the listed stop tokens.",
+  why: "The server goes on generating after the model has finished.",
   repair:
     "Add the token to `eos_token_id` in generation_config.json, or to `stop_tokens:` if the server is given its own list.",
+  faulty: { config: { stop_tokens: ["<|endoftext|>"] } },
+  sound: { config: { stop_tokens: ["<|im_end|>"] } },
   async inTemplate(context) {
     const { model } = context.prober.renderer;
     const list = servedStops(context) ?? model.files.stopLists[0];
@@ -35,7 +43,7 @@ export const stopTokenUnlisted: Rule = {
     }
     return faults;
   },
-};
+});
 
 async function describe(terminator: string, tokenizer: Tokenizer | undefined): Promise<string> {
   if (terminator === "") return "no token at all";

@@ -1,9 +1,18 @@
-import type { Rule } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
+import type { ContractSearch } from "../rule.ts";
+import { SOUND } from "../../example.ts";
 
-export const templateMissing: Rule = {
+export const templateMissing = defineRule<ContractSearch>({
+  check: "contract",
   id: "template-missing",
   severity: "high",
+  since: 1,
+  fatal: true,
+  finds: "A model with no default template where transformers looks for one.",
+  why: "No conversation can be rendered, or the server falls back on a format that the model was not trained on.",
   repair: "Save the template as chat_template.jinja in the model's folder, or name the server's own with `template:`.",
+  faulty: { files: { "model/chat_template.jinja": null } },
+  sound: SOUND,
   inModel({ prober: { renderer } }) {
     if (renderer.selected({ messages: [{}] })) return [];
     const { templates, path } = renderer.model.files;
@@ -13,4 +22,4 @@ export const templateMissing: Rule = {
     const blocks = !renderer.selected({ messages: [{}], tools: [] });
     return [{ message, key: "", site: { file: path }, blocks }];
   },
-};
+});

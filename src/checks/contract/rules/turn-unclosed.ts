@@ -1,7 +1,10 @@
 import { quote } from "../../../jinja/visible.ts";
 import { atomsOf, markersOf } from "../../../conversation/markers.ts";
-import { printedAt, type Rule } from "../rule.ts";
-import { excerpt } from "../wording.ts";
+import { printedAt } from "../../../probe/blame.ts";
+import { excerpt, showing } from "../wording.ts";
+import { defineRule } from "../../rule.ts";
+import type { ContractSearch } from "../rule.ts";
+import { chatml, SOUND } from "../../example.ts";
 
 const ENDS_WITH_MARKER = /[>\]〉]\s*$/;
 
@@ -11,10 +14,20 @@ function atomBefore(sign: string | undefined, text: string): string | undefined 
 }
 
 /** Applies to formats in which every turn starts with the same marker, and ends with another. */
-export const turnUnclosed: Rule = {
+export const turnUnclosed = defineRule<ContractSearch>({
+  check: "contract",
   id: "turn-unclosed",
   severity: "medium",
+  since: 1,
+  finds: "A turn that starts before the last one has ended.",
+  why: "The model reads two speakers as one.",
   repair: "Print the end-of-turn marker on every path through the turn.",
+  faulty: {
+    template: chatml({
+      turn: "<|im_start|>{{ m.role }}\n{{ m.content }}{% if m.role != 'system' %}<|im_end|>{% endif %}",
+    }),
+  },
+  sound: SOUND,
   inPrompt(rendering, { turns }) {
     if (!turns) return [];
     const opener = atomBefore(turns.assistantSign, turns.beforeReply);
@@ -27,7 +40,10 @@ export const turnUnclosed: Rule = {
       .slice(1)
       .find((offset) => !ENDS_WITH_MARKER.test(rendering.text.slice(Math.max(0, offset - 40), offset)));
     if (unclosed === undefined) return [];
-    const message = `a turn starts before the last is closed with ${quote(closer)}: ${excerpt(rendering, unclosed)}`;
-    return [{ message, key: "", site: printedAt(rendering, unclosed - 1) }];
+    const wording = showing(
+      `a turn starts before the last is closed with ${quote(closer)}`,
+      excerpt(rendering, unclosed),
+    );
+    return [{ ...wording, key: "", site: printedAt(rendering, unclosed - 1) }];
   },
-};
+});

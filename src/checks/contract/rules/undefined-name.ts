@@ -1,7 +1,9 @@
 import { FILTERS, TESTS } from "../../../jinja/filters/registry.ts";
 import { GLOBAL_NAMES } from "../../../jinja/inspect.ts";
 import type { Node } from "../../../jinja/syntax/ast.ts";
-import type { Fault, Rule } from "../rule.ts";
+import type { ContractSearch, Fault } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
+import { chatml } from "../../example.ts";
 
 /** Names that a node defines, or tests for before it uses them. */
 function provided(node: Node): string[] {
@@ -23,10 +25,16 @@ function provided(node: Node): string[] {
   }
 }
 
-export const undefinedName: Rule = {
+export const undefinedName = defineRule<ContractSearch>({
+  check: "contract",
   id: "undefined-name",
   severity: "medium",
+  since: 1,
+  finds: "A macro, filter or test that does not exist, in any branch.",
+  why: "The first request that reaches it fails.",
   repair: "Define the macro, or correct the name.",
+  faulty: { template: chatml({ start: "{% if documents %}{{ documents | fromjson }}{% endif %}" }) },
+  sound: { template: chatml({ start: "{% if documents %}{{ documents | tojson }}{% endif %}" }) },
   inTemplate: ({ prober }) =>
     [...prober.renderer.sources].flatMap(([copy, { nodes }]) => {
       const defined = new Set([...GLOBAL_NAMES, ...nodes.flatMap(provided)]);
@@ -48,4 +56,4 @@ export const undefinedName: Rule = {
         return [{ message, key: node.callee.name, site: { copy, range: node.callee } }];
       });
     }),
-};
+});

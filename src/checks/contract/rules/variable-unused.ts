@@ -1,13 +1,23 @@
 import type { Json } from "../../../jinja/json.ts";
 import { withVariables } from "../../../conversation/messages.ts";
 import { Renderer } from "../../../probe/renderer.ts";
-import type { Context, Fault, Rule } from "../rule.ts";
+import type { Context, ContractSearch, Fault } from "../rule.ts";
+import { chatml } from "../../example.ts";
+import { defineRule } from "../../rule.ts";
 import { closest } from "fastest-levenshtein";
 
-export const variableUnused: Rule = {
+const THINKING = chatml({ start: "{% if enable_thinking %}<think>{% endif %}" });
+
+export const variableUnused = defineRule<ContractSearch>({
+  check: "contract",
   id: "variable-unused",
   severity: "medium",
+  since: 1,
+  finds: "An entry of `variables:` that changes no prompt at any value tried.",
+  why: "The deployment believes that it has switched something which it has not.",
   repair: "Use the name that this template reads, or remove the variable from `variables:`.",
+  faulty: { template: THINKING, config: { variables: { thinking: true } } },
+  sound: { template: THINKING, config: { variables: { enable_thinking: true } } },
   inModel(context) {
     const { variables, sources } = context.prober.renderer;
     const [[copy, source] = []] = sources;
@@ -26,7 +36,7 @@ export const variableUnused: Rule = {
       ];
     });
   },
-};
+});
 
 /** A value that only repeats the template's default still counts, so other values are tried as well as none. */
 function changesSomething(name: string, value: Json | undefined, { prober, samples }: Context): boolean {

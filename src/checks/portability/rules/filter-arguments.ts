@@ -1,6 +1,16 @@
 import type { Filter } from "../../../jinja/syntax/ast.ts";
-import { ALL, HUGGINGFACE, LLAMA, MINIJINJA, textOf, type Hazard, type Rule } from "../rule.ts";
+import {
+  ALL,
+  HUGGINGFACE,
+  LLAMA,
+  MINIJINJA,
+  OTHER_PROMPT,
+  textOf,
+  type Hazard,
+  type PortabilitySearch,
+} from "../rule.ts";
 import type { PortabilityTarget } from "../targets.ts";
+import { defineRule } from "../../rule.ts";
 
 /** A filter, the position (from 1) or name of an argument, the engines that mishandle it, and what to write. */
 const ARGUMENTS: readonly (readonly [string, number | string, readonly PortabilityTarget[], string])[] = [
@@ -30,8 +40,16 @@ function isGiven({ args }: Filter, argument: number | string): boolean {
   return value !== undefined && !(argument === "sort_keys" && value.type === "Constant" && value.value === false);
 }
 
-export const filterArguments: Rule = {
+export const filterArguments = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "filter-arguments",
+  severity: "medium",
+  since: 1,
+  finds: "An argument of a filter that another engine ignores or refuses.",
+  why: OTHER_PROMPT,
+  repair: "Give the argument in the way that the finding names.",
+  faulty: { template: "{{ tools | tojson(false, 2) }}" },
+  sound: { template: "{{ tools | tojson(indent=2) }}" },
   inNode(node, { source }) {
     if (node.type !== "Filter") return undefined;
     const { name, nameRange, args } = node;
@@ -76,4 +94,4 @@ export const filterArguments: Rule = {
         },
     ];
   },
-};
+});

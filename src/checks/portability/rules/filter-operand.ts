@@ -1,11 +1,20 @@
 import { DICTS, LISTS } from "../kinds.ts";
-import { HUGGINGFACE, isText, LLAMA, type Hazard, type Rule } from "../rule.ts";
+import { HUGGINGFACE, isText, LLAMA, OTHER_PROMPT, type Hazard, type PortabilitySearch } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const LIST_FILTERS = new Set(["first", "last", "list", "reverse", "join"]);
 const TEXT_FILTERS = new Set(["trim", "upper", "lower"]);
 
-export const filterOperand: Rule = {
+export const filterOperand = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "filter-operand",
+  severity: "medium",
+  since: 1,
+  finds: "A filter on a kind of value that another engine does not take.",
+  why: OTHER_PROMPT,
+  repair: "Test the value's kind first, or slice it.",
+  faulty: { template: "{{ bos_token | first }}" },
+  sound: { template: "{{ bos_token[:1] }}" },
   inNode(node, context) {
     if (node.type !== "Filter") return undefined;
     const { mayBe, mustBe } = context;
@@ -30,4 +39,4 @@ export const filterOperand: Rule = {
     const slice = "Slice it: `text[:1]`, `text[-1:]`, `text[::-1]`.";
     return isText(operand, context) && failsOn("a string", name === "join" ? [LLAMA] : [HUGGINGFACE, LLAMA], slice);
   },
-};
+});

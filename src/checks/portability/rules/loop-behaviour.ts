@@ -1,5 +1,6 @@
 import type { Body, Node } from "../../../jinja/syntax/ast.ts";
-import { HUGGINGFACE, isText, LLAMA, type Hazard, type Rule } from "../rule.ts";
+import { HUGGINGFACE, isText, LLAMA, OTHER_PROMPT, type Hazard, type PortabilitySearch } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const printingByParent = new WeakMap<Node, ReadonlySet<Node>>();
 
@@ -30,8 +31,17 @@ function lostOutput(node: Node, ancestors: readonly Node[]): Hazard | false {
   );
 }
 
-export const loopBehaviour: Rule = {
+export const loopBehaviour = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "loop-behaviour",
+  severity: "medium",
+  since: 1,
+  finds:
+    "A loop that another engine runs differently: output before `break`, a variable kept between turns, a loop over text.",
+  why: OTHER_PROMPT,
+  repair: "Use `else`, a namespace or `range`, as the finding says.",
+  faulty: { template: "{% for m in messages %}{{ m.role }}{% break %}{% endfor %}" },
+  sound: { template: "{% for m in messages[:1] %}{{ m.role }}{% endfor %}" },
   inNode(node, context) {
     const { ancestors, mayBe } = context;
     if (node.type === "Break" || node.type === "Continue") return lostOutput(node, ancestors);
@@ -54,4 +64,4 @@ export const loopBehaviour: Rule = {
       }
     );
   },
-};
+});

@@ -1,7 +1,16 @@
-import { LLAMA, MINIJINJA, type Rule } from "../rule.ts";
+import { LLAMA, MINIJINJA, OTHER_PROMPT, type PortabilitySearch } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const macroCall: Rule = {
+export const macroCall = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "macro-call",
+  severity: "medium",
+  since: 1,
+  finds: "A `call` tag, `varargs`, `kwargs`, or a macro called without one of its parameters.",
+  why: OTHER_PROMPT,
+  repair: "Name every parameter, and give it a value or a default.",
+  faulty: { template: "{% macro tag(name) %}{% endmacro %}{{ tag() }}" },
+  sound: { template: "{% macro tag(name='') %}{% endmacro %}{{ tag() }}" },
   inNode(node, { ancestors, macros }) {
     if (node.type === "CallBlock") {
       const rewrite = "Capture the body with `{% set body %}`, and pass it as an argument.";
@@ -32,4 +41,4 @@ export const macroCall: Rule = {
       }
     );
   },
-};
+});

@@ -1,5 +1,6 @@
-import { ALL, HUGGINGFACE, LLAMA, textOf, type Hazard, type Rule } from "../rule.ts";
+import { ALL, HUGGINGFACE, LLAMA, OTHER_PROMPT, textOf, type Hazard, type PortabilitySearch } from "../rule.ts";
 import type { Arguments } from "../../../jinja/syntax/ast.ts";
+import { defineRule } from "../../rule.ts";
 
 function hazardOf(name: string, { positional, keywords }: Arguments): Hazard | false {
   const [first] = positional;
@@ -55,12 +56,20 @@ function hazardOf(name: string, { positional, keywords }: Arguments): Hazard | f
   }
 }
 
-export const methodArguments: Rule = {
+export const methodArguments = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "method-arguments",
+  severity: "medium",
+  since: 1,
+  finds: "An argument of a string's method that another engine ignores or refuses.",
+  why: OTHER_PROMPT,
+  repair: "Use the rewrite that the finding gives for this method.",
+  faulty: { template: "{% if bos_token.startswith(('<', '[')) %}{% endif %}" },
+  sound: { template: "{% if bos_token.startswith('<') or bos_token.startswith('[') %}{% endif %}" },
   inNode(node) {
     if (node.type !== "Call" || node.callee.type !== "Attribute") return undefined;
     const { name, end } = node.callee;
     const hazard = hazardOf(name, node.args);
     return hazard && { ...hazard, at: { start: end - name.length, end: node.end } };
   },
-};
+});

@@ -1,4 +1,5 @@
-import { ALL, HUGGINGFACE, lacking, LLAMA, type Lacking, type Rule } from "../rule.ts";
+import { ALL, HUGGINGFACE, lacking, LLAMA, OTHER_PROMPT, type Lacking, type PortabilitySearch } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const BY_HAND = "Build the text with a loop, `replace` and `~`.";
 
@@ -22,7 +23,15 @@ export const MISSING_FILTERS: Lacking = [
   ["center forceescape urlize wordwrap xmlattr", ALL, BY_HAND],
 ];
 
-export const missingFilter: Rule = {
+export const missingFilter = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "missing-filter",
+  severity: "medium",
+  since: 1,
+  finds: "A filter that another engine lacks.",
+  why: OTHER_PROMPT,
+  repair: "Use the rewrite that the finding gives for this filter.",
+  faulty: { template: "{{ messages | count }}" },
+  sound: { template: "{{ messages | length }}" },
   inNode: (node) => node.type === "Filter" && lacking(MISSING_FILTERS, "filter", node.name, node.nameRange),
-};
+});

@@ -1,4 +1,14 @@
-import { ALL, HUGGINGFACE, lacking, LLAMA, textOf, type Lacking, type Rule } from "../rule.ts";
+import {
+  ALL,
+  HUGGINGFACE,
+  lacking,
+  LLAMA,
+  OTHER_PROMPT,
+  textOf,
+  type Lacking,
+  type PortabilitySearch,
+} from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 export const MISSING_FUNCTIONS: Lacking = [
   ["dict", [HUGGINGFACE, LLAMA], "Write the dict out: `{'a': 1}`."],
@@ -7,8 +17,16 @@ export const MISSING_FUNCTIONS: Lacking = [
   ["lipsum", ALL, "Write the text out."],
 ];
 
-export const missingFunction: Rule = {
+export const missingFunction = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "missing-function",
+  severity: "medium",
+  since: 1,
+  finds: "A function, or a directive of `strftime_now`, that another engine lacks.",
+  why: OTHER_PROMPT,
+  repair: "Use the rewrite that the finding gives for this function.",
+  faulty: { template: "{% set d = dict(a=1) %}" },
+  sound: { template: "{% set d = {'a': 1} %}" },
   inNode(node, { macros }) {
     if (node.type !== "Call" || node.callee.type !== "Name" || macros.has(node.callee.name)) return undefined;
     const { name } = node.callee;
@@ -30,4 +48,4 @@ export const missingFunction: Rule = {
         },
     ];
   },
-};
+});

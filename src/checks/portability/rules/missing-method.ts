@@ -1,4 +1,14 @@
-import { ALL, HUGGINGFACE, lacking, LLAMA, MINIJINJA, type Lacking, type Rule } from "../rule.ts";
+import {
+  ALL,
+  HUGGINGFACE,
+  lacking,
+  LLAMA,
+  MINIJINJA,
+  OTHER_PROMPT,
+  type Lacking,
+  type PortabilitySearch,
+} from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const SPLIT = "Use `in` and `split`: `text.split(marker)[0]`, `text.split(marker)[-1]`.";
 const CLASSIFY = "Compare with the characters that you expect: `c in '0123456789'`.";
@@ -24,11 +34,19 @@ export const MISSING_METHODS: Lacking = [
   ["changed", [HUGGINGFACE, LLAMA], "Compare with `loop.previtem`."],
 ];
 
-export const missingMethod: Rule = {
+export const missingMethod = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "missing-method",
+  severity: "medium",
+  since: 1,
+  finds: "A method that another engine lacks.",
+  why: OTHER_PROMPT,
+  repair: "Use the rewrite that the finding gives for this method.",
+  faulty: { template: "{{ ', '.join(['a', 'b']) }}" },
+  sound: { template: "{{ ['a', 'b'] | join(', ') }}" },
   inNode(node) {
     if (node.type !== "Call" || node.callee.type !== "Attribute") return undefined;
     const { name, end } = node.callee;
     return lacking(MISSING_METHODS, "method", name, { start: end - name.length, end });
   },
-};
+});

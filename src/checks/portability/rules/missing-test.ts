@@ -1,4 +1,5 @@
-import { HUGGINGFACE, lacking, LLAMA, MINIJINJA, type Lacking, type Rule } from "../rule.ts";
+import { HUGGINGFACE, lacking, LLAMA, MINIJINJA, OTHER_PROMPT, type Lacking, type PortabilitySearch } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const COMPARE = "Use an operator, such as `==`, `<=` or `in`.";
 
@@ -18,8 +19,16 @@ export const MISSING_TESTS: Lacking = [
   ["callable", [MINIJINJA], "Write `is defined`."],
 ];
 
-export const missingTest: Rule = {
+export const missingTest = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "missing-test",
+  severity: "medium",
+  since: 1,
+  finds: "A test that another engine lacks, or cannot give an argument.",
+  why: OTHER_PROMPT,
+  repair: "Use an operator.",
+  faulty: { template: "{% if messages | length is divisibleby(2) %}{% endif %}" },
+  sound: { template: "{% if messages | length % 2 == 0 %}{% endif %}" },
   inNode(node, { source }) {
     if (node.type !== "Test") return undefined;
     const missing = lacking(MISSING_TESTS, "test", node.name, node.nameRange);
@@ -30,4 +39,4 @@ export const missingTest: Rule = {
     const problem = isBare ? "a test's argument without brackets does not parse" : "a test's argument does not parse";
     return [missing, isNew && { targets, problem, rewrite: COMPARE }];
   },
-};
+});

@@ -1,6 +1,17 @@
 import type { Binary, Compare, Expression } from "../../../jinja/syntax/ast.ts";
 import { LISTS } from "../kinds.ts";
-import { ALL, HUGGINGFACE, LLAMA, MINIJINJA, textOf, type Context, type Hazard, type Rule } from "../rule.ts";
+import {
+  ALL,
+  HUGGINGFACE,
+  LLAMA,
+  MINIJINJA,
+  OTHER_PROMPT,
+  textOf,
+  type Context,
+  type Hazard,
+  type PortabilitySearch,
+} from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 function arithmetic({ operator: sign, left, right }: Binary, { mayBe }: Context): Hazard | false {
   if (sign === "//") return { targets: [LLAMA], problem: '"//" does not parse', rewrite: "Write `(a / b) | int`." };
@@ -51,8 +62,16 @@ function comparison({ first, rest: [second, third] }: Compare): Hazard | false {
   );
 }
 
-export const operator: Rule = {
+export const operator = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "operator",
+  severity: "medium",
+  since: 1,
+  finds: "An operator that another engine lacks, or applies to fewer kinds of value.",
+  why: OTHER_PROMPT,
+  repair: "Use the rewrite that the finding gives for this operator.",
+  faulty: { template: "{{ messages | length // 2 }}" },
+  sound: { template: "{{ (messages | length / 2) | int }}" },
   inNode(node, context) {
     if (node.type === "Binary") return arithmetic(node, context);
     if (node.type === "Compare") return comparison(node);
@@ -75,4 +94,4 @@ export const operator: Rule = {
       }
     );
   },
-};
+});

@@ -1,6 +1,7 @@
 import type { Expression } from "../../../jinja/syntax/ast.ts";
 import { DICTS, LISTS } from "../kinds.ts";
-import { HUGGINGFACE, LLAMA, type Context, type Hazard, type Rule } from "../rule.ts";
+import { HUGGINGFACE, LLAMA, OTHER_PROMPT, type Context, type Hazard, type PortabilitySearch } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const rewrite = "Print it with `| tojson`, or spell it out: `x if x is string else x | tojson`.";
 
@@ -17,8 +18,16 @@ function hazardOf(value: Expression, how: "printed" | "joined with ~", { mayBe, 
   return mustBe(value, "none") && differs("none", true);
 }
 
-export const printedValue: Rule = {
+export const printedValue = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "printed-value",
+  severity: "medium",
+  since: 1,
+  finds: "A dict, list, boolean or none that is printed as it is.",
+  why: OTHER_PROMPT,
+  repair: "Print it with `tojson`.",
+  faulty: { template: "{{ tools }}" },
+  sound: { template: "{{ tools | tojson }}" },
   inNode(node, context) {
     if (node.type === "Output") return hazardOf(node.value, "printed", context);
     if (node.type === "Concat") return node.parts.map((part) => hazardOf(part, "joined with ~", context));
@@ -31,4 +40,4 @@ export const printedValue: Rule = {
       }
     );
   },
-};
+});

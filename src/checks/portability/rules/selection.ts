@@ -1,6 +1,16 @@
 import type { Filter } from "../../../jinja/syntax/ast.ts";
-import { HUGGINGFACE, lacking, LLAMA, textOf, type Context, type Hazard, type Rule } from "../rule.ts";
+import {
+  HUGGINGFACE,
+  lacking,
+  LLAMA,
+  OTHER_PROMPT,
+  textOf,
+  type Context,
+  type Hazard,
+  type PortabilitySearch,
+} from "../rule.ts";
 import { MISSING_TESTS } from "./missing-test.ts";
+import { defineRule } from "../../rule.ts";
 
 const rewrite = "Filter in the loop: `{% for x in xs if x.name is defined %}`.";
 
@@ -37,8 +47,16 @@ function byItem({ name, operand, args: { positional } }: Filter, { mustBe }: Con
   return positional.length < 2 && !keepsAll && { targets: [LLAMA], problem, rewrite };
 }
 
-export const selection: Rule = {
+export const selection = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "selection",
+  severity: "medium",
+  since: 1,
+  finds: "A `select`, `reject` or `map` that another engine gets wrong.",
+  why: OTHER_PROMPT,
+  repair: "Filter in the loop.",
+  faulty: { template: "{% for m in messages | selectattr('name', 'defined') %}{% endfor %}" },
+  sound: { template: "{% for m in messages if m.name is defined %}{% endfor %}" },
   inNode(node, context) {
     if (node.type !== "Filter") return undefined;
     const { name, args } = node;
@@ -57,4 +75,4 @@ export const selection: Rule = {
     ];
     return hazards.map((hazard) => hazard && { ...hazard, at });
   },
-};
+});

@@ -1,5 +1,6 @@
 import type { Token } from "../../../jinja/syntax/lexer.ts";
-import { ALL, HUGGINGFACE, LLAMA, MINIJINJA, type Hazard, type Rule } from "../rule.ts";
+import { ALL, HUGGINGFACE, LLAMA, MINIJINJA, OTHER_PROMPT, type Hazard, type PortabilitySearch } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 function escapeTargets(letter: string): Hazard["targets"] {
   if ("ntrbf\\'\"".includes(letter)) return [];
@@ -50,7 +51,15 @@ function inCode(token: Token, previous: Token | undefined, source: string): Haza
   return hasPlus && refused('"+" for keeping whitespace', "Print the whitespace as a string: `{{ '\\n' }}`.");
 }
 
-export const spelling: Rule = {
+export const spelling = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "spelling",
+  severity: "medium",
+  since: 1,
+  finds: "A spelling that another engine does not parse: `raw`, `{%+`, `1e3`, an unusual escape.",
+  why: OTHER_PROMPT,
+  repair: "Use the plainer spelling that the finding names.",
+  faulty: { template: "{{ 1_000 }}" },
+  sound: { template: "{{ 1000 }}" },
   inToken: (token, { source, previous }) => rawTag(token, previous, source) || inCode(token, previous, source),
-};
+});

@@ -1,10 +1,19 @@
 import type { Expression } from "../../../jinja/syntax/ast.ts";
-import { HUGGINGFACE, LLAMA, MINIJINJA, type Rule } from "../rule.ts";
+import { HUGGINGFACE, LLAMA, MINIJINJA, OTHER_PROMPT, type PortabilitySearch } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const isNone = (bound: Expression | undefined): boolean => bound?.type === "Constant" && bound.value === null;
 
-export const subscript: Rule = {
+export const subscript = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "subscript",
+  severity: "medium",
+  since: 1,
+  finds: "An index, slice or attribute that another engine reads differently.",
+  why: OTHER_PROMPT,
+  repair: "Write it in brackets, as the finding shows.",
+  faulty: { template: "{{ messages.0.role }}" },
+  sound: { template: "{{ messages[0].role }}" },
   inNode(node, { source, ancestors, mustBe }) {
     if (node.type === "Slice" && [node.from, node.to].some(isNone)) {
       return { targets: [HUGGINGFACE, LLAMA], problem: "a slice cannot end at none", rewrite: "Leave the bound out." };
@@ -51,4 +60,4 @@ export const subscript: Rule = {
         },
     ];
   },
-};
+});

@@ -1,5 +1,15 @@
 import type { Node } from "../../../jinja/syntax/ast.ts";
-import { ALL, HUGGINGFACE, LLAMA, MINIJINJA, type Context, type Hazard, type Rule } from "../rule.ts";
+import {
+  ALL,
+  HUGGINGFACE,
+  LLAMA,
+  MINIJINJA,
+  OTHER_PROMPT,
+  type Context,
+  type Hazard,
+  type PortabilitySearch,
+} from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 function unknown(what: string, rewrite: string, targets: Hazard["targets"] = [HUGGINGFACE, LLAMA]): Hazard {
   return { targets, problem: `${what} is not understood`, rewrite };
@@ -44,12 +54,20 @@ function inExpression(node: Node, { mustBe }: Context): Hazard | false {
   return spreads && unknown('"*" or "**" before an argument', "Write the arguments out.", [LLAMA]);
 }
 
-export const syntax: Rule = {
+export const syntax = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "syntax",
+  severity: "medium",
+  since: 1,
+  finds: "A tag or a form of expression that another engine does not understand.",
+  why: OTHER_PROMPT,
+  repair: "Use the plainer construct that the finding names.",
+  faulty: { template: "{% with n = 1 %}{{ n }}{% endwith %}" },
+  sound: { template: "{% set n = 1 %}{{ n }}" },
   inNode(node, context) {
     const { source } = context;
     const statement = inStatement(node, source);
     if (!statement) return inExpression(node, context);
     return { ...statement, at: { start: node.start, end: source.indexOf("%}", node.start) + 2 } };
   },
-};
+});

@@ -2,7 +2,8 @@ import type { Node, Test } from "../../../jinja/syntax/ast.ts";
 import { walk } from "../../../jinja/syntax/walk.ts";
 import { DICTS } from "../kinds.ts";
 import { pathOf } from "../narrow.ts";
-import { HUGGINGFACE, LLAMA, MINIJINJA, type Rule } from "../rule.ts";
+import { HUGGINGFACE, LLAMA, MINIJINJA, OTHER_PROMPT, type PortabilitySearch } from "../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 /** Whether the same condition also asks `name` of the same value, as in `x is sequence and x is not string`. */
 function alsoAsks({ operand }: Test, name: string, ancestors: readonly Node[]): boolean {
@@ -14,8 +15,16 @@ function alsoAsks({ operand }: Test, name: string, ancestors: readonly Node[]): 
   return asks;
 }
 
-export const typeTest: Rule = {
+export const typeTest = defineRule<PortabilitySearch>({
+  check: "portability",
   id: "type-test",
+  severity: "medium",
+  since: 1,
+  finds: "A test of a value's kind that engines answer differently.",
+  why: OTHER_PROMPT,
+  repair: "Ask `is string`, `is mapping` and `is none` first.",
+  faulty: { template: "{% if tools is iterable %}{% endif %}" },
+  sound: { template: "{% if tools is not none and tools is iterable %}{% endif %}" },
   inNode(node, { mayBe, ancestors }) {
     if (node.type !== "Test" || !["iterable", "sequence", "number"].includes(node.name)) return undefined;
     const { name, operand } = node;
@@ -48,4 +57,4 @@ export const typeTest: Rule = {
       }
     );
   },
-};
+});

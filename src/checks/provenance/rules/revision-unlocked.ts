@@ -1,5 +1,4 @@
-import { RECORD_REPAIR } from "../../golden/check.ts";
-import { defineRule } from "../../rule.ts";
+import { defineRule, RECORD_REPAIR } from "../../rule.ts";
 
 export const revisionUnlocked = defineRule({
   check: "provenance",
@@ -9,6 +8,6 @@ export const revisionUnlocked = defineRule({
   finds: "The config names a Hub source other than the one that the lock holds a commit for.",
   why: "A branch moves, so without a locked commit two runs may check different files.",
   repair: RECORD_REPAIR,
-  faulty: { config: { source: "hf:owner/model" }, recorded: {} },
-  sound: { config: { source: "hf:owner/model" } },
+  faulty: { config: { source: "hf:acme/chat" }, recorded: {} },
+  sound: { config: { source: "hf:acme/chat" } },
 });

@@ -1,5 +1,4 @@
-import { RECORD_REPAIR } from "../../golden/check.ts";
-import { defineRule } from "../../rule.ts";
+import { defineRule, RECORD_REPAIR } from "../../rule.ts";
 
 export const serverChanged = defineRule({
   check: "provenance",

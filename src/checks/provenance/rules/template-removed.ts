@@ -1,6 +1,5 @@
 import { chatml } from "../../example.ts";
-import { RECORD_REPAIR } from "../../golden/check.ts";
-import { defineRule } from "../../rule.ts";
+import { defineRule, RECORD_REPAIR } from "../../rule.ts";
 
 export const templateRemoved = defineRule({
   check: "provenance",

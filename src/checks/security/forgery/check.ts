@@ -10,6 +10,9 @@ import { append } from "../../../jinja/multimap.ts";
 import { proberOf } from "../../../probe/prober.ts";
 import type { Subject } from "../../../probe/subject.ts";
 import { ENTRANCES, type Entrance } from "./entrances.ts";
+import { findingOf } from "../../rule.ts";
+import { forgeryExpected } from "../../expect/rules/forged-tokens.ts";
+import { forgeable } from "./rule.ts";
 
 interface Forgery {
   readonly marker: Token;
@@ -17,8 +20,6 @@ interface Forgery {
   readonly request: ChatRequest;
   readonly forged: ForgedToken;
 }
-
-const RULE = "forged-tokens";
 
 /** Types each control token that the template writes into each entrance, and asks the real tokenizer what it became. */
 export async function checkForgery(
@@ -31,23 +32,23 @@ export async function checkForgery(
     if (expectPrevented) return { findings: [unproven(obstacle)], skipped: [] };
     return { findings: [], skipped: [{ check: "security", reason: `forged control tokens: ${obstacle}` }] };
   }
-  const markers = await markersOf(subject);
+  const markers = await writtenControlTokens(subject);
   if (markers.length === 0) {
     const reason = "the template writes no control token, so nothing tells its turns from typed text";
     return { findings: expectPrevented ? [unproven(reason)] : [], skipped: [] };
   }
   const tries = markers.flatMap((marker) => ENTRANCES.map((entrance) => forge(subject, marker, entrance)));
   const [first, ...others] = (await Promise.all(tries)).filter((forgery) => forgery !== undefined);
-  return { findings: first ? [findingOf(subject, [first, ...others], expectPrevented)] : [], skipped: [] };
+  return { findings: first ? [reported(subject, [first, ...others], expectPrevented)] : [], skipped: [] };
 }
 
 function unproven(reason: string): Finding {
   const message = `forged_tokens is expected to be prevented, which cannot be shown: ${reason}`;
-  return { check: "expect", rule: RULE, severity: "high", where: "default", message };
+  return findingOf(forgeryExpected, { where: "default", message });
 }
 
 /** The control tokens that the template itself writes in the model's cases. */
-async function markersOf({ model, cases }: Subject): Promise<Token[]> {
+async function writtenControlTokens({ model, cases }: Subject): Promise<Token[]> {
   const prompts = cases.map(async (each) => {
     const options = { now: clockOf(each) };
     if ("refusal" in attempt(() => model.render(each.request, options))) return [];
@@ -91,15 +92,13 @@ function describe(forgeries: readonly Forgery[]): string {
   return clauses.join("; ");
 }
 
-function findingOf({ model }: Subject, forgeries: readonly [Forgery, ...Forgery[]], expectPrevented: boolean): Finding {
+function reported({ model }: Subject, forgeries: readonly [Forgery, ...Forgery[]], expectPrevented: boolean): Finding {
   const [{ request, forged }] = forgeries;
   const copy = model.select(request);
-  const shared = { rule: RULE, where: copy.label, place: placeOf(copy, forged.span.site), request };
+  const shared = { where: copy.label, place: placeOf(copy, forged.span.site), request };
   if (expectPrevented) {
     const message = `forged_tokens is expected to be prevented, but ${describe(forgeries)}`;
-    const repair = "Make the template break up or refuse these markers in the text that it prints.";
-    return { ...shared, check: "expect", severity: "high", message, repair };
+    return findingOf(forgeryExpected, { ...shared, message });
   }
-  const repair = "Refuse such requests with findControlTokens, or encode them with the plainText option.";
-  return { ...shared, check: "security", severity: "low", note: true, message: describe(forgeries), repair };
+  return findingOf(forgeable, { ...shared, note: true, message: describe(forgeries) });
 }

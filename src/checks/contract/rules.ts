@@ -1,4 +1,3 @@
-import type { Rule } from "./rule.ts";
 import { assistantMask } from "./rules/assistant-mask.ts";
 import { bosDoubled } from "./rules/bos-doubled.ts";
 import { bosMissing } from "./rules/bos-missing.ts";
@@ -33,9 +32,10 @@ import { templateMissing } from "./rules/template-missing.ts";
 import { turnUnclosed } from "./rules/turn-unclosed.ts";
 import { undefinedName } from "./rules/undefined-name.ts";
 import { variableUnused } from "./rules/variable-unused.ts";
+import type { ContractRule } from "./rule.ts";
 
-/** In the order of a report, and of docs/contracts.md. */
-export const RULES: readonly Rule[] = [
+/** In the order of a report. */
+export const CONTRACT_RULES: readonly ContractRule[] = [
   templateMissing,
   syntaxError,
   notJinja,
