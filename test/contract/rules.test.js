@@ -1,7 +1,5 @@
 import { BUILT_IN_CASES } from "../../src/conversation/built-in-cases.ts";
 import { checkContracts } from "../../src/checks/contract/check.ts";
-import { RULES } from "../../src/checks/catalog.ts";
-import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { byteLevelJson } from "../model/tiny-tokenizers.js";
 import { bareModel } from "../support/bare-model.js";
@@ -176,13 +174,6 @@ it.each(FAULTS)("%s: %s", async (rule, _, edit, blocks, line) => {
   expect(found[0]).toMatchObject({ repair: expect.any(String), place: { line: line ?? expect.any(Number) } });
 });
 
-it("documents every rule, in order", () => {
-  const page = readFileSync(new URL("../../docs/contracts.md", import.meta.url), "utf8");
-  expect([...page.split("## Settings")[0].matchAll(/^\| `([a-z-]+)` /gm)].map(([, id]) => id)).toEqual(
-    RULES.map(({ id }) => id),
-  );
-});
-
 describe("the user's own cases", () => {
   const oneCall = edited("turn.tool_calls or []", "(turn.tool_calls or [])[:1]");
   const twoCalls = asking(user("Hi"), assistant("", { tool_calls: [call("a"), call("b")] }), result("a"), result("b"));
@@ -220,8 +211,13 @@ describe("the user's own cases", () => {
 describe("stop tokens", () => {
   const files = { "generation_config.json": undefined };
 
+  it("need no list where eos_token ends the turn", async () => {
+    expect(await contractsOf(SOUND, { files })).toEqual([]);
+  });
+
   it("must be listed somewhere", async () => {
-    const findings = await contractsOf(SOUND, { files });
+    const config = { ...TOKENIZER_CONFIG, eos_token: "<|endoftext|>" };
+    const findings = await contractsOf(SOUND, { files: { ...files, "tokenizer_config.json": config } });
     expect(findings).toMatchObject([{ rule: "stop-tokens-missing", note: false }]);
     expect(findings[0].message).toContain("<|im_end|>");
   });

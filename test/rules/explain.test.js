@@ -14,8 +14,8 @@ test("docs/rules.md is what `npm run docs` writes", () => {
 
 test("every declared rule is listed once", () => {
   const folder = join(root, "src/checks");
-  const declaring = readdirSync(folder, { recursive: true }).filter(
-    (name) => name.endsWith(".ts") && /= defineRule\b/.test(readFileSync(join(folder, name), "utf8")),
+  const declaring = readdirSync(folder, { recursive: true }).flatMap(
+    (name) => (name.endsWith(".ts") && readFileSync(join(folder, name), "utf8").match(/= defineRule\b/g)) || [],
   );
   expect(new Set(RULES.map(ruleName)).size).toBe(declaring.length);
   expect(RULES).toHaveLength(declaring.length);

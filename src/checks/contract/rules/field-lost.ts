@@ -11,6 +11,7 @@ import { aboutField, kindOf, named } from "../wording.ts";
 import { roleAt } from "../../../conversation/messages.ts";
 import { defineRule } from "../../rule.ts";
 import { chatml } from "../../example.ts";
+import { lostFields, reasonedIn } from "../../../probe/lost.ts";
 
 export const fieldLost = defineRule<ContractSearch>({
   check: "contract",
@@ -39,18 +40,9 @@ export const fieldLost = defineRule<ContractSearch>({
     }));
   },
   inPrompt(rendering, context) {
-    const lost = rendering.fields.filter((field) => rendering.fate(field) === "lost");
-    const wholes = new Set(lost.filter(({ kind }) => kind === "call" || kind === "tool").map(ownerOf));
-    const reported = [
-      ...lost.filter((field) =>
-        field.kind === "argument" || field.kind === "schema" ? !wholes.has(ownerOf(field)) : field.kind !== "reasoning",
-      ),
-      ...unexcused(
-        lost.filter(({ kind }) => kind === "reasoning"),
-        rendering,
-        context,
-      ),
-    ];
+    const lost = lostFields(rendering);
+    const reasoning = lost.filter(({ kind }) => kind === "reasoning");
+    const reported = [...lost.filter(({ kind }) => kind !== "reasoning"), ...unexcused(reasoning, rendering, context)];
     const firstOfKind = new Map(reported.toReversed().map((field) => [kindOf(rendering, field), field]));
     const fields = [...firstOfKind].map(([key, field]): Fault => ({
       ...aboutField(rendering, field, "never reaches the prompt"),
@@ -70,25 +62,12 @@ export const fieldLost = defineRule<ContractSearch>({
   },
 });
 
-/** A call's arguments go with the call, and a tool's parameters with the tool. */
-const ownerOf = ({ path }: Field): string => path.slice(0, path[0] === "tools" ? 2 : 4).join();
-
-/** The messages whose reasoning is printed, under any of its names. */
-function reasonedIn(rendering: Rendering | undefined): Set<number | undefined> {
-  const printed = rendering?.fields.filter((field) => field.kind === "reasoning" && rendering.rangeOf(field));
-  return new Set(printed?.map(({ message }) => message));
-}
-
-/** Reasoning may be left out of history, or because it is switched off. */
-function unexcused(lost: readonly Field[], rendering: Rendering, { prober }: Context): Field[] {
-  if (lost.length === 0) return [];
-  const lastUser = rendering.request.messages.findLastIndex(({ role }) => role === "user");
-  const printed = reasonedIn(rendering);
-  const current = lost.filter(({ message = 0 }) => message > lastUser && !printed.has(message));
+/** Reasoning may be left out because it is switched off. */
+function unexcused(lost: Field[], rendering: Rendering, { prober }: Context): Field[] {
   const { toggle } = prober.reasoning;
-  if (toggle === undefined || current.length === 0) return current;
+  if (toggle === undefined || lost.length === 0) return lost;
   const whenOn = reasonedIn(prober.renderer.render(switched(rendering.request, toggle, true)));
-  return current.filter(({ message }) => !whenOn.has(message));
+  return lost.filter(({ message }) => !whenOn.has(message));
 }
 
 function siteOf(field: Field, rendering: Rendering): Site {
