@@ -44,7 +44,7 @@ export async function manifest(name: string, options: ManifestOptions = {}): Pro
     repository: lock.hub?.repository,
     revision: lock.hub?.commit,
     ...contentsOf(files),
-    vocabulary: await vocabularyHashes(files),
+    vocabulary: vocabularyHashes(files),
     special_tokens: files.placeholderTokens ? {} : files.specialTokens,
     add_bos_token: await addsBos(member.subject.model),
     add_eos_token: files.addsEos,

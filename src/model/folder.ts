@@ -6,8 +6,9 @@ import { listFolder, type ModelFolder } from "./model-folder.ts";
 import type { ModelFiles, StopList } from "./model.ts";
 import { jsonObjectOf } from "./read.ts";
 import { defineTokenizer } from "./tokenizer/definition.ts";
-import { LazyTokenizer, type TokenizerOptions } from "./tokenizer/lazy-tokenizer.ts";
+import type { TokenizerOptions } from "./tokenizer/lazy-tokenizer.ts";
 import { readSettings, TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
+import { folderTokenizer } from "./tokenizer/folder-tokenizer.ts";
 
 const GENERATION_CONFIG = "generation_config.json";
 
@@ -18,7 +19,8 @@ export function readFolder(folder: ModelFolder, options: TokenizerOptions): Mode
   const specialTokens = Object.fromEntries([...settings.named].map(([name, { content }]) => [name, content]));
   const addsBos = settings.values["add_bos_token"];
   const addsEos = settings.values["add_eos_token"];
-  const appendsToken = "reason" in definition ? undefined : appends(definition.file.pipeline["post_processor"]);
+  const addsTokenAt = (end: End): boolean | undefined =>
+    "reason" in definition ? undefined : addsAt(end, definition.file.pipeline["post_processor"]);
   return {
     kind: "folder",
     path: folder.path,
@@ -28,33 +30,27 @@ export function readFolder(folder: ModelFolder, options: TokenizerOptions): Mode
     fileHashes: folder.hashes(),
     stopLists: stopLists(folder, specialTokens["eos_token"]),
     declaresAddBos: typeof addsBos === "boolean" ? addsBos : undefined,
-    addsEos: typeof addsEos === "boolean" ? addsEos : appendsToken,
+    addsBos: typeof addsBos === "boolean" ? addsBos : addsTokenAt(0),
+    addsEos: typeof addsEos === "boolean" ? addsEos : addsTokenAt(-1),
     generationConfig: folder.has(GENERATION_CONFIG)
       ? jsonObjectOf(folder.file(GENERATION_CONFIG), folder.bytes(GENERATION_CONFIG), parseJson)
       : undefined,
     responseTemplate: settings.values["response_template"],
-    tokenizer:
-      "reason" in definition
-        ? { available: false, absent: false, reason: definition.reason }
-        : {
-            available: true,
-            folder: folder.path,
-            tokenizer: new LazyTokenizer(
-              { key: definition.key, path: folder.path, repository: folder.repository },
-              options,
-            ),
-          },
+    tokenizer: folderTokenizer(folder, definition, options),
     oddities: "reason" in definition ? [] : definition.oddities,
   };
 }
 
-/** Whether a post-processor puts a token after a text. */
-function appends(processor: Json | undefined): boolean {
+/** As an index: the start of a text or its end. */
+type End = 0 | -1;
+
+/** Whether a post-processor puts a token there. */
+function addsAt(end: End, processor: Json | undefined): boolean {
   if (!isJsonObject(processor)) return false;
   const { processors, single, sep } = processor;
-  if (isJsonArray(processors)) return processors.some(appends);
-  const last = isJsonArray(single) ? single.at(-1) : undefined;
-  return sep !== undefined || (isJsonObject(last) && "SpecialToken" in last);
+  if (isJsonArray(processors)) return processors.some((each) => addsAt(end, each));
+  const outermost = isJsonArray(single) ? single.at(end) : undefined;
+  return sep !== undefined || (isJsonObject(outermost) && "SpecialToken" in outermost);
 }
 
 function noModelIn(path: string): ChatgateError {

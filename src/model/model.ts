@@ -1,5 +1,7 @@
 import type { Json, JsonObject } from "../jinja/json.ts";
 import type { Tokenizer } from "./tokenizer/tokenizer.ts";
+import type { Edition } from "../edition.ts";
+import type { Metadata } from "./gguf/header.ts";
 
 /** One copy of a template, wherever the source keeps it. */
 export interface TemplateCopy {
@@ -40,8 +42,15 @@ export interface StopList {
 
 export type TokenizerAccess =
   /** Cheap to hold: the vocabulary is loaded at the first use that the cache cannot answer. */
-  | { readonly available: true; readonly tokenizer: Tokenizer; readonly folder: string }
-  /** `absent`: the source has none by nature (a bare template, a GGUF). Otherwise we cannot reproduce it. */
+  | {
+      readonly available: true;
+      readonly tokenizer: Tokenizer;
+      /** Absent when it comes from a GGUF's header. */
+      readonly folder?: string;
+      /** The edition that first gave ids for such files. */
+      readonly since: Edition;
+    }
+  /** `absent`: the source has none by nature (a bare template), or is a GGUF. Otherwise we cannot reproduce it. */
   | { readonly available: false; readonly absent: boolean; readonly reason: string };
 
 /** Everything read from a source. */
@@ -63,18 +72,30 @@ export interface ModelFiles {
   readonly stopLists: readonly StopList[];
   /** `add_bos_token` from the tokenizer config or the GGUF header, where it is stated. */
   readonly declaresAddBos: boolean | undefined;
+  /** Whether llama.cpp adds BOS to a GGUF's texts, or would to those of a conversion of the folder. */
+  readonly addsBos?: boolean | undefined;
   /** `add_eos_token` of a GGUF, or what a conversion of the folder would have there. */
   readonly addsEos?: boolean | undefined;
   readonly generationConfig: JsonObject | undefined;
   /** The tokenizer config's `response_template`, the model's own description of its replies. Not yet validated. */
   readonly responseTemplate?: Json | undefined;
   readonly tokenizer: TokenizerAccess;
+  /** A GGUF's metadata. It is a function so that its tables stay out of cache keys. */
+  readonly header?: () => Metadata;
   /** Things that look like accidents, such as a GGUF whose vocabulary differs from its tokenizer folder. */
   readonly oddities: readonly Oddity[];
 }
 
 export interface Oddity {
-  readonly rule: "vocabulary-mismatch" | "tokenizer-config";
+  readonly rule:
+    | "vocabulary-mismatch"
+    | "tokenizer-config"
+    | "gguf-key-guessed"
+    | "id-out-of-range"
+    | "tokenizers-disagree"
+    | "class-mismatch";
   readonly file: string;
+  /** The key in that file, for the kinds that have a rule of their own. */
+  readonly key?: string;
   readonly message: string;
 }

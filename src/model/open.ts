@@ -21,7 +21,7 @@ export interface SourceOptions {
   readonly directory?: string | undefined;
   /** A template file that renders every request, in place of the model's own. */
   readonly template?: string | undefined;
-  /** A model folder that supplies the ids, as a GGUF or a bare template needs. */
+  /** A model folder that supplies the ids, as a bare template needs. */
   readonly tokenizer?: string | undefined;
 }
 
@@ -47,7 +47,7 @@ async function readHub(reference: string, options: OpenOptions): Promise<ModelFi
 
 async function readPath(path: string, vocabulary: ModelFolder | undefined, options: OpenOptions): Promise<ModelFiles> {
   if (existing(path, "model folder or file").isDirectory()) return readFolder(new ModelFolder(path), options);
-  if (/\.gguf$/i.test(path)) return (await import("./gguf/gguf.ts")).readGguf(path, vocabulary);
+  if (/\.gguf$/i.test(path)) return (await import("./gguf/gguf.ts")).readGguf(path, vocabulary, options);
   if (basename(path) === "tokenizer.json")
     throw new ChatgateError(`${path} holds no template. Name its folder instead.`);
   if (!/\.json$/i.test(path)) return bareFiles(textOf(path), { file: path });

@@ -4,13 +4,13 @@ import { ModelFolder } from "./model-folder.ts";
 import type { ModelFiles } from "./model.ts";
 
 /** Hashes that are the same for a folder and for a faithful GGUF conversion of it. */
-export async function vocabularyHashes(files: ModelFiles): Promise<{ tokens: string; merges?: string } | undefined> {
-  const { kind, path, tokenizer, hub } = files;
-  const inFolder = () => (tokenizer.available ? folderVocabulary(new ModelFolder(tokenizer.folder, hub)) : undefined);
-  const vocabulary =
-    kind === "gguf"
-      ? withoutPadding(vocabularyIn(await (await import("./gguf/header.ts")).readHeader(path)))
-      : inFolder();
+export function vocabularyHashes(files: ModelFiles): { tokens: string; merges?: string } | undefined {
+  const { header, tokenizer, hub } = files;
+  const inFolder = () =>
+    tokenizer.available && tokenizer.folder !== undefined
+      ? folderVocabulary(new ModelFolder(tokenizer.folder, hub))
+      : undefined;
+  const vocabulary = header ? withoutPadding(vocabularyIn(header())) : inFolder();
   if (!vocabulary) return undefined;
   const hashOf = (texts: readonly (string | undefined)[]): string => sha256(JSON.stringify(texts.map(spelling)));
   const { tokens, merges } = vocabulary;

@@ -82,8 +82,8 @@ describe.skipIf(lacks("corpus", "python", "llamaServer"))("llama-server", () => 
     ]);
   });
 
-  it("gives a GGUF its ids, and notes where its prompt is not the template's", async () => {
-    const { url, gguf, stop } = await startLlamaServer({ gguf: tinyGguf({ template: TEMPLATE }) });
+  it("gives its ids to a GGUF whose pre-tokenizer is unknown, and notes where its prompt is not the template's", async () => {
+    const { url, gguf, stop } = await startLlamaServer({ gguf: tinyGguf({ template: TEMPLATE, pre: "superbpe" }) });
     onTestFinished(stop);
     const space = await recorded(config({ source: gguf, ids: "unchecked" }));
     space.write(config({ source: gguf, engines: [{ type: "llama-server", url }] }));

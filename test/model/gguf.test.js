@@ -25,7 +25,7 @@ describe("a GGUF", () => {
       declaresAddBos: false,
       stopLists: [{ tokens: ["<|im_end|>", "Hello", "<|endoftext|>"] }],
     });
-    await expect(model.encode(request)).rejects.toThrow(/llama-server or from a tokenizer folder/);
+    expect(await model.encode(request)).toEqual(await (await openModel(tinyFolder())).encode(request));
   });
 
   it("is read from its first shard", async () => {
@@ -77,7 +77,10 @@ describe("a GGUF with a tokenizer folder", () => {
 
   it.each([
     [{ "tokenizer.ggml.tokens": TOKENS.with(65, "?!") }, /^id 65 is "\?!" in the GGUF but "A" in the tokenizer folder/],
-    [{ "tokenizer.ggml.tokens": TOKENS.slice(0, -1) }, /is missing in the GGUF but "<\|im_end\|>"/],
+    [
+      { "tokenizer.ggml.tokens": TOKENS.slice(0, -1), "tokenizer.ggml.eos_token_id": 0 },
+      /is missing in the GGUF but "<\|im_end\|>"/,
+    ],
     [{ "tokenizer.ggml.merges": ["H e"] }, /different merges/],
     [{ "tokenizer.ggml.token_type": TYPES.with(-1, 1) }, /types <\|im_end\|> as ordinary text/],
   ])("says how they disagree: %#", async (metadata, message) => {
@@ -88,6 +91,6 @@ describe("a GGUF with a tokenizer folder", () => {
     const folder = corpusModel("qwen3");
     const { files } = await openModel(tinyGguf({ tokenizer: folder, pre: "qwen2" }), { tokenizer: folder });
     expect(files.oddities).toEqual([]);
-    expect(await vocabularyHashes(files)).toEqual(await vocabularyHashes((await openModel(folder)).files));
+    expect(vocabularyHashes(files)).toEqual(vocabularyHashes((await openModel(folder)).files));
   });
 });

@@ -43,10 +43,11 @@ export async function compareGguf(sides: Change<ServedSide>): Promise<Found> {
 async function compareVocabulary(sides: Change<ServedSide>, gguf: SideName): Promise<Found> {
   const { path } = sides[gguf].model.files;
   const access = sides[otherThan(gguf)].model.files.tokenizer;
-  if (!access.available) return { ...NOTHING, skipped: ["the GGUF's vocabulary: the other side has none to read"] };
+  if (!access.available || access.folder === undefined)
+    return { ...NOTHING, skipped: ["the GGUF's vocabulary: the other side has none to read"] };
   const { oddities } = (await openModel(path, { tokenizer: access.folder })).files;
   const facts = oddities
-    .filter(({ file }) => file === path)
+    .filter(({ file, key }) => file === path && key === undefined)
     .map(({ message }) => ({
       name: "vocabulary",
       ...mapChange(sides, (_, side) => (side === gguf ? message : "the folder's")),

@@ -57,7 +57,7 @@ async function examineTokenizer(release: Manifest, model: LoadedModel, options: 
     return { comparisons: [], unchecked: ["the tokenizer, which the manifest does not list"] };
   }
   const deployed = contentsOf(files);
-  const converted = release.format !== deployed.format && release.vocabulary && (await vocabularyHashes(files));
+  const converted = release.format !== deployed.format && release.vocabulary && vocabularyHashes(files);
   if (converted) {
     const ends = compared("special token", release.special_tokens, files.specialTokens).filter(({ name }) =>
       /^[be]os_token$/.test(name),

@@ -1,21 +1,32 @@
-import { existsSync } from "node:fs";
 import { ChatgateError } from "../../chat/errors.ts";
 import { sha256 } from "../hash.ts";
 import type { ModelFolder } from "../model-folder.ts";
-import type { ModelFiles, Oddity, StopList, TemplateCopy } from "../model.ts";
+import type { ModelFiles, Oddity, StopList, TemplateCopy, TokenizerAccess } from "../model.ts";
 import { labelled, templateCopy } from "../template-copy.ts";
 import { readHeader, TEMPLATE_KEY, type Metadata } from "./header.ts";
 import { shardsOf } from "./shards.ts";
 import { STOP_SPELLINGS } from "./stop-spellings.ts";
 import { disagreement, splitMarkers, TOKENIZER_PREFIX, vocabularyIn, type GgufVocabulary } from "./vocabulary.ts";
+import { LazyTokenizer, type TokenizerOptions } from "../tokenizer/lazy-tokenizer.ts";
+import { defineGgufTokenizer } from "./definition.ts";
+import { headerFaults } from "./header-faults.ts";
+import type { Definition, Unsupported } from "../tokenizer/definition.ts";
+import { withoutByteOrderMark } from "./byte-order-marks.ts";
+import { KEYS, readGgufSettings } from "./settings.ts";
+import { existsSync } from "node:fs";
 
 const TABLES = ["tokens", "token_type", "scores", "merges"];
+export const TABLES_PIN = "gguf:vocabulary";
 const STOP_KEYS = ["eos", "eot", "eom"];
 /** Each template variable, and the header's name for that token. */
 const VARIABLES = { bos: "bos", eos: "eos", unk: "unknown", sep: "seperator", pad: "padding", mask: "mask" };
 
 /** Reads the header alone. `tokenizerFolder` is compared with the vocabulary there. */
-export async function readGguf(named: string, tokenizerFolder: ModelFolder | undefined): Promise<ModelFiles> {
+export async function readGguf(
+  named: string,
+  tokenizerFolder: ModelFolder | undefined,
+  options: TokenizerOptions,
+): Promise<ModelFiles> {
   const [path = named] = shardsOf(named);
   if (!existsSync(path))
     throw new ChatgateError(`${path} does not exist, and only the first shard of a split GGUF holds its templates.`);
@@ -28,25 +39,32 @@ export async function readGguf(named: string, tokenizerFolder: ModelFolder | und
     `${variable}_token`,
     vocabulary.tokens[idOf(name)],
   ]);
-  const addsBos = metadata[`${TOKENIZER_PREFIX}add_bos_token`];
+  const declared = metadata[KEYS.addBos];
+  const declaresAddBos = typeof declared === "boolean" ? declared : undefined;
+  const settings = readGgufSettings(metadata);
+  const fileHashes = headerHashes(metadata);
   return {
     kind: "gguf",
     path,
     templates,
     specialTokens: Object.fromEntries(variables.filter((entry): entry is [string, string] => entry[1] !== undefined)),
     placeholderTokens: false,
-    fileHashes: headerHashes(metadata),
+    fileHashes,
     stopLists: [stopList(STOP_KEYS.map(idOf), vocabulary)],
-    declaresAddBos: typeof addsBos === "boolean" ? addsBos : undefined,
+    declaresAddBos,
+    addsBos: "reason" in settings ? declaresAddBos : settings.addsBos,
     addsEos: metadata[`${TOKENIZER_PREFIX}add_eos_token`] === true,
     generationConfig: undefined,
-    tokenizer: {
-      available: false,
-      absent: true,
-      reason: "a GGUF's ids come from llama-server or from a tokenizer folder",
-    },
-    oddities: oddities(path, vocabulary, templates, tokenizerFolder),
+    tokenizer: tokenizerOf(path, defineGgufTokenizer(metadata, fileHashes[TABLES_PIN]), options),
+    header: () => metadata,
+    oddities: [...oddities(path, vocabulary, templates, tokenizerFolder), ...headerFaults(path, metadata, templates)],
   };
+}
+
+function tokenizerOf(path: string, definition: Definition | Unsupported, options: TokenizerOptions): TokenizerAccess {
+  if ("reason" in definition) return { available: false, absent: true, reason: definition.reason };
+  const tokenizer = new LazyTokenizer({ key: definition.key, where: path, define: () => definition }, options);
+  return { available: true, tokenizer, since: 2 };
 }
 
 function templatesIn(metadata: Metadata, file: string): TemplateCopy[] {
@@ -61,7 +79,7 @@ function templatesIn(metadata: Metadata, file: string): TemplateCopy[] {
   });
 }
 
-function headerHashes(metadata: Metadata): Record<string, string> {
+function headerHashes(metadata: Metadata) {
   const keys = Object.keys(metadata)
     .filter((key) => key.startsWith(TOKENIZER_PREFIX))
     .toSorted();
@@ -69,9 +87,14 @@ function headerHashes(metadata: Metadata): Record<string, string> {
     const entries = keys
       .filter((key) => TABLES.includes(key.slice(TOKENIZER_PREFIX.length)) === tables)
       .map((key) => [key, metadata[key]]);
-    return sha256(JSON.stringify(entries, (_, value: unknown) => (typeof value === "bigint" ? Number(value) : value)));
+    return sha256(JSON.stringify(entries, pinned));
   };
-  return { "gguf:vocabulary": hashOf(true), "gguf:tokenizer-settings": hashOf(false) };
+  return { [TABLES_PIN]: hashOf(true), "gguf:tokenizer-settings": hashOf(false) };
+}
+
+function pinned(_: string, value: unknown): unknown {
+  if (typeof value === "string") return withoutByteOrderMark(value);
+  return typeof value === "bigint" ? Number(value) : value;
 }
 
 /** As spellings, which mean something even with no tokenizer at hand. */

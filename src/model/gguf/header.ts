@@ -1,11 +1,14 @@
-import { stat } from "node:fs/promises";
-import { gguf, type GGUFParseOutput } from "@huggingface/gguf";
 import { ChatgateError, messageOf } from "../../chat/errors.ts";
 import { readStart, refusePointer } from "../read.ts";
 import { tensorBytes } from "./tensor-size.ts";
+import { withByteOrderMarks } from "./byte-order-marks.ts";
+import { stat } from "node:fs/promises";
+import { gguf, type GGUFParseOutput } from "@huggingface/gguf";
 
 export type Metadata = Readonly<Record<string, unknown>>;
 
+/** Not a key of the file: the number of tokens that its weights have room for. */
+export const EMBEDDING_ROWS = "embedding rows";
 export const TEMPLATE_KEY = /^tokenizer\.chat_template(?:\.(.+))?$/s;
 
 /** A GGUF's metadata. The library pads a truncated file with zeros and drops a leading BOM, so both are undone. */
@@ -21,23 +24,9 @@ export async function readHeader(path: string): Promise<Metadata> {
   }
 
   const stored = await readStart(path, parsed.tensorInfoByteRange[0]);
-  const entries = Object.entries(parsed.metadata).map(([key, value]: [string, unknown]) => {
-    const hadMark = TEMPLATE_KEY.test(key) && typeof value === "string" && isStoredWithMark(stored, key, value);
-    return [key, hadMark ? `\uFEFF${value}` : value] as const;
-  });
-  return Object.fromEntries(entries);
-}
-
-/** Between a key and its string lie the value's type and length. */
-function isStoredWithMark(header: Buffer, key: string, text: string): boolean {
-  const start = header.indexOf(`\uFEFF${text}`);
-  return (
-    start !== -1 &&
-    header
-      .subarray(0, start - 12)
-      .subarray(-Buffer.byteLength(key))
-      .toString() === key
-  );
+  const embedding = parsed.tensorInfos.find(({ name }) => name === "token_embd.weight");
+  const metadata = { ...parsed.metadata, [EMBEDDING_ROWS]: embedding?.shape[1] };
+  return withByteOrderMarks(metadata, stored, parsed.littleEndian);
 }
 
 function expectedSize({ tensorInfos, tensorDataOffset, tensorInfoByteRange }: GGUFParseOutput): number {

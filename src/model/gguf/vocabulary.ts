@@ -9,6 +9,7 @@ import type { Metadata } from "./header.ts";
 export interface GgufVocabulary {
   readonly tokens: readonly string[];
   readonly types: readonly number[];
+  readonly scores: readonly number[];
   readonly merges: readonly string[];
 }
 
@@ -19,15 +20,16 @@ interface Tables {
 
 export const TOKENIZER_PREFIX = "tokenizer.ggml.";
 
+export const TOKEN_TYPES = { normal: 1, unknown: 2, control: 3, userDefined: 4, unused: 5 };
+
 const PADDING = /^\[PAD\d+\]$/;
-const NORMAL = 1;
-const UNUSED = 5;
 const MARKER = /^<\/?[^\s<>]*[|｜_][^\s<>]*\w[^\s<>]*>$/;
 
 /** Markers of a template that the file types as ordinary tokens, which llama.cpp splits like any other text. */
 export function splitMarkers({ tokens, types }: GgufVocabulary, templates: readonly string[]): string[] {
   return tokens.filter(
-    (token, id) => types[id] === NORMAL && MARKER.test(token) && templates.some((text) => text.includes(token)),
+    (token, id) =>
+      types[id] === TOKEN_TYPES.normal && MARKER.test(token) && templates.some((text) => text.includes(token)),
   );
 }
 
@@ -36,7 +38,7 @@ export function vocabularyIn(metadata: Metadata): GgufVocabulary {
     const items = metadata[TOKENIZER_PREFIX + key];
     return Array.isArray(items) ? (items as Item[]) : [];
   };
-  return { tokens: table("tokens"), types: table("token_type"), merges: table("merges") };
+  return { tokens: table("tokens"), types: table("token_type"), scores: table("scores"), merges: table("merges") };
 }
 
 /** A converter pads the vocabulary to the size of the embedding. */
@@ -66,7 +68,7 @@ export function disagreement(gguf: GgufVocabulary, folder: ModelFolder): string 
   const { tokens, merges } = folderVocabulary(folder) ?? {};
   if (!tokens || !merges) return undefined;
   const ids = Array.from({ length: Math.max(tokens.length, gguf.tokens.length) }, (_, id) => id);
-  const isPadding = (id: number): boolean => tokens[id] === undefined && gguf.types[id] === UNUSED;
+  const isPadding = (id: number): boolean => tokens[id] === undefined && gguf.types[id] === TOKEN_TYPES.unused;
   const differing = ids.filter((id) => !isPadding(id) && spelling(tokens[id]) !== spelling(gguf.tokens[id]));
   const [first] = differing;
   if (first !== undefined) {
@@ -86,7 +88,7 @@ function tokensById(vocab: Json | undefined): (string | undefined)[] {
   return tokens;
 }
 
-/** Converters write `▁` in an added token as a space and fill unused ids, and the header's reader drops a leading BOM. */
+/** Converters write `▁` in an added token as a space and fill unused ids. Manifests hash tokens without a leading BOM. */
 export function spelling(token: string | undefined): string | undefined {
   return token === undefined || PADDING.test(token) ? undefined : token.replace(/^\uFEFF+/, "").replaceAll("▁", " ");
 }

@@ -1,19 +1,21 @@
 import { ChatgateError, messageOf } from "../../chat/errors.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
-import { ModelFolder } from "../model-folder.ts";
-import { defineTokenizer, type Behaviour } from "./definition.ts";
+import type { Behaviour, Definition, Unsupported } from "./definition.ts";
 import { NativeEncoder, recipeOf, type Encoder, type Match } from "./native.ts";
 import { indexOf, PartialEncoder } from "./partial-encoder.ts";
 import { readablePiece } from "./piece.ts";
 import { SelectiveTokenizer } from "./selective.ts";
-import { readSettings, type TokenRule } from "./settings.ts";
+import type { TokenRule } from "./settings.ts";
 import { missingPiece, type AddedToken, type Vocabulary } from "./tokenizer.ts";
+import { dirname } from "node:path";
 
-/** Where a tokenizer's files are, and what they defined when the model was opened. */
+/** A tokenizer that is not loaded yet. */
 export interface TokenizerSource {
   readonly key: string;
-  readonly path: string;
-  readonly repository: string | undefined;
+  /** The file to blame. */
+  readonly where: string;
+  /** It may read the files again, which can have changed since the model was opened. */
+  readonly define: () => Definition | Unsupported;
 }
 
 /** Plain JSON both ways, to be cached. */
@@ -40,24 +42,24 @@ export class Backend {
   readonly #pieces = new Map<number, string>();
   #selective: SelectiveTokenizer | undefined;
 
-  constructor({ key, path, repository }: TokenizerSource, { whole }: { readonly whole?: boolean | undefined }) {
-    const folder = new ModelFolder(path, { repository });
-    const definition = defineTokenizer(folder, readSettings(folder));
+  constructor({ key, where, define }: TokenizerSource, { whole }: { readonly whole?: boolean | undefined }) {
+    const definition = define();
     if ("reason" in definition || definition.key !== key) {
-      throw new ChatgateError(`the tokenizer files in ${path} changed while they were in use. Try again.`);
+      throw new ChatgateError(`the tokenizer files in ${dirname(where)} changed while they were in use. Try again.`);
     }
-    const { behaviour, file } = definition;
+    const { behaviour, tables } = definition;
     this.#behaviour = behaviour;
-    this.#file = folder.file(file.names.join(" or "));
+    this.#file = where;
     const index = whole ? undefined : indexOf(definition);
     this.#load = (addedTokens) => {
       const recipe = recipeOf(behaviour, addedTokens, this.#file);
-      return index ? new PartialEncoder(recipe, index) : new NativeEncoder(recipe, file.tables().toString());
+      return index ? new PartialEncoder(recipe, index) : new NativeEncoder(recipe, tables().toString());
     };
     this.#encoder = this.#load(behaviour.addedTokens);
+    const { firstAppendedId = this.#encoder.size } = behaviour;
     for (const { content, special } of behaviour.addedTokens) {
       const id = this.#encoder.idOf(content);
-      if (id !== undefined) this.#added.set(id, { id, content, special, appended: id >= this.#encoder.size });
+      if (id !== undefined) this.#added.set(id, { id, content, special, appended: id >= firstAppendedId });
     }
   }
 

@@ -10,12 +10,14 @@ import { PLAIN_BPE, REBUILDS, type Rebuild } from "./rebuilds.ts";
 import { TOKENIZER_CONFIG, type Settings, type TokenRule } from "./settings.ts";
 import { parseTables, readTokenizerFile, readVocabAndMerges, type TokenizerFile } from "./tokenizer-file.ts";
 
-/** Everything that decides how a folder tokenizes, short of the tables. */
+/** Everything that decides how a model tokenizes, short of the tables. */
 export interface Behaviour {
   /** As in tokenizer.json, less `added_tokens` and `model`. */
   readonly pipeline: JsonObject;
   readonly model: JsonObject;
   readonly addedTokens: readonly TokenRule[];
+  /** Where added tokens lie within the tables, the id at which those after the ordinary ones begin. */
+  readonly firstAppendedId?: number;
   readonly byteLevel: boolean;
   /** The token that goes first, where the class rather than the post-processor says so. */
   readonly prefix: string | undefined;
@@ -26,12 +28,22 @@ export interface Behaviour {
 export interface Definition {
   readonly key: string;
   readonly behaviour: Behaviour;
+  /** The members `"vocab":…,"merges":…`, as JSON text. */
+  readonly tables: () => Buffer;
+}
+
+export interface FolderDefinition extends Definition {
   readonly file: TokenizerFile;
   readonly oddities: readonly Oddity[];
 }
 
+/** Why we cannot build the tokenizer that the real program builds. */
+export interface Unsupported {
+  readonly reason: string;
+}
+
 /** The tokenizer that AutoTokenizer builds from a folder, or why we cannot build the same. */
-export function defineTokenizer(folder: ModelFolder, settings: Settings): Definition | { readonly reason: string } {
+export function defineTokenizer(folder: ModelFolder, settings: Settings): FolderDefinition | Unsupported {
   const { className, values } = settings;
   const rebuild = REBUILDS[className]?.(settings);
   const file = vocabularyFile(folder, rebuild);
@@ -59,6 +71,7 @@ export function defineTokenizer(folder: ModelFolder, settings: Settings): Defini
   return {
     key: sha256(JSON.stringify([file.names.map((name) => folder.hash(name)), behaviour])),
     behaviour,
+    tables: () => file.tables(),
     file,
     oddities: accidents(className, file, behaviour).map((message) => ({
       rule: "tokenizer-config",

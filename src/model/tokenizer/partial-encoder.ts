@@ -13,11 +13,11 @@ interface Loaded {
 }
 
 /** Undefined for a vocabulary that must be loaded whole. */
-export function indexOf({ behaviour: { model, pipeline }, file }: Definition): TableIndex | undefined {
+export function indexOf({ behaviour: { model, pipeline }, tables }: Definition): TableIndex | undefined {
   const decorates = model["continuing_subword_prefix"] || model["end_of_word_suffix"];
   if (model["type"] !== "BPE" || decorates || model["dropout"]) return undefined;
   try {
-    const index = new TableIndex(file.tables());
+    const index = new TableIndex(tables());
     // With `ignore_merges` a word is looked up as it is, so no character of it may be dropped or replaced.
     const byteLevel = JSON.stringify(pipeline["pre_tokenizer"] ?? null).includes('"type":"ByteLevel"');
     return !model["ignore_merges"] || (byteLevel && index.characters.length >= BYTE_TOKENS.length) ? index : undefined;

@@ -17,7 +17,8 @@ export interface Rebuild {
 }
 
 const NFC = { type: "NFC" };
-const BYTE_FALLBACK = { fuse_unk: true, byte_fallback: true };
+export const SPACE_MARKS = { type: "Replace", pattern: { String: " " }, content: "▁" };
+export const BYTE_FALLBACK = { fuse_unk: true, byte_fallback: true };
 
 export const PLAIN_BPE = {
   type: "BPE",
@@ -80,7 +81,7 @@ export const REBUILDS: Readonly<Record<string, (settings: Settings) => Rebuild>>
     unsupportedText: settings.named.get("fill_token")?.content,
   }),
   GemmaTokenizer: (settings) => ({
-    normalizer: { type: "Replace", pattern: { String: " " }, content: "▁" },
+    normalizer: SPACE_MARKS,
     preTokenizer: { type: "Split", pattern: { String: " " }, behavior: "MergedWithPrevious", invert: false },
     byteLevel: false,
     bpe: withUnknown(settings),

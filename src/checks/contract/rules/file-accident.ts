@@ -16,16 +16,18 @@ export const fileAccident = defineRule<ContractSearch>({
   sound: SOUND,
   inModel({ prober }) {
     const { templates, oddities } = prober.renderer.model.files;
-    const odd = oddities.map(({ rule, file, message }): Fault => ({
-      message,
-      key: `${rule} ${message}`,
-      site: { file },
-      blocks: true,
-      ...(rule === "vocabulary-mismatch" && {
-        severity: "high",
-        repair: "Name the tokenizer folder that this GGUF was converted from.",
-      }),
-    }));
+    const odd = oddities
+      .filter(({ key }) => key === undefined)
+      .map(({ rule, file, message }): Fault => ({
+        message,
+        key: `${rule} ${message}`,
+        site: { file },
+        blocks: true,
+        ...(rule === "vocabulary-mismatch" && {
+          severity: "high",
+          repair: "Name the tokenizer folder that this GGUF was converted from.",
+        }),
+      }));
     return [...odd, ...templates.flatMap((copy) => accidentsIn(copy, prober.renderer.sources.has(copy)))];
   },
 });

@@ -1,0 +1,84 @@
+import { quote } from "../../jinja/visible.ts";
+import { sha256 } from "../hash.ts";
+import type { Behaviour, Definition, Unsupported } from "../tokenizer/definition.ts";
+import { bpeTables, idsByToken, type Merge } from "../tokenizer/merges.ts";
+import { BYTE_FALLBACK, byteLevel, isolate, PLAIN_BPE, sequence, SPACE_MARKS } from "../tokenizer/rebuilds.ts";
+import type { Metadata } from "./header.ts";
+import { withOlderUnicode, type PreTokenizer } from "./pre-tokenizers.ts";
+import { scoredMerges, tiedRivals } from "./scored-merges.ts";
+import { KEYS, readGgufSettings } from "./settings.ts";
+import { specialTokensOf } from "./special-tokens.ts";
+import { TOKEN_TYPES, vocabularyIn, type GgufVocabulary } from "./vocabulary.ts";
+
+type Cutting = Pick<Behaviour, "pipeline" | "model" | "byteLevel">;
+
+/** The tokenizer that llama.cpp builds from a header, or why we cannot build the same. `tablesHash` covers its tables. */
+export function defineGgufTokenizer(metadata: Metadata, tablesHash: string): Definition | Unsupported {
+  const settings = readGgufSettings(metadata);
+  if ("reason" in settings) return settings;
+  const { preTokenizer, addsSpace, addsBos, bosId, modelName } = settings;
+  const vocabulary = vocabularyIn(metadata);
+  const { tokens, types } = vocabulary;
+  if (tokens.length === 0) return { reason: `the GGUF has no ${KEYS.tokens}` };
+  if (preTokenizer && !Array.isArray(metadata[KEYS.merges])) return { reason: `the GGUF has no ${KEYS.merges}` };
+  const addedTokens = specialTokensOf(vocabulary, modelName);
+  const rivals = preTokenizer ? undefined : tiedRivals(vocabulary, addedTokens);
+  if (rivals) {
+    const [first, second] = rivals.map((token) => quote(token));
+    return {
+      reason: `${KEYS.scores} ranks ${first} and ${second} alike, and chatgate cannot break such a tie as llama.cpp does`,
+    };
+  }
+
+  const behaviour: Behaviour = {
+    ...(preTokenizer ? byWords(preTokenizer) : bySentence(addsSpace)),
+    addedTokens,
+    firstAppendedId: types.findLastIndex((type) => type === TOKEN_TYPES.normal) + 1,
+    prefix: addsBos && bosId !== undefined ? tokens[bosId] : undefined,
+    splitsSpecialTokens: false,
+    unsupportedText: undefined,
+  };
+  const tables = (): Buffer => {
+    const ids = idsByToken(tokens);
+    return bpeTables(ids, preTokenizer ? listedMerges(vocabulary, ids) : scoredMerges(vocabulary, addedTokens));
+  };
+  return { key: sha256(JSON.stringify([tablesHash, behaviour])), behaviour, tables };
+}
+
+/** The same tables, cut into words in another way. */
+export function recut({ key, behaviour, tables }: Definition, preTokenizer: PreTokenizer): Definition {
+  return {
+    key: sha256(key + preTokenizer.names.join()),
+    behaviour: { ...behaviour, ...byWords(preTokenizer) },
+    tables,
+  };
+}
+
+function byWords({ patterns, wholeWords, characters }: PreTokenizer): Cutting {
+  const cuts = patterns.map((pattern) => isolate(withOlderUnicode(pattern)));
+  return {
+    pipeline: characters
+      ? { normalizer: SPACE_MARKS, pre_tokenizer: sequence(...cuts) }
+      : { pre_tokenizer: sequence(...cuts, byteLevel(false, false)) },
+    model: { ...PLAIN_BPE, ...(characters && BYTE_FALLBACK), ignore_merges: wholeWords ?? false },
+    byteLevel: !characters,
+  };
+}
+
+/** The space goes before the text and after each special token. */
+function bySentence(addsSpace: boolean): Cutting {
+  const normalizers = [...(addsSpace ? [{ type: "Prepend", prepend: "▁" }] : []), SPACE_MARKS];
+  return {
+    pipeline: { normalizer: { type: "Sequence", normalizers } },
+    model: { ...PLAIN_BPE, ...BYTE_FALLBACK },
+    byteLevel: false,
+  };
+}
+
+/** llama.cpp takes the first of two equal merges, and bears with one that makes no token. The library does neither. */
+function listedMerges({ merges }: GgufVocabulary, ids: ReadonlyMap<string, number>): Merge[] {
+  return Array.from(new Set(merges), (merge): Merge => {
+    const space = merge.indexOf(" ", 1);
+    return [merge.slice(0, space), merge.slice(space + 1)];
+  }).filter(([left, right]) => ids.has(left) && ids.has(right) && ids.has(left + right));
+}

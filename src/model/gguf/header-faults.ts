@@ -1,0 +1,78 @@
+import { quote } from "../../jinja/visible.ts";
+import type { Oddity, TemplateCopy } from "../model.ts";
+import { EMBEDDING_ROWS, type Metadata } from "./header.ts";
+import { DEFAULT_PRE_TOKENIZER } from "./pre-tokenizers.ts";
+import { KEYS, readGgufSettings } from "./settings.ts";
+import { TOKEN_TYPES, TOKENIZER_PREFIX, vocabularyIn, type GgufVocabulary } from "./vocabulary.ts";
+import { STOP_SPELLINGS } from "./stop-spellings.ts";
+
+type Fault = Pick<Oddity, "key" | "message">;
+
+const LIKE_BOS = /^<s>$|\bbos\b|(begin|start).?of.?(text|sentence)/i;
+
+/** The keys that decide ids or stopping, and that the header gets wrong or leaves to llama.cpp. */
+export function headerFaults(file: string, metadata: Metadata, templates: readonly TemplateCopy[]): Oddity[] {
+  return [
+    ...guessedKeys(metadata, templates).map((fault): Oddity => ({ rule: "gguf-key-guessed", file, ...fault })),
+    ...missingIds(metadata).map((fault): Oddity => ({ rule: "id-out-of-range", file, ...fault })),
+  ];
+}
+
+function guessedKeys(metadata: Metadata, templates: readonly TemplateCopy[]): Fault[] {
+  const settings = readGgufSettings(metadata);
+  if ("reason" in settings) return [];
+  const { preName, addsBos, bosId, eosId } = settings;
+  const vocabulary = vocabularyIn(metadata);
+  const shown = (id: number): string => `${id} (${quote(vocabulary.tokens[id] ?? "")})`;
+  const writes = (text: string | undefined): boolean => !!text && templates.some((copy) => copy.text.includes(text));
+  const likely = (id: number | undefined, name: string): string =>
+    id === undefined ? `the id of the model's ${name}` : `the id of the model's ${name}, probably ${shown(id)}`;
+  const bos = controlIds(vocabulary).find((id) => LIKE_BOS.test(vocabulary.tokens[id] ?? ""));
+  const eos = controlIds(vocabulary).findLast((id) => {
+    const token = vocabulary.tokens[id] ?? "";
+    return STOP_SPELLINGS.has(token) && writes(token);
+  });
+
+  const consequences = {
+    [KEYS.pre]:
+      preName === DEFAULT_PRE_TOKENIZER &&
+      "cuts words by a default that fits few models; set it to the model's own pre-tokenizer, which `chatgate diff FOLDER MODEL.gguf` names",
+    [KEYS.bos]:
+      (addsBos || writes("bos_token")) &&
+      bosId !== undefined &&
+      `starts prompts with id ${shown(bosId)}; set it to ${likely(bos, "BOS")}`,
+    [KEYS.eos]: `${eosId === undefined ? "has no EOS" : `ends replies on id ${shown(eosId)}`}; set it to ${likely(eos, "EOS")}`,
+    // Where the template prints BOS, either value gives the same prompt.
+    [KEYS.addBos]:
+      !writes("bos_token") &&
+      !writes(vocabulary.tokens[bosId ?? -1]) &&
+      addsBos &&
+      "adds a BOS that the template does not print; set it to false, or to true if the model was trained with one",
+  };
+  return Object.entries(consequences).flatMap(([key, consequence]) =>
+    consequence && (metadata[key] ?? "") === ""
+      ? { key, message: `the GGUF has no ${key}, so llama.cpp ${consequence}` }
+      : [],
+  );
+}
+
+function controlIds({ types }: GgufVocabulary): number[] {
+  return [...types.keys()].filter((id) => types[id] === TOKEN_TYPES.control);
+}
+
+function missingIds(metadata: Metadata): Fault[] {
+  const { length } = vocabularyIn(metadata).tokens;
+  const named = Object.entries(metadata).filter(
+    ([key]) => key.startsWith(TOKENIZER_PREFIX) && key.endsWith("_token_id"),
+  );
+  const faults = named
+    .filter(([, id]) => length > 0 && (Number(id) >= length || Number(id) < 0))
+    .map(([key, id]) => ({
+      key,
+      message: `${key} in the GGUF is ${Number(id)}, which llama.cpp replaces with a default; set it to that token's id, from 0 to ${length - 1}`,
+    }));
+  const rows = Number(metadata[EMBEDDING_ROWS]);
+  if (!(rows < length)) return faults;
+  const message = `${KEYS.tokens} in the GGUF lists ${length} tokens, but token_embd.weight has ${rows} rows; both must be the same`;
+  return [...faults, { key: KEYS.tokens, message }];
+}

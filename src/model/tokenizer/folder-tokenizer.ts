@@ -1,0 +1,25 @@
+import { ModelFolder } from "../model-folder.ts";
+import type { TokenizerAccess } from "../model.ts";
+import { defineTokenizer, type FolderDefinition, type Unsupported } from "./definition.ts";
+import { LazyTokenizer, type TokenizerOptions } from "./lazy-tokenizer.ts";
+import { readSettings } from "./settings.ts";
+
+export function folderTokenizer(
+  folder: ModelFolder,
+  definition: FolderDefinition | Unsupported,
+  options: TokenizerOptions,
+): TokenizerAccess {
+  if ("reason" in definition) return { available: false, absent: false, reason: definition.reason };
+  const { path, repository } = folder;
+  const where = folder.file(definition.file.names.join(" or "));
+  const tokenizer = new LazyTokenizer({ key: definition.key, where, define: rereading(path, repository) }, options);
+  return { available: true, folder: path, tokenizer, since: 1 };
+}
+
+/** It holds no file's bytes, so a large fleet keeps only those in use. */
+function rereading(path: string, repository: string | undefined): () => FolderDefinition | Unsupported {
+  return () => {
+    const folder = new ModelFolder(path, { repository });
+    return defineTokenizer(folder, readSettings(folder));
+  };
+}
