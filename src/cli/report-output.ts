@@ -53,6 +53,14 @@ export function needsEvidence(flags: ReportFlags): boolean {
   return outputsOf(flags).some(([format]) => format === "html");
 }
 
+/** The flags that decide what a report says, without those that decide how it is shown. */
+export function gateOptions<Flags extends ReportFlags>(
+  flags: Flags,
+): Omit<Flags, keyof ReportFlags> & { evidence: boolean } {
+  const { format: _format, output: _output, html: _html, verbose: _verbose, ...options } = flags;
+  return { ...options, evidence: needsEvidence(flags) };
+}
+
 async function formatted(format: Format, report: AnyReport, options: TextOptions = {}): Promise<string> {
   if (format !== "text") return (await FORMATS[format]())(report);
   if (report.command === "diff") return (await import("../report/text/diff.ts")).formatDiffText(report, options);

@@ -70,8 +70,11 @@ async function opened(child: LineProcess, { secondsPerCase, unavailable }: Batch
 }
 
 export function nodeHost(script: string, mebibytes: number): readonly string[] {
-  const path = createRequire(import.meta.url).resolve(`#dist/engines/hosts/${script}.js`);
-  return [process.execPath, `--max-old-space-size=${mebibytes}`, path];
+  return [process.execPath, `--max-old-space-size=${mebibytes}`, nodeHostScript(script)];
+}
+
+export function nodeHostScript(script: string): string {
+  return createRequire(import.meta.url).resolve(`#dist/engines/hosts/${script}.js`);
 }
 
 /** As `render --now` takes it. It has no zone, so every engine prints the same fields. */

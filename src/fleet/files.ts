@@ -12,6 +12,7 @@ const REASONS: Readonly<Record<string, string>> = {
   ENOENT: "there is no such file; check the path",
   EISDIR: "it is a folder; name a file",
   EACCES: "permission is denied",
+  EROFS: "the file system is read-only",
   ENOSPC: "the disk is full",
   ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text; save it as UTF-8 (not UTF-16, Unicode or ANSI)",
 };

@@ -26,6 +26,7 @@ import { planLock } from "./record/plan.ts";
 import type { ModelReport } from "./report.ts";
 import { vendor } from "./vendor.ts";
 import { chosenServer, type ServerOptions } from "../servers/serve.ts";
+import { mustLeaveCache, withoutCache } from "../model/cache.ts";
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
@@ -55,6 +56,7 @@ export interface AddResult {
 
 /** Adds a model to the fleet: its config entry, pins, profile and goldens. Paths are from the working directory. */
 export async function add(name: string, source: string, options: AddOptions = {}): Promise<AddResult> {
+  if (mustLeaveCache(options)) return withoutCache(() => add(name, source, options));
   const problem = modelNameProblem(name);
   if (problem !== undefined) throw new ChatgateError(problem);
   const file = resolve(options.config ?? findConfig() ?? CONFIG_NAME);

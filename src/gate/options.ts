@@ -1,4 +1,5 @@
 import { ChatgateError } from "../chat/errors.ts";
+import type { CacheOption } from "../model/cache.ts";
 
 export interface ProgressEvent {
   readonly label: string;
@@ -9,7 +10,7 @@ export interface ProgressEvent {
 
 export type Progress = (event: ProgressEvent) => void;
 
-export interface FleetOptions {
+export interface FleetOptions extends CacheOption {
   /** The path of the config. By default, the nearest `chatgate.yaml` at or above the working directory. */
   readonly config?: string | undefined;
   readonly progress?: Progress | undefined;

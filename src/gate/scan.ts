@@ -3,6 +3,7 @@ import { BUILT_IN_CASES } from "../conversation/built-in-cases.ts";
 import { linkCauses } from "../checks/portability/link.ts";
 import { PORTABILITY_TARGETS } from "../checks/portability/targets.ts";
 import type { Subject } from "../probe/subject.ts";
+import { mustLeaveCache, withoutCache, type CacheOption } from "../model/cache.ts";
 import { openModel } from "../model/open.ts";
 import { analysisOf } from "./check/cached-checks.ts";
 import { evidenceOf } from "./check/evidence.ts";
@@ -14,7 +15,7 @@ import { runByTokenizer } from "./schedule.ts";
 import { behind, chosenServer, type ServerOptions } from "../servers/serve.ts";
 import { deployedCase } from "../probe/served.ts";
 
-export interface ScanOptions extends ServerOptions {
+export interface ScanOptions extends ServerOptions, CacheOption {
   /** Adds each source's templates and explained prompts to the report. */
   readonly evidence?: boolean | undefined;
   readonly progress?: Progress | undefined;
@@ -22,6 +23,7 @@ export interface ScanOptions extends ServerOptions {
 
 /** Audits sources that need no config. One that cannot be read gets an entry with `error`. */
 export async function scan(sources: string | readonly string[], options: ScanOptions = {}): Promise<Report> {
+  if (mustLeaveCache(options)) return withoutCache(() => scan(sources, options));
   const names = [sources].flat();
   if (names.length === 0) throw new ChatgateError("name at least one source to scan");
   const server = chosenServer(options);

@@ -1,4 +1,5 @@
 // A fleet of fine-tunes holds the same large files many times. Comparing bytes is far quicker than hashing or parsing.
+import { sha256 } from "./hash.ts";
 
 const LARGE_BYTES = 100_000;
 
@@ -24,3 +25,8 @@ export function perContent<Rest extends unknown[], Value>(
     return value;
   };
 }
+
+const hashOnce = perContent(sha256);
+
+/** The SHA-256 of a file's bytes, which nothing may change afterwards. */
+export const digestOf = (bytes: Buffer): string => hashOnce(shared(bytes));

@@ -3,7 +3,7 @@ import { createReadStream, readFileSync, statSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { ChatgateError, messageOf } from "../chat/errors.ts";
 import { isJsonObject, type JsonObject } from "../jinja/json.ts";
-import { sha256 } from "./hash.ts";
+import { digestOf } from "./content.ts";
 
 /** Several times the largest tokenizer in use, and small enough to refuse weights named by mistake. */
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
@@ -58,7 +58,7 @@ export function refusePointer(file: string, bytes: Buffer): void {
 /** The same whichever line ends git gave a text file, which is one with no NUL byte. */
 export function portableHash(bytes: Buffer): string {
   const converted = bytes.includes("\r".charCodeAt(0)) && !bytes.includes(0);
-  return sha256(converted ? Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : bytes);
+  return digestOf(converted ? Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : bytes);
 }
 
 /** A Git LFS pointer counts as the file that it stands for. */

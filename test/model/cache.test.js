@@ -12,6 +12,7 @@ import {
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
+import { add, check as checkFleet, diff, record, review, scan } from "../../src/index.ts";
 import { cached } from "../../src/model/cache.ts";
 import { chatgate } from "../support/cli.js";
 import { greenFleet, TEMPLATE } from "../support/fleet.js";
@@ -72,6 +73,21 @@ describe("the cache of a check", () => {
     expect((await check(fleet, home, [], { CHATGATE_NO_CACHE: "1" })).status).toBe(0);
     expect(existsSync(join(home, "chatgate"))).toBe(false);
     expect((await check(fleet, join(home, "file"))).status).toBe(0);
+  });
+
+  it("is left alone by library calls with `cache: false`, and only by those", async () => {
+    const [space, home] = [fleet.copy(), scratchFolder()];
+    vi.stubEnv("XDG_CACHE_HOME", home);
+    const [source, off] = [space.path("models/terse"), { cache: false, config: space.path("chatgate.yaml") }];
+    await add("terse", source, off);
+    await review("terse", off);
+    await record({ ...off, reason: "Again", models: ["terse"] });
+    await checkFleet({ ...off, models: ["terse"] });
+    await diff(source, source, off);
+    await scan(source, off);
+    expect(readdirSync(home)).toEqual([]);
+    await Promise.all([scan(space.path(TEMPLATE), off), scan(source)]);
+    expect(readdirSync(join(home, "chatgate/analysis"))).toHaveLength(1);
   });
 
   it.each([

@@ -1,7 +1,8 @@
 import type { CheckOptions } from "../../gate/check/check.ts";
 import { configOption, examples, parseShard, serverOption } from "../options.ts";
 import { showProgress } from "../progress.ts";
-import { emitReport, needsEvidence, withReportOptions, type ReportFlags } from "../report-output.ts";
+import { emitReport, gateOptions, withReportOptions, type ReportFlags } from "../report-output.ts";
+import { reusedReport } from "../reuse/reuse.ts";
 import type { Command } from "commander";
 
 export function checkCommand(program: Command): void {
@@ -13,10 +14,11 @@ export function checkCommand(program: Command): void {
     .option("--shard <i/n>", "check one part of the fleet, for a CI matrix", parseShard)
     .addHelpText("after", examples("check", "check qwen3 --output sarif=chatgate.sarif --html report.html"))
     .action(async (models: string[], flags: ReportFlags & Pick<CheckOptions, "config" | "shard">) => {
-      const { check } = await import("../../gate/check/check.ts");
-      await emitReport(
-        await check({ ...flags, models, evidence: needsEvidence(flags), progress: showProgress }),
-        flags,
-      );
+      const options = { ...gateOptions(flags), models };
+      const report = await reusedReport(["check", options], async () => {
+        const { check } = await import("../../gate/check/check.ts");
+        return check({ ...options, progress: showProgress });
+      });
+      await emitReport(report, flags);
     });
 }

@@ -1,6 +1,7 @@
 import { examples, serverOption, SOURCE_HELP } from "../options.ts";
 import { showProgress } from "../progress.ts";
-import { emitReport, needsEvidence, withReportOptions, type ReportFlags } from "../report-output.ts";
+import { emitReport, gateOptions, withReportOptions, type ReportFlags } from "../report-output.ts";
+import { reusedReport } from "../reuse/reuse.ts";
 import type { ServerOptions } from "../../servers/serve.ts";
 import type { Command } from "commander";
 
@@ -11,10 +12,11 @@ export function scanCommand(program: Command): void {
     .addOption(serverOption())
     .addHelpText("after", examples("scan hf:Qwen/Qwen3-0.6B", "scan templates/*.jinja --format json"))
     .action(async (sources: string[], flags: ReportFlags & ServerOptions) => {
-      const { scan } = await import("../../gate/scan.ts");
-      await emitReport(
-        await scan(sources, { as: flags.as, evidence: needsEvidence(flags), progress: showProgress }),
-        flags,
-      );
+      const options = gateOptions(flags);
+      const report = await reusedReport(["scan", sources, options], async () => {
+        const { scan } = await import("../../gate/scan.ts");
+        return scan(sources, { ...options, progress: showProgress });
+      });
+      await emitReport(report, flags);
     });
 }

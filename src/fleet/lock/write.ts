@@ -12,20 +12,28 @@ import { readLockText } from "./read.ts";
 
 const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true });
 
-/** Keeps other chatgate processes from writing the fleet meanwhile. A killed one's claim lapses in seconds. */
+/** Keeps other chatgate processes from writing the fleet meanwhile. */
 export async function exclusively(config: Config, write: () => Promise<void>): Promise<void> {
-  const { lock } = (await import("proper-lockfile")).default;
+  const release = await claim(config).catch((error: unknown) => {
+    throw fileError("write", `in ${config.directory}`, error);
+  });
   try {
-    await mkdir(config.directory, { recursive: true });
-    const release = await lock(config.file, {
-      realpath: false,
-      stale: 5000,
-      retries: { retries: 300, minTimeout: 20, maxTimeout: 200 },
-    });
     await write().finally(release);
   } catch (error) {
     throw fileError("write", shownPath(config.folder), error);
   }
+}
+
+/** A killed process's claim lapses in seconds. */
+async function claim({ file, directory }: Config): Promise<() => Promise<void>> {
+  const { lock } = (await import("proper-lockfile")).default;
+  const options = { realpath: false, stale: 5000 };
+  await mkdir(directory, { recursive: true });
+  // The library would retry after any failure, but only another's claim is worth waiting for.
+  return lock(file, options).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ELOCKED") throw error;
+    return lock(file, { ...options, retries: { retries: 300, minTimeout: 20, maxTimeout: 200 } });
+  });
 }
 
 /**

@@ -15,6 +15,7 @@ import type { ModelReport, Report } from "../report.ts";
 import { runByTokenizer } from "../schedule.ts";
 import { lockOrphaned } from "../../checks/provenance/rules/lock-orphaned.ts";
 import type { ServerOptions } from "../../servers/serve.ts";
+import { mustLeaveCache, withoutCache } from "../../model/cache.ts";
 import { join } from "node:path";
 
 export interface CheckOptions extends FleetOptions, ServerOptions {
@@ -28,6 +29,7 @@ export interface CheckOptions extends FleetOptions, ServerOptions {
 
 /** The gate. It changes no file of the fleet, and throws a `ChatgateError` only if no model can be checked. */
 export async function check(options: CheckOptions = {}): Promise<Report> {
+  if (mustLeaveCache(options)) return withoutCache(() => check(options));
   const { index, count } = options.shard ?? { index: 1, count: 1 };
   if (![index, count].every(Number.isInteger) || index < 1 || index > count) {
     throw new ChatgateError(`there is no shard ${index}/${count}; shards count from 1, as in 1/4`);

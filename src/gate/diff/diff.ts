@@ -19,6 +19,7 @@ import { AWKWARD_TOOL_CASES } from "./tool-cases.ts";
 import { vocabularyCases } from "./vocabulary.ts";
 import type { ServerOptions } from "../../servers/serve.ts";
 import { serverRemarks } from "../../servers/served-model.ts";
+import { mustLeaveCache, withoutCache } from "../../model/cache.ts";
 
 export interface DiffOptions extends FleetOptions, ServerOptions {
   /** Adds the new templates and some explained prompts to the report. */
@@ -27,6 +28,7 @@ export interface DiffOptions extends FleetOptions, ServerOptions {
 
 /** What a model update changes. Each side is a source, the name of a model of the fleet, or `lock:NAME`. */
 export async function diff(before: string, after: string, options: DiffOptions = {}): Promise<DiffReport> {
+  if (mustLeaveCache(options)) return withoutCache(() => diff(before, after, options));
   const opened = await openSides({ old: before, new: after }, options);
   try {
     return await compare(opened, options);

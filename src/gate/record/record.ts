@@ -16,6 +16,7 @@ import { runByTokenizer } from "../schedule.ts";
 import { sameGolden } from "./goldens.ts";
 import { planLock, type PlanOptions } from "./plan.ts";
 import { caseRefused } from "../../checks/expect/rules/case-refused.ts";
+import { mustLeaveCache, withoutCache } from "../../model/cache.ts";
 
 export interface RecordOptions extends FleetOptions {
   readonly reason: string;
@@ -50,6 +51,7 @@ const NOTHING = { changes: [], cases: { added: [], changed: [], removed: [], acc
 
 /** Accepts today's pins, profile and goldens. It never accepts a security finding. */
 export async function record(options: RecordOptions): Promise<RecordResult> {
+  if (mustLeaveCache(options)) return withoutCache(() => record(options));
   const { engine, cover, update } = options;
   const reason = requiredReason(options.reason, "record");
   const fleet = await openFleet(options);

@@ -9,6 +9,7 @@ import { requiredReason, type FleetOptions } from "../options.ts";
 import { withCurrentTexts } from "../record/snapshot.ts";
 import { acceptanceOf, neededReviews, openFindings } from "./acceptances.ts";
 import { reviewSheet, type ReviewItem, type ReviewSheet } from "./sheet.ts";
+import { mustLeaveCache, withoutCache } from "../../model/cache.ts";
 
 export interface Acceptance {
   readonly id: string;
@@ -32,6 +33,7 @@ export interface ReviewResult extends Pick<ReviewSheet, "name" | "diffs"> {
 
 /** Accepts security and contract findings for the template's present pin. With no option it only lists them. */
 export async function review(name: string, options: ReviewOptions = {}): Promise<ReviewResult> {
+  if (mustLeaveCache(options)) return withoutCache(() => review(name, options));
   const fleet = await openFleet(options);
   const member = await openMember(fleet, modelNamed(fleet.config, name));
   const { stored, subject, settings } = member;

@@ -1,4 +1,4 @@
-import { cacheEntry, type CacheEntry } from "../cache.ts";
+import { cacheEntry, cacheIsOn, type CacheEntry } from "../cache.ts";
 import { sha256 } from "../hash.ts";
 import type { Answer, Question } from "./backend.ts";
 
@@ -19,7 +19,8 @@ export class AnswerCache {
   }
 
   async answer(question: Question, compute: () => Promise<Answer>): Promise<Answer> {
-    if (!this.#entry) return compute();
+    // Calls that run side by side share a tokenizer, and may differ in this.
+    if (!this.#entry || !cacheIsOn()) return compute();
     const key = sha256(JSON.stringify(question));
     const known = this.#answers.get(key);
     const answer = known === undefined ? await compute() : (JSON.parse(known) as Answer);
