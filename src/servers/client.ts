@@ -1,6 +1,9 @@
 import type { ChatRequest } from "../chat/request.ts";
 import { mapMessages, withStringArguments } from "../conversation/messages.ts";
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../jinja/json.ts";
+import { user } from "../conversation/builders.ts";
+import type { Prepared } from "./server.ts";
+import type { Draft } from "./draft.ts";
 
 /** No server is contacted, so the media need not exist. */
 const MEDIA_PARTS: ReadonlyMap<unknown, JsonObject> = new Map([
@@ -18,4 +21,25 @@ export function asPosted(conversation: ChatRequest): ChatRequest {
     return isJsonArray(content) ? { ...message, content: content.map(postedPart) } : message;
   });
   return { ...body, add_generation_prompt: conversation.add_generation_prompt ?? false };
+}
+
+/**
+ * Checks learn how a turn ends from conversations that ask for no reply. Most servers cannot be asked for one, so it
+ * is sent with a next turn, which is taken out again before the template runs.
+ */
+export function isTranscript(conversation: ChatRequest): boolean {
+  return !conversation.add_generation_prompt && !conversation.continue_final_message;
+}
+
+export function withNextTurn(transcript: ChatRequest): ChatRequest {
+  return { ...transcript, messages: [...transcript.messages, user("Go on.")], add_generation_prompt: true };
+}
+
+export function withoutNextTurn({ request, fallback, finish }: Prepared): Prepared {
+  const messages = (request["messages"] as readonly Draft[]).slice(0, -1);
+  return {
+    request: { ...request, messages, add_generation_prompt: false },
+    fallback: fallback && withoutNextTurn(fallback),
+    finish,
+  };
 }

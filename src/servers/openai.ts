@@ -3,6 +3,8 @@ import { ChatTemplate } from "../chat/chat-template.ts";
 import type { ModelFiles, TemplateCopy } from "../model/model.ts";
 import type { Given } from "./body.ts";
 import type { DraftObject } from "./draft.ts";
+import { ModelFolder } from "../model/model-folder.ts";
+import { listAt } from "../conversation/fields.ts";
 
 /** `string` gives the template each message's content as one text, and `openai` as a list of parts. */
 export type ContentFormat = "string" | "openai";
@@ -32,4 +34,14 @@ export function toolChoiceOf(body: Given): { readonly mode: string } | { readonl
   if (!tools.some((tool) => tool.get("function").get("name").value === name.value))
     name.refuse("is not one of the tools");
   return { name: name.value };
+}
+
+/** Undefined for a source that has no config.json to say which model it is. */
+export function folderOf({ kind, path }: ModelFiles): ModelFolder | undefined {
+  return kind === "folder" || kind === "hub" ? new ModelFolder(path) : undefined;
+}
+
+export function architectureOf(folder: ModelFolder | undefined): string {
+  const [name] = listAt(folder?.json("config.json")["architectures"]);
+  return typeof name === "string" ? name : "";
 }

@@ -9,6 +9,7 @@ import type { Server } from "./server.ts";
 const SERVERS: Partial<Record<ServerName, () => Promise<Server>>> = {
   "llama-server": async () => (await import("./llama-server/server.ts")).LLAMA_SERVER,
   vllm: async () => (await import("./vllm/vllm.ts")).VLLM,
+  sglang: async () => (await import("./sglang/sglang.ts")).SGLANG,
 };
 
 export interface ServerOptions {

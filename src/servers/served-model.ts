@@ -9,7 +9,7 @@ import type { TemplateCopy } from "../model/model.ts";
 import { Given } from "./body.ts";
 import { locator, settle, stretchesOf, textIn } from "./draft.ts";
 import type { Finish, Prepared, ServedTemplate, Server } from "./server.ts";
-import { asPosted } from "./client.ts";
+import { asPosted, isTranscript, withNextTurn, withoutNextTurn } from "./client.ts";
 import { countCodePoints } from "../jinja/text/code-points.ts";
 
 /** A model behind a server. Its requests are HTTP bodies, and the origins in its traces are paths into them. */
@@ -86,7 +86,7 @@ export class ServedModel extends LoadedModel {
 
   /** The request that the server hands to the template. */
   handed(request: ChatRequest, now: Date): ChatRequest {
-    return settle(this.#load(this.select(request)).prepare(this.#given(request), now).request) as ChatRequest;
+    return settle(this.#prepare(this.#load(this.select(request)), request, now).request) as ChatRequest;
   }
 
   override async addedIds(): Promise<AddedIds> {
@@ -103,12 +103,17 @@ export class ServedModel extends LoadedModel {
   ): Result {
     assertRequest(request);
     const served = this.#load(this.select(request));
-    for (let prepared = served.prepare(this.#given(request), now); ; prepared = prepared.fallback) {
+    for (let prepared = this.#prepare(served, request, now); ; prepared = prepared.fallback) {
       const current = prepared;
       const result = attempt(() => run(served.template, current));
       if ("value" in result) return result.value;
       if (!prepared.fallback) throw result.refusal;
     }
+  }
+
+  #prepare(served: ServedTemplate, request: ChatRequest, now: Date): Prepared {
+    if (!this.#hasClient || !isTranscript(request)) return served.prepare(this.#given(request), now);
+    return withoutNextTurn(served.prepare(this.#given(withNextTurn(request)), now));
   }
 
   #given(request: ChatRequest): Given {

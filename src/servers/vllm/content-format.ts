@@ -4,6 +4,7 @@ import type { ChatTemplate } from "../../chat/chat-template.ts";
 import type { Call, Expression, For, Macro, Node } from "../../jinja/syntax/ast.ts";
 import { walk } from "../../jinja/syntax/walk.ts";
 import type { ContentFormat } from "../openai.ts";
+import { contentOwner, dottedName, unwrapped } from "../content-loops.ts";
 
 interface Outline {
   readonly loops: { readonly loop: For; readonly macro: Macro | undefined }[];
@@ -25,8 +26,8 @@ export function contentFormat({ jinja }: ChatTemplate): ContentFormat {
     messages.add(loop.target.name);
   }
   const isContent = (value: Expression | undefined): boolean => {
-    const owner = value && contentOwner(unwrapped(value));
-    return owner !== undefined && messages.has(dottedName(owner));
+    const owner = value && contentOwner(value);
+    return owner !== undefined && messages.has(owner);
   };
   const first = loops.find(({ loop: { iterable }, macro }) => {
     if (isContent(iterable)) return true;
@@ -51,25 +52,6 @@ function outlineOf(body: readonly Node[]): Outline {
     for (const keyword of value.args.keywords) copy(`${target.name}.${keyword.name}`, keyword.value);
   });
   return outline;
-}
-
-/** Without the filters, tests and slices around it. */
-function unwrapped(value: Expression): Expression {
-  if (value.type === "Filter" || value.type === "Test") return unwrapped(value.operand);
-  return value.type === "Slice" ? unwrapped(value.object) : value;
-}
-
-function dottedName(value: Expression): string | undefined {
-  if (value.type === "Attribute" && value.object.type === "Name") return `${value.object.name}.${value.name}`;
-  return value.type === "Name" ? value.name : undefined;
-}
-
-/** The `x` of `x.content` or `x['content']`. */
-function contentOwner(value: Expression): Expression | undefined {
-  if (value.type === "Attribute") return value.name === "content" ? value.object : undefined;
-  return value.type === "Item" && value.key.type === "Constant" && value.key.value === "content"
-    ? value.object
-    : undefined;
 }
 
 function valuesGiven(macro: Macro, parameter: string, calls: readonly Call[]): (Expression | undefined)[] {
