@@ -7,6 +7,7 @@ export type HistoryProblem =
   | "leading-result"
   | "empty-result"
   | "result-without-call"
+  | "control-token"
   | "not-carried";
 
 /** A conversation that `guardHistory` refuses. */

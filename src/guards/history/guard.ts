@@ -5,6 +5,7 @@ import { HistoryError } from "./error.ts";
 import { needsOf } from "./needs.ts";
 import { assertStructure } from "./structure.ts";
 import { applyPolicy, assertPolicy, type HistoryPolicy } from "./system-policy.ts";
+import { assertNoControlTokens } from "./markers.ts";
 
 /**
  * Gives the request to send, or throws a `HistoryError` for a conversation that is malformed or that the model
@@ -19,6 +20,7 @@ export function guardHistory<Request extends RequestInput>(
   assertPolicy(policy);
   const given = request.messages.map((message, index) => ({ message, index }));
   assertStructure(given);
+  assertNoControlTokens(request, policy.controlTokens);
   const entries = applyPolicy(given, policy);
 
   for (const { what, key, values, index } of needsOf(request, entries)) {

@@ -4,14 +4,23 @@ import { isInstruction, piecesOf, textOf, type Entry } from "./entry.ts";
 import { HistoryError } from "./error.ts";
 
 /** What to do with a system or developer message that is not the first message. */
-export type HistoryPolicy =
+type SystemPolicy =
   /** Leave it where it is, if the model keeps it there. */
   | { readonly system: "accept" }
   /** Join them all, in order, into one system message at the start. */
   | { readonly system: "merge"; readonly separator: string }
   | { readonly system: "reject" };
 
+export type HistoryPolicy = SystemPolicy & {
+  /** The spellings to refuse in a request's text. The default is any marker with a bar, such as `<|im_end|>`. */
+  readonly controlTokens?: readonly string[] | undefined;
+};
+
 export function assertPolicy(policy: Partial<HistoryPolicy> | undefined): void {
+  const tokens: unknown = policy?.controlTokens ?? [];
+  if (!Array.isArray(tokens) || !tokens.every((token) => typeof token === "string" && token !== "")) {
+    throw new ChatgateError('"controlTokens" must be a list of spellings, such as ["<|im_end|>"]');
+  }
   if (policy?.system === "accept" || policy?.system === "reject") return;
   if (policy?.system === "merge" && typeof policy.separator === "string") return;
   throw new ChatgateError(
