@@ -28,15 +28,17 @@ export type EngineResult = Rendered | NotRendered;
 export interface Answers {
   readonly version: string;
   readonly results: readonly EngineResult[];
-  readonly rewrites?: readonly Rewrite[];
+  /** Why its answers may not be what production gives. */
+  readonly limit?: string | undefined;
+  /** The cases on which the first edition, which asked in another way, would have got another answer. */
+  readonly moved?: readonly string[] | undefined;
+  /** What this engine may do to a request before it renders, in the order it would do so. */
+  readonly rewrites?: readonly Rewrite[] | undefined;
 }
 
-export interface EngineRun {
+export interface EngineRun extends Omit<Answers, "results"> {
   readonly name: string;
   readonly type: EngineSettings["type"];
-  readonly version: string;
   /** By case name. */
   readonly results: ReadonlyMap<string, EngineResult>;
-  /** What this engine is known to do to a request before it renders, in the order it does so. */
-  readonly rewrites?: readonly Rewrite[] | undefined;
 }

@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { ChatgateError, messageOf } from "../chat/errors.ts";
 import { stringifyJson } from "../chat/json.ts";
 import { isJsonObject, type Json, type JsonObject } from "../jinja/json.ts";
 import { ENGINE_LIMITS, shortened } from "./limits.ts";
 import type { ServerSettings } from "./settings.ts";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export interface EndpointSettings extends Pick<ServerSettings, "name" | "url" | "keyVariable" | "timeoutSeconds"> {
   /** Where the user names `keyVariable`, for messages. */
@@ -19,6 +19,7 @@ interface Response {
 }
 
 const BUSY_STATUSES = new Set([408, 429, 502, 503, 504]);
+const CLOSED_STATUSES = new Set([403, 404, 405]);
 const RETRY_DELAYS_MS = [250, 1000];
 /** A shorter key, such as `EMPTY`, may be an ordinary word of a prompt, so it is hidden only in errors. */
 const SHORTEST_REAL_KEY = 8;
@@ -47,6 +48,11 @@ export class Endpoint {
 
   post(path: string, body: JsonObject): Promise<Reply> {
     return this.#request(path, stringifyJson(body));
+  }
+
+  /** Whether the server has this route switched on, whatever it thinks of the body. */
+  async offers(path: string, body: JsonObject): Promise<boolean> {
+    return !CLOSED_STATUSES.has((await this.#sendWithRetries(path, stringifyJson(body))).status);
   }
 
   /** For a request that any working server answers; a GET when there is no `body`. */

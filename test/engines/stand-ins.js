@@ -30,19 +30,19 @@ function chatml(messages, { separator, opensTurn }) {
 const NOT_FOUND = [404, { detail: "Not Found" }];
 const hasSecret = ({ messages }) => messages.some(({ content }) => content === "secret");
 
-function openAiRoutes({ tokenizer }, { prefix, textKey, versionPath, separator, opensTurn }) {
+function openAiRoutes({ tokenizer }, { prefix, textKey, versionPath, chatPath, separator, opensTurn }) {
   const decoded = new Map();
   return async (path, body) => {
     if (path === versionPath) return [200, { version: "0.0.1" }];
     if (path === `${prefix}/detokenize`) return [200, { [textKey]: decoded.get(body.tokens.join()) }];
-    if (path !== `${prefix}/tokenize`) return NOT_FOUND;
+    if (path !== `${prefix}/tokenize` && path !== chatPath) return NOT_FOUND;
     if (body.messages && hasSecret(body)) return [400, { error: { message: REFUSAL } }];
     const calls = body.messages?.flatMap((message) => message.tool_calls ?? []) ?? [];
     if (calls.some((call) => typeof call.function.arguments !== "string")) return [400, { message: "not a string" }];
     const text = body.prompt ?? BOS + chatml(body.messages, { separator, opensTurn: opensTurn(body) });
     const tokens = (await tokenizer.tokenize(text)).map(({ id }) => id);
     decoded.set(tokens.join(), text);
-    return [200, { tokens, count: tokens.length }];
+    return [200, path === chatPath ? { token_ids: tokens } : { tokens, count: tokens.length }];
   };
 }
 
@@ -51,6 +51,7 @@ export const vllmRoutes = (model) =>
     prefix: "",
     textKey: "prompt",
     versionPath: "/version",
+    chatPath: "/v1/chat/completions/render",
     separator: "\n",
     opensTurn: (body) => body.add_generation_prompt ?? true,
   });

@@ -45,7 +45,7 @@ export async function checkTokenPath(
     const skipped = { check: "golden", engine: run.name, where: testCase.name, reason: result.message } as const;
     return { findings: [], skipped: [skipped] };
   });
-  return merged([...(await Promise.all(outcomes)), uncheckedIds(run)]);
+  return merged([...(await Promise.all(outcomes)), uncheckedIds(run), limitOf(run)]);
 }
 
 async function compare(comparison: Comparison, accepted: AcceptedAnswer | undefined): Promise<Finding | undefined> {
@@ -79,6 +79,7 @@ async function reported(kind: DifferenceKind, comparison: Comparison): Promise<F
   return findingOf(RULES[kind], {
     where: testCase.name,
     engine: run.name,
+    ...(run.moved?.includes(testCase.name) && { since: 2 }),
     key: "",
     message,
     cause: `${run.name} ${because ?? (kind === "crashed" ? "gives no answer" : "does not give the recorded prompt")}`,
@@ -89,6 +90,10 @@ async function reported(kind: DifferenceKind, comparison: Comparison): Promise<F
 
 function asNote({ repair: _repair, ...finding }: Finding, { id, severity }: Rule, cause: string): Finding {
   return { ...finding, rule: id, severity, note: true, cause, message: `${finding.message} (${cause})` };
+}
+
+function limitOf({ name, limit }: EngineRun): Outcome {
+  return { findings: [], skipped: limit === undefined ? [] : [{ check: "golden", engine: name, reason: limit }] };
 }
 
 function uncheckedIds({ name, results }: EngineRun): Outcome {

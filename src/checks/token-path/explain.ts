@@ -18,7 +18,7 @@ interface Candidate {
 /** The fewest rewrites after which our own render is exactly the engine's result; none if no set of them does it. */
 export async function provenRewrites(
   model: LoadedModel,
-  testCase: Case,
+  testCase: Pick<Case, "request" | "now">,
   result: EngineResult,
   rewrites: readonly Rewrite[],
 ): Promise<readonly Rewrite[]> {

@@ -5,8 +5,8 @@ import type { Adapter } from "../adapter.ts";
 import { Endpoint, type EndpointSettings } from "../http.ts";
 import { endsWithAssistant } from "../../conversation/messages.ts";
 import type { ServerSettings } from "../settings.ts";
-import { DATE_VARIABLES, LLAMA_REWRITES } from "./llama-rewrites.ts";
-import { askServer, idsIn, textIn } from "./server.ts";
+import { DATE_VARIABLES, SERVER_REWRITES } from "./rewrites.ts";
+import { askServer, idsIn, isOwnServer, textIn } from "./server.ts";
 
 type Connection = EndpointSettings & Pick<ServerSettings, "model">;
 
@@ -16,11 +16,13 @@ export const runLlamaServer: Adapter<ServerSettings> = async (task) => {
   const props = await readProps(endpoint, model);
   const tokenize = async (content: string, addSpecial: boolean): Promise<readonly number[]> =>
     idsIn(endpoint, await endpoint.require("/tokenize", { model, content, add_special: addSpecial }), "tokens");
-  const [before, after] = await addedText(endpoint, model, props);
+  // Behind llama-server a golden has these among its ids, and not in its text.
+  const [before, after] = isOwnServer(task) ? ["", ""] : await addedText(endpoint, model, props);
   const prefills = await prefillsAssistant(endpoint, model);
 
   const results = await askServer(task, {
     obstacle(request) {
+      if (isOwnServer(task)) return undefined;
       const field = request.continue_final_message;
       if (typeof field === "string" && field !== "content" && field !== "reasoning_content") {
         return "it can continue only content and reasoning_content";
@@ -29,7 +31,11 @@ export const runLlamaServer: Adapter<ServerSettings> = async (task) => {
       return "it continues a final assistant message, unless it is started with --no-prefill-assistant";
     },
     async render({ request, now }) {
-      const reply = await endpoint.post("/apply-template", bodyOf(DATE_VARIABLES.apply(request, now), model));
+      const dated = DATE_VARIABLES.apply(request, now);
+      const reply = await endpoint.post(
+        "/apply-template",
+        isOwnServer(task) ? { ...dated, model } : bodyOf(dated, model),
+      );
       if ("error" in reply) return reply;
       const prompt = textIn(endpoint, reply.body, "prompt");
       return { status: "rendered", text: before + prompt + after, ids: await tokenize(prompt, true) };
@@ -37,7 +43,7 @@ export const runLlamaServer: Adapter<ServerSettings> = async (task) => {
     encode: (text) => tokenize(text.slice(before.length, text.length - after.length), true),
   });
   const version = props["build_info"];
-  return { version: typeof version === "string" ? version : "unknown", results, rewrites: LLAMA_REWRITES };
+  return { version: typeof version === "string" ? version : "unknown", results, rewrites: SERVER_REWRITES };
 };
 
 export interface RunningServer {

@@ -7,6 +7,8 @@ import type { Endpoint } from "../http.ts";
 import { hasMedia } from "../../conversation/messages.ts";
 import type { ServerSettings } from "../settings.ts";
 import { redated, type Encode } from "./redate.ts";
+import { serverOf } from "../../servers/served-model.ts";
+import { withServerDefault } from "../../servers/client.ts";
 
 /** How to ask one kind of server for a prompt. */
 export interface Dialect {
@@ -17,15 +19,23 @@ export interface Dialect {
   readonly encode?: Encode;
 }
 
-interface Refusal {
+export interface Refusal {
   readonly error: string;
 }
 
+/** The model is judged behind this kind of server, so its cases are bodies, and its goldens hold the server's ways. */
+export function isOwnServer({ model, settings }: Task<ServerSettings>): boolean {
+  return serverOf(model)?.name === settings.type;
+}
+
 /** One case at a time: the server may be in production. */
-export async function askServer({ model, cases }: Task<ServerSettings>, dialect: Dialect): Promise<EngineResult[]> {
+export async function askServer(task: Task<ServerSettings>, dialect: Dialect): Promise<EngineResult[]> {
+  const { model, cases } = task;
   const results: EngineResult[] = [];
   for (const item of cases) {
-    const request = promptRequest(item.request);
+    const request = isOwnServer(task)
+      ? item.request
+      : promptRequest(serverOf(model) ? withServerDefault(item.request) : item.request);
     const obstacle = commonObstacle(request) ?? dialect.obstacle(request);
     if (obstacle !== undefined) {
       results.push({ status: "skipped", message: obstacle });

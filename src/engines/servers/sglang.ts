@@ -1,35 +1,11 @@
 import type { ChatRequest } from "../../chat/request.ts";
-import type { JsonObject } from "../../jinja/json.ts";
 import type { Adapter } from "../adapter.ts";
 import { Endpoint } from "../http.ts";
 import { endsWithAssistant } from "../../conversation/messages.ts";
-import {
-  DROPS_EMPTY_TOOLS,
-  EMPTIES_NULL_CONTENT,
-  joinsTextParts,
-  keepsMessageKeys,
-  ofTools,
-  PARSES_ARGUMENTS,
-  type Rewrite,
-} from "../rewrites.ts";
 import type { ServerSettings } from "../settings.ts";
-import { askOpenAiServer } from "./openai.ts";
-import { versionAt } from "./server.ts";
-
-function reordered({ description = null, name, parameters = null, strict = false }: JsonObject): JsonObject {
-  return { description, name, parameters, strict };
-}
-
-const REWRITES: readonly Rewrite[] = [
-  keepsMessageKeys(["role", "content", "reasoning_content", "name", "tool_call_id", "tool_calls"]),
-  EMPTIES_NULL_CONTENT,
-  joinsTextParts(" "),
-  PARSES_ARGUMENTS,
-  ofTools("reorders a tool's keys and adds strict", (tool) => ({ type: "function", function: reordered(tool) })),
-  ofTools("adds defer_loading to a tool", (tool) => ({ type: "function", function: tool, defer_loading: null })),
-  ofTools("unwraps each tool's function", (tool) => tool),
-  DROPS_EMPTY_TOOLS,
-];
+import { askServer, isOwnServer, versionAt } from "./server.ts";
+import { openAiBody, OpenAiServer, prefillObstacle } from "./openai.ts";
+import { SERVER_REWRITES } from "./rewrites.ts";
 
 function obstacle(request: ChatRequest): string | undefined {
   if (request.continue_final_message) return undefined;
@@ -39,7 +15,13 @@ function obstacle(request: ChatRequest): string | undefined {
 
 export const runSglang: Adapter<ServerSettings> = async (task) => {
   const endpoint = new Endpoint(task.settings);
-  const routes = { prefix: "/v1", textKey: "text", obstacle, prepare: (request: ChatRequest) => request };
-  const results = await askOpenAiServer(task, endpoint, routes);
-  return { version: await versionAt(endpoint, "/get_server_info"), results, rewrites: REWRITES };
+  const server = new OpenAiServer(endpoint, task.settings.model, { prefix: "/v1", textKey: "text" });
+  await server.assertAnswers();
+  const isBody = isOwnServer(task);
+  const results = await askServer(task, {
+    obstacle: (request) => (isBody ? undefined : (prefillObstacle(request) ?? obstacle(request))),
+    render: ({ request }) => server.render(server.tokenizing, isBody ? request : openAiBody(request)),
+    encode: (text) => server.encode(text),
+  });
+  return { version: await versionAt(endpoint, "/get_server_info"), results, rewrites: SERVER_REWRITES };
 };

@@ -1,54 +1,60 @@
+import { askServer, isOwnServer, versionAt, type Refusal } from "./server.ts";
 import type { Adapter } from "../adapter.ts";
 import { Endpoint } from "../http.ts";
-import {
-  DROPS_EMPTY_CALLS,
-  EMPTIES_NULL_CONTENT,
-  joinsTextParts,
-  keepsMessageKeys,
-  mergesMessages,
-  ofMessages,
-  ofTools,
-  PARSES_ARGUMENTS,
-  RENAMES_DEVELOPER,
-  WRAPS_STRINGS,
-  type Rewrite,
-} from "../rewrites.ts";
 import type { ServerSettings } from "../settings.ts";
-import { askOpenAiServer } from "./openai.ts";
-import { versionAt } from "./server.ts";
+import { openAiBody, OpenAiServer, prefillObstacle, type IdRoute } from "./openai.ts";
+import { user } from "../../conversation/builders.ts";
+import { TOOL } from "../../conversation/samples.ts";
+import type { Rendered } from "../engine.ts";
+import { BOTH_REASONING_FIELDS, SERVER_REWRITES } from "./rewrites.ts";
+import { isDeepStrictEqual } from "node:util";
 
-/** Releases differ in which of the two they read, and give the template both. */
-const BOTH_REASONING_FIELDS = ofMessages("passes reasoning as both reasoning and reasoning_content", (message) => {
-  const reasoning = message["reasoning"] ?? message["reasoning_content"];
-  return reasoning == null ? message : { ...message, reasoning, reasoning_content: reasoning };
-});
+const CHAT: IdRoute = { path: "/v1/chat/completions/render", idsKey: "token_ids" };
+const CHAT_OFF = "its chat route gives no prompts unless it is started with --enable-scale-out";
+/** They ask about the reply, which rendering has none of. */
+const NO_REPLY = {
+  stream: undefined,
+  stream_options: undefined,
+  max_tokens: undefined,
+  max_completion_tokens: undefined,
+};
 
-const REWRITES: readonly Rewrite[] = [
-  keepsMessageKeys(["role", "content", "reasoning", "reasoning_content", "name", "tool_call_id", "tool_calls"]),
-  BOTH_REASONING_FIELDS,
-  EMPTIES_NULL_CONTENT,
-  DROPS_EMPTY_CALLS,
-  joinsTextParts("\n"),
-  RENAMES_DEVELOPER,
-  mergesMessages("merges system messages", "\n\n", (a, b) => a["role"] === "system" && b["role"] === "system"),
-  WRAPS_STRINGS,
-  PARSES_ARGUMENTS,
-  ofTools(
-    "keeps only a tool's name, description and parameters",
-    ({ name, description = null, parameters = null }) => ({
-      type: "function",
-      function: { name, description, parameters },
-    }),
-  ),
-];
+const idsOf = (answer: Rendered | Refusal): unknown => ("ids" in answer ? answer.ids : undefined);
 
 export const runVllm: Adapter<ServerSettings> = async (task) => {
   const endpoint = new Endpoint(task.settings);
-  const results = await askOpenAiServer(task, endpoint, {
-    prefix: "",
-    textKey: "prompt",
-    obstacle: () => undefined,
-    prepare: (request) => BOTH_REASONING_FIELDS.apply(request, new Date()),
+  const { model } = task.settings;
+  const server = new OpenAiServer(endpoint, model, { prefix: "", textKey: "prompt" });
+  await server.assertAnswers();
+  const greeting = { model, messages: [user("Hi")] };
+  const chats = await endpoint.offers(CHAT.path, greeting);
+  // With no tool parser it refuses tools unless they cannot be called, which leaves them in the prompt.
+  const choice = chats &&
+    "error" in (await endpoint.post(CHAT.path, { ...greeting, tools: [TOOL] })) && { tool_choice: "none" };
+  const isBody = isOwnServer(task);
+  const moved: string[] = [];
+
+  const results = await askServer(task, {
+    obstacle(request) {
+      const isOfChat = request["reasoning_effort"] != null || request.tools?.length === 0;
+      return (isBody ? undefined : prefillObstacle(request)) ?? (isBody && isOfChat && !chats ? CHAT_OFF : undefined);
+    },
+    async render({ name, request, now }) {
+      const body = isBody ? { ...request, ...NO_REPLY } : openAiBody(BOTH_REASONING_FIELDS.apply(request, now));
+      if (!chats) return server.render(server.tokenizing, body);
+      const answer = await server.render(CHAT, { ...body, ...choice });
+      // A lock of the first edition was recorded against /tokenize.
+      if (!isBody && !isDeepStrictEqual(idsOf(answer), idsOf(await server.render(server.tokenizing, body))))
+        moved.push(name);
+      return answer;
+    },
+    encode: (text) => server.encode(text),
   });
-  return { version: await versionAt(endpoint, "/version"), results, rewrites: REWRITES };
+  const version = await versionAt(endpoint, "/version");
+  return {
+    version,
+    results,
+    rewrites: SERVER_REWRITES,
+    ...(!chats && { limit: `it was asked through /tokenize, whose prompts can differ from a chat's: ${CHAT_OFF}` }),
+  };
 };

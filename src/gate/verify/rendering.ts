@@ -4,7 +4,7 @@ import { withTextParts } from "../../conversation/messages.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
 import { objectSchema, toolDefinition } from "../../conversation/builders.ts";
 import { describeTextDifference, firstDifference } from "../../probe/difference.ts";
-import { DATE_VARIABLES } from "../../engines/servers/llama-rewrites.ts";
+import { DATE_VARIABLES } from "../../engines/servers/rewrites.ts";
 import type { RunningServer } from "../../engines/servers/llama-server.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
