@@ -38,6 +38,8 @@ export interface Finding {
   readonly diff?: string;
   /** Findings with the same cause are shown as one problem, under this title. */
   readonly cause?: string;
+  /** Behind a server: whether the fault is there without it too. */
+  readonly causedBy?: "template" | "server";
   readonly engine?: string;
   /** The engines that `engine` lists, for a portability finding. */
   readonly targets?: readonly string[];

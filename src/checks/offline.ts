@@ -14,7 +14,7 @@ import { positionAt } from "../jinja/position.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import type { Deployment } from "./contract/rule.ts";
 import type { PortabilityTarget } from "./portability/targets.ts";
-import { conversing } from "../probe/served.ts";
+import { conversing, withoutServer } from "../probe/served.ts";
 
 /** What can be learnt from a model and its settings alone, with no lock and no engine. */
 export interface Analysis extends Outcome {
@@ -38,19 +38,28 @@ export interface AnalysisOptions extends Deployment, ConfiguredParsers {
 
 export async function analyse(given: Subject, options: AnalysisOptions): Promise<Analysis> {
   const subject = conversing(given);
-  // What a template hides, or needs of an engine, does not depend on today's server.
-  const { unserved } = subject.model;
-  const security = auditSecurity(unserved === subject.model ? subject : { ...subject, model: unserved });
+  // What a template hides, what it needs of an engine and how the model writes a reply do not depend on today's server.
+  const direct = withoutServer(subject);
+  const security = auditSecurity(direct);
   const [probed, forgery, invariants] = await Promise.all([
     probeProfile(subject),
     checkForgery(subject, { expectPrevented: options.expectsNoForgery ?? false }),
-    checkInvariants(subject),
+    checkInvariants(given),
   ]);
-  const profile = { ...probed.profile, ...parserFacts(subject) };
+  const profile = { ...probed.profile, ...parserFacts(direct) };
   const contracts = await checkContracts(subject, options);
-  const portability = { findings: lintPortability(unserved, options.portability), skipped: [] };
+  const portability = { findings: lintPortability(direct.model, options.portability), skipped: [] };
+  const { findings, skipped } = merged([
+    security,
+    forgery,
+    invariants,
+    checkParsers(direct, options),
+    contracts,
+    portability,
+  ]);
   return {
-    ...merged([security, forgery, invariants, checkParsers(subject, options), contracts, portability]),
+    findings: direct === subject ? findings : findings.map((finding) => ({ causedBy: "template", ...finding })),
+    skipped,
     profile,
     examples: probed.examples,
     branches: branchesOf(subject),

@@ -16,7 +16,8 @@ import { LoadedModel } from "../model/loaded-model.ts";
 import { openModel, type OpenOptions } from "../model/open.ts";
 import { downloadProgress, type FleetOptions, type Progress } from "./options.ts";
 import { behind, chosenServer, type ServerOptions } from "../servers/serve.ts";
-import { deployedCase, withServerDefault } from "../probe/served.ts";
+import { deployedCase } from "../probe/served.ts";
+import { withServerDefault } from "../servers/client.ts";
 import { join } from "node:path";
 
 export interface Fleet {

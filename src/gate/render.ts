@@ -1,10 +1,10 @@
-import { isRefusal } from "../chat/attempt.ts";
+import { isRefusal, unlessRefused } from "../chat/attempt.ts";
 import { ChatgateError } from "../chat/errors.ts";
-import { assertRequest, type RequestInput } from "../chat/request.ts";
+import type { ChatRequest, RequestInput } from "../chat/request.ts";
 import { findConfig, loadConfig, modelNamed } from "../fleet/config/config.ts";
 import { readLock } from "../fleet/lock/read.ts";
 import { readEntries, type Entry } from "../fleet/requests/read.ts";
-import type { JsonObject } from "../jinja/json.ts";
+import { isJsonObject, type JsonObject } from "../jinja/json.ts";
 import type { LoadedModel } from "../model/loaded-model.ts";
 import { HUB_PREFIX, openModel, type SourceOptions } from "../model/open.ts";
 import { remarksOn } from "./check/model-report.ts";
@@ -13,6 +13,12 @@ import { openConfigured, withServer } from "./member.ts";
 import { downloadProgress, type FleetOptions } from "./options.ts";
 import type { ExplainedPiece } from "./report.ts";
 import { behind, chosenServer, type ServerOptions } from "../servers/serve.ts";
+import { SERVER_NAMES, type ServerChoice } from "../servers/names.ts";
+import { Renderer } from "../probe/renderer.ts";
+import type { Trace } from "../jinja/trace.ts";
+import { lostMedia } from "../probe/media.ts";
+import { lostFields } from "../probe/lost.ts";
+import { fieldName } from "../conversation/paths.ts";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 
@@ -22,13 +28,19 @@ export interface RenderRequestsOptions
   /** Adds the prompt's tokens, each with the template line or request field that wrote it. */
   readonly explain?: boolean | undefined;
   readonly now?: Date | undefined;
-  /** Is told facts about the source, such as placeholder special tokens, before the first request. */
+  /** Is told facts about the source, such as placeholder special tokens, and hints. */
   readonly remark?: ((text: string) => void) | undefined;
 }
 
 /** `place` says where the request was written, such as `log.jsonl:7`. */
 export type Rendering = { readonly place: string } & (
-  | { readonly text: string; readonly ids?: number[]; readonly pieces?: ExplainedPiece[] }
+  | {
+      readonly text: string;
+      readonly ids?: number[];
+      readonly pieces?: ExplainedPiece[];
+      /** The fields that never reach the prompt, such as `messages[2].content`, where there are any. */
+      readonly lost?: string[];
+    }
   | {
       readonly error: string;
       /** The template's line and its frame, where the template failed. */
@@ -39,6 +51,8 @@ export type Rendering = { readonly place: string } & (
     }
 );
 
+const SERVER_HINT = `has a "model" key, as a body for a server does, but is rendered as transformers would. For a server's prompt, add --as ${SERVER_NAMES.join("|")}.`;
+
 /**
  * The prompt for each request, in order. `source` is a source or a model of the fleet. `requests` is the path of a
  * JSON, JSON Lines or YAML file, `-` for standard input, or the requests themselves.
@@ -48,7 +62,7 @@ export async function* render(
   requests: string | Iterable<RequestInput>,
   options: RenderRequestsOptions = {},
 ): AsyncGenerator<Rendering> {
-  const { model, variables } = await openNamed(source, options);
+  const { model, variables, server } = await openNamed(source, options);
   const { tokenizer: access, templates } = model.files;
   if (templates.length === 0) throw new ChatgateError(`${source} has no chat template; name one with --template FILE`);
   if (options.ids && !access.available) {
@@ -57,11 +71,17 @@ export async function* render(
     );
   }
   for (const remark of remarksOn(model)) options.remark?.(remark);
+  const renderer = new Renderer(model, variables);
+  let hints = server === undefined;
   try {
     for await (const entry of typeof requests === "string" ? readEntries(requests) : entriesOf(requests)) {
       const { place } = entry;
+      if (hints && "written" in entry && isJsonObject(entry.written) && entry.written["model"] !== undefined) {
+        options.remark?.(`${place} ${SERVER_HINT}`);
+        hints = false;
+      }
       if ("error" in entry) yield { place, error: entry.error.message, unreadable: true };
-      else yield await renderOne(model, entry, variables, options);
+      else yield await renderOne(renderer, entry, options);
     }
   } finally {
     await model.tokenizer?.release();
@@ -74,19 +94,22 @@ function* entriesOf(requests: Iterable<RequestInput>): Generator<Entry> {
 }
 
 async function renderOne(
-  model: LoadedModel,
+  renderer: Renderer,
   { place, written }: { place: string; written: JsonObject },
-  variables: JsonObject,
   { ids, explain, now = new Date() }: RenderRequestsOptions,
 ): Promise<Rendering> {
+  const { model } = renderer;
   try {
-    assertRequest(written);
-    const request = model.deployed(written, variables);
-    const text = model.render(request, { now });
+    const request = renderer.deployed(model.checked(written));
+    // Tracing counts against the template's limits, so a render may succeed where a trace does not.
+    const trace = unlessRefused(() => model.trace(request, { now }));
+    const text = trace?.text ?? model.render(request, { now });
+    const lost = trace ? lostPaths(renderer, request, trace, now) : [];
     const tokens = ids ? await model.tokenizer?.tokenize(text) : undefined;
     return {
       place,
       text,
+      ...(lost.length > 0 && { lost }),
       ...(tokens && { ids: await model.promptIds(tokens) }),
       ...(explain && { pieces: await explainPrompt(model, request, now) }),
     };
@@ -96,17 +119,26 @@ async function renderOne(
   }
 }
 
+function lostPaths(renderer: Renderer, request: ChatRequest, trace: Trace, now: Date): string[] {
+  const rendering = renderer.renderingOf(request, trace);
+  const media = lostMedia(rendering, { text: (without) => renderer.text(without, now) });
+  return [...lostFields(rendering), ...media].map((lost) =>
+    fieldName("kind" in lost && lost.kind === "call" ? lost.path.slice(0, 4) : lost.path),
+  );
+}
+
 /** A path wins over a model of the same name. */
 async function openNamed(
   source: string,
   options: RenderRequestsOptions,
-): Promise<{ model: LoadedModel; variables: JsonObject }> {
+): Promise<{ model: LoadedModel; variables: JsonObject; server: ServerChoice | undefined }> {
   const { config: file, template, tokenizer, progress } = options;
   const loading = { progress: downloadProgress(progress) };
   const isSource = source.startsWith(HUB_PREFIX) || existsSync(source) || /[\\/]|\.(?:jinja|json|gguf)$/.test(source);
   if (isSource || (file ?? findConfig()) === undefined) {
     const model = await openModel(source, { ...loading, template, tokenizer });
-    return { model: await behind(model, chosenServer(options)), variables: {} };
+    const server = chosenServer(options);
+    return { model: await behind(model, server), variables: {}, server };
   }
   const config = await loadConfig(file);
   const settings = withServer(modelNamed(config, source), options);
@@ -116,5 +148,5 @@ async function openNamed(
   };
   const { lock } = readLock(config.folder, source) ?? {};
   const model = await openConfigured(config, { ...settings, ...overrides }, lock, loading);
-  return { model, variables: settings.variables };
+  return { model, variables: settings.variables, server: settings.server };
 }

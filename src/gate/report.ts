@@ -34,6 +34,8 @@ export interface ReportedFinding {
   readonly diff?: string;
   /** Findings with the same cause are one problem, under this title. */
   readonly cause?: string;
+  /** Behind a server: `server` if the fault is not there without it. */
+  readonly causedBy?: "template" | "server";
   readonly engine?: string;
   /** Why a reviewed finding was accepted. */
   readonly reason?: string;

@@ -53,6 +53,12 @@ export class LoadedModel implements Model {
     return this;
   }
 
+  /** Throws a `RequestError` for what is not shaped like a request. */
+  checked(request: RequestInput): ChatRequest {
+    assertRequest(request);
+    return request;
+  }
+
   /** What a client sends for a conversation that is written for transformers. */
   bodyFor(conversation: ChatRequest): ChatRequest {
     return conversation;

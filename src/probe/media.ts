@@ -4,7 +4,10 @@ import type { Renderer } from "./renderer.ts";
 import type { Rendering } from "./rendering.ts";
 
 /** Parts such as images have no text to trace. One is lost if the prompt is the same without it. */
-export function lostMedia({ request, text }: Rendering, renderer: Renderer): { path: JsonPath; type: string }[] {
+export function lostMedia(
+  { request, text }: Rendering,
+  renderer: Pick<Renderer, "text">,
+): { path: JsonPath; type: string }[] {
   // Each try is a whole render, so a long conversation has one for each kind of part and place in a message.
   const tried = new Set<string>();
   return request.messages.flatMap((message, position) => {

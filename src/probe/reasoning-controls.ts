@@ -3,6 +3,7 @@ import { REASONING_SAMPLES, SAMPLES } from "../conversation/samples.ts";
 import { inDialect, type Dialect } from "./dialect.ts";
 import { REASONING_WORD, type Renderer } from "./renderer.ts";
 import { withVariables } from "../conversation/messages.ts";
+import { serverOf } from "../servers/served-model.ts";
 
 /** How a request hands reasoning to a template. */
 export interface ReasoningControls {
@@ -52,7 +53,8 @@ export function learnReasoningControls(renderer: Renderer, dialect: Dialect): Re
   };
   const fields = renderer.reasoningFields.filter(
     (field) =>
-      sources.some(({ mentions }) => mentions.has(field)) &&
+      // A server may hand the template a field under another name.
+      (serverOf(renderer.model) !== undefined || sources.some(({ mentions }) => mentions.has(field))) &&
       [reasonedReply, reasonedCall, reasonedHistory].some((probe) => prints(field, probe)),
   );
   return { fields, toggle };

@@ -10,6 +10,7 @@ import { fixedClock } from "../conversation/clock.ts";
 import { Rendering } from "./rendering.ts";
 import { SourceIndex } from "./source.ts";
 import { asRead } from "./served.ts";
+import type { Trace } from "../jinja/trace.ts";
 
 export const REASONING_WORD = /^\w*(?:think|thought|reason)\w*$/i;
 
@@ -79,18 +80,22 @@ export class Renderer {
   #trace(given: ChatRequest, now: Date): Attempt<Rendering> {
     const request = this.deployed(given);
     return this.#guarded(request, () => {
-      const copy = this.model.select(request);
-      const template = this.model.compiled(copy);
-      const source = this.sources.get(copy) ?? new SourceIndex(template.jinja);
       const trace = this.model.trace(request, { now });
       assertProportionate(trace.text, request);
-      return new Rendering({
-        request: asRead(this.model, request, trace),
-        copy,
-        source,
-        trace,
-        reasoningFields: this.reasoningFields,
-      });
+      return this.renderingOf(request, trace);
+    });
+  }
+
+  /** `trace` is the model's for this request. */
+  renderingOf(request: ChatRequest, trace: Trace): Rendering {
+    const copy = this.model.select(request);
+    const source = this.sources.get(copy) ?? new SourceIndex(this.model.compiled(copy).jinja);
+    return new Rendering({
+      request: asRead(this.model, request, trace),
+      copy,
+      source,
+      trace,
+      reasoningFields: this.reasoningFields,
     });
   }
 

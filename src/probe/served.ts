@@ -9,6 +9,7 @@ import type { Span, Trace } from "../jinja/trace.ts";
 import { withObjectArguments, withStringArguments } from "../conversation/messages.ts";
 import { unlessRefused } from "../chat/attempt.ts";
 import { clockOf } from "../conversation/clock.ts";
+import { withServerDefault } from "../servers/client.ts";
 
 /** The steps in `messages[0].tool_calls[0].function.arguments`. */
 const ARGUMENTS_DEPTH = 6;
@@ -17,11 +18,6 @@ const ARGUMENTS_DEPTH = 6;
 export function deployedCase(model: LoadedModel, variables: JsonObject | undefined, each: Case): Case {
   const request = each.kind === "user" ? each.request : model.bodyFor(each.request);
   return { ...each, request: model.deployed(request, variables) };
-}
-
-/** A logged body leaves the generation prompt to the server, which adds one. */
-export function withServerDefault(request: ChatRequest): ChatRequest {
-  return { ...request, add_generation_prompt: request.add_generation_prompt ?? !request.continue_final_message };
 }
 
 /** For checks, which write conversations of their own and know nothing of servers. */
@@ -51,4 +47,19 @@ export function pastServer(subject: Subject): Subject {
     (each) => unlessRefused(() => ({ ...each, request: model.handed(each.request, clockOf(each)) })) ?? [],
   );
   return { ...subject, model: model.unserved, cases };
+}
+
+const direct = new WeakMap<Subject, Subject>();
+
+/** The same subject with no server, and with arguments as transformers takes them. */
+export function withoutServer(subject: Subject): Subject {
+  const { model, cases } = subject;
+  if (!(model instanceof ServedModel)) return subject;
+  const known = direct.get(subject) ?? {
+    ...subject,
+    model: model.unserved,
+    cases: cases.map((each) => ({ ...each, request: withObjectArguments(each.request) })),
+  };
+  direct.set(subject, known);
+  return known;
 }

@@ -1,9 +1,14 @@
 import { RequestError } from "../chat/errors.ts";
 import { fieldName } from "../conversation/paths.ts";
 import { isJsonArray, isJsonObject, orderedEntries, type Json, type JsonPath } from "../jinja/json.ts";
+import type { Attempt } from "../chat/attempt.ts";
 
 /** The template never sees this body, so it says nothing about the model. */
 export class UnservedBody extends RequestError {}
+
+export function isUnserved(result: Attempt<unknown>): boolean {
+  return "refusal" in result && result.refusal instanceof UnservedBody;
+}
 
 /** The server answers this body with an error. */
 export class BodyRefusal extends UnservedBody {

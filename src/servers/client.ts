@@ -40,6 +40,12 @@ export function withoutNextTurn({ request, fallback, finish }: Prepared): Prepar
   return {
     request: { ...request, messages, add_generation_prompt: false },
     fallback: fallback && withoutNextTurn(fallback),
-    finish,
+    // What a server writes at the end is for the reply, and none is asked for.
+    finish: finish && ((rendered) => ({ start: finish(rendered).start })),
   };
+}
+
+/** A logged body leaves the generation prompt to the server, which adds one. */
+export function withServerDefault(request: ChatRequest): ChatRequest {
+  return { ...request, add_generation_prompt: request.add_generation_prompt ?? !request.continue_final_message };
 }

@@ -6,7 +6,7 @@ import { NO_SERVER, SERVER_CHOICES, type ServerChoice, type ServerName } from ".
 import { ServedModel } from "./served-model.ts";
 import type { Server } from "./server.ts";
 
-const SERVERS: Partial<Record<ServerName, () => Promise<Server>>> = {
+const SERVERS: Record<ServerName, () => Promise<Server>> = {
   "llama-server": async () => (await import("./llama-server/server.ts")).LLAMA_SERVER,
   vllm: async () => (await import("./vllm/vllm.ts")).VLLM,
   sglang: async () => (await import("./sglang/sglang.ts")).SGLANG,
@@ -41,7 +41,10 @@ export function chosenServer({ server, as = server }: ServerOptions): ServerChoi
  * @internal
  */
 export async function behind(model: LoadedModel, choice: ServerChoice = NO_SERVER): Promise<LoadedModel> {
-  const server = choice === NO_SERVER ? undefined : await SERVERS[choice]?.();
-  if (!server && choice !== NO_SERVER) throw new ChatgateError(`${choice} cannot be chosen yet`);
-  return server ? new ServedModel(model, server) : model.unserved;
+  return choice === NO_SERVER ? model.unserved : new ServedModel(model, await serverNamed(choice));
+}
+
+/** @internal */
+export function serverNamed(name: ServerName): Promise<Server> {
+  return SERVERS[name]();
 }

@@ -2,7 +2,7 @@ import { attempt, type Attempt } from "../chat/attempt.ts";
 import type { ChatTemplate, RenderOptions, TraceOptions } from "../chat/chat-template.ts";
 import { ChatgateError } from "../chat/errors.ts";
 import { assertRequest, type ChatRequest, type RequestInput } from "../chat/request.ts";
-import type { JsonObject } from "../jinja/json.ts";
+import { isJsonObject, type JsonObject } from "../jinja/json.ts";
 import type { Span, Trace } from "../jinja/trace.ts";
 import { LoadedModel, type AddedIds } from "../model/loaded-model.ts";
 import type { TemplateCopy } from "../model/model.ts";
@@ -51,6 +51,12 @@ export class ServedModel extends LoadedModel {
     return model;
   }
 
+  /** A server has its own rules for the variables. */
+  override checked(request: RequestInput): ChatRequest {
+    assertRequest(isJsonObject(request) ? { ...request, chat_template_kwargs: null } : request);
+    return request as ChatRequest;
+  }
+
   override bodyFor(conversation: ChatRequest): ChatRequest {
     return asPosted(conversation);
   }
@@ -61,8 +67,13 @@ export class ServedModel extends LoadedModel {
   }
 
   override select(request: RequestInput): TemplateCopy {
-    assertRequest(request);
-    return this.forced ?? this.server.select?.(this.#given(request), this.files) ?? super.select(request);
+    const body = this.checked(request);
+    const { messages, tools = null } = body;
+    return (
+      this.forced ??
+      this.server.select?.(new Given(this.server.name, body), this.files) ??
+      super.select({ messages, tools })
+    );
   }
 
   override compiled(copy: TemplateCopy): ChatTemplate {
@@ -101,9 +112,9 @@ export class ServedModel extends LoadedModel {
     now: Date,
     run: (template: ChatTemplate, prepared: Prepared) => Result,
   ): Result {
-    assertRequest(request);
+    const body = this.checked(request);
     const served = this.#load(this.select(request));
-    for (let prepared = this.#prepare(served, request, now); ; prepared = prepared.fallback) {
+    for (let prepared = this.#prepare(served, body, now); ; prepared = prepared.fallback) {
       const current = prepared;
       const result = attempt(() => run(served.template, current));
       if ("value" in result) return result.value;

@@ -12,11 +12,17 @@ import type { Context, ContractRule, Deployment, Fault, NamedProbe } from "./rul
 import { fullestRequests } from "./sessions.ts";
 import { findingOf } from "../rule.ts";
 import { placeOfSite } from "../../probe/blame.ts";
+import { withoutServer } from "../../probe/served.ts";
+import { attributed } from "../attribution.ts";
+import { withObjectArguments } from "../../conversation/messages.ts";
+import { isUnserved } from "../../servers/body.ts";
 import { basename } from "node:path";
 
 /** A way of rendering the model that the rules are run on. */
 interface Pass {
   readonly prober: Prober;
+  /** The template that is given every request, in all but the first pass. */
+  readonly copy?: TemplateCopy;
   readonly cases: readonly Case[];
   /** Requests get this template, so its faults can block. */
   readonly served: boolean;
@@ -31,15 +37,24 @@ interface Sighting {
 export async function checkContracts(subject: Subject, deployment: Deployment): Promise<Outcome> {
   const reasons = new Set<string>();
   const findings = new Map<string, Finding>();
-  for (const [index, { prober, cases, served }] of passesOf(subject).entries()) {
-    const skip = (reason: string): unknown => reasons.add(reason);
-    const samples = [...samplesOf(prober, cases), ...(index === 0 ? sessionSamples(prober, deployment) : [])];
-    const context = { ...deployment, prober, turns: turnsOf(prober), samples, skip };
+  for (const [index, { prober, cases, served, copy }] of passesOf(subject).entries()) {
+    const contextOf = (each: Prober, own: readonly Case[], skip: Context["skip"]): Context => {
+      const samples = [...samplesOf(each, own), ...(index === 0 ? sessionSamples(each, deployment) : [])];
+      return { ...deployment, prober: each, turns: turnsOf(each), samples, skip };
+    };
+    const unserved = withoutServer(subject);
+    const direct =
+      unserved === subject
+        ? undefined
+        : contextOf(proberOf(unserved, copy), copy ? [] : unserved.cases, () => undefined);
+    const context = { ...contextOf(prober, cases, (reason) => reasons.add(reason)), direct };
     const sightings = await Promise.all(CONTRACT_RULES.map((rule) => run(rule, context, index === 0)));
     // Past a limit nothing more renders, which the other rules would take for faults of their own.
     const found = prober.renderer.overload ? await run(renderLimit, context, false) : sightings.flat();
     for (const sighting of distinct(found)) {
-      const finding = reported(sighting, served);
+      const finding = await attributed(reported(sighting, served), prober.renderer.model, () =>
+        recurs(sighting, direct ?? context),
+      );
       const identity = JSON.stringify([finding.rule, finding.key, finding.where]);
       const isRepeat =
         !served && [...findings.values()].some(({ rule, key }) => rule === finding.rule && key === finding.key);
@@ -61,6 +76,7 @@ function passesOf(subject: Subject): Pass[] {
     .filter((copy, index, all) => copy.pin !== usual?.pin && all.findIndex(({ pin }) => pin === copy.pin) === index);
   const passOf = (copy: TemplateCopy): Pass => ({
     prober: proberOf(subject, copy),
+    copy,
     cases: [],
     served: main.renderer.sources.has(copy),
   });
@@ -83,7 +99,11 @@ function sessionSamples(prober: Prober, { sessions = [] }: Deployment): NamedPro
 
 async function run(rule: ContractRule, context: Context, first: boolean): Promise<Sighting[]> {
   const whole = [...((first && (await rule.inModel?.(context))) || []), ...((await rule.inTemplate?.(context)) ?? [])];
-  const sightings: Sighting[] = whole.map((fault) => ({ rule, fault }));
+  // A body that the server turns away is no fault of the model's, unless it turns all of them away.
+  const isServed = context.direct !== undefined && context.samples.some(({ rendering }) => rendering);
+  const reaches = ({ request }: Fault): boolean =>
+    !request || !isServed || !isUnserved(context.prober.send(request).result);
+  const sightings: Sighting[] = whole.filter(reaches).map((fault) => ({ rule, fault }));
   for (const sample of context.samples) {
     if (!rule.inPrompt || !sample.rendering) continue;
     const found = rule.inPrompt(sample.rendering, context);
@@ -94,6 +114,17 @@ async function run(rule: ContractRule, context: Context, first: boolean): Promis
     }
   }
   return sightings;
+}
+
+/** Whether the rule finds the same fault in another context, on the same conversation where it was found on one. */
+async function recurs({ rule, fault, sample }: Sighting, context: Context): Promise<boolean> {
+  const rendering = sample && context.prober.send(withObjectArguments(sample.request)).rendering;
+  const found = sample
+    ? [rendering && rule.inPrompt?.(rendering, context)]
+    : [rule.inModel?.(context), rule.inTemplate?.(context)];
+  return (await Promise.all(found.map(async (faults) => (await faults) ?? [])))
+    .flat()
+    .some(({ key }) => key === fault.key);
 }
 
 /** Of each cause: the sighting that affects the whole model, or else those on the user's cases, or else the first. */

@@ -25,6 +25,8 @@ export interface Context extends Deployment {
   readonly prober: Prober;
   readonly turns: Turns | undefined;
   readonly samples: readonly NamedProbe[];
+  /** Behind a server, the same without it. */
+  readonly direct?: Context | undefined;
   /** Records that a part of a rule could not run. */
   readonly skip: (reason: string) => void;
 }

@@ -14,6 +14,10 @@ import { textMissing } from "./rules/contains.ts";
 import { textPresent } from "./rules/excludes.ts";
 import { expectationUnchecked } from "./rules/expectation-unchecked.ts";
 import { wrongLastIds } from "./rules/ids-end-with.ts";
+import { withObjectArguments } from "../../conversation/messages.ts";
+import { withServerDefault } from "../../servers/client.ts";
+import { attributed } from "../attribution.ts";
+import { UnservedBody } from "../../servers/body.ts";
 
 /** A demand that the prompt does not meet. `offset` is where in the prompt to look. */
 type Breach = Pick<Finding, "message" | "key" | "cause" | "place"> & { readonly rule: Rule; readonly offset?: number };
@@ -21,8 +25,26 @@ type Breach = Pick<Finding, "message" | "key" | "cause" | "place"> & { readonly 
 /** Holds the user's own cases to what their files demand. */
 export async function checkInvariants({ model, cases }: Subject): Promise<Outcome> {
   const own = cases.filter(({ kind }) => kind === "user");
-  const findings = await Promise.all(own.map((each) => checkCase(model, each)));
+  const findings = await Promise.all(own.map((each) => checkAndAttribute(model, each)));
   return { findings: findings.flat(), skipped: [] };
+}
+
+async function checkAndAttribute(model: LoadedModel, each: Case): Promise<Finding[]> {
+  const recurs = async ({ rule, key }: Finding): Promise<boolean> => {
+    const direct = await checkCase(model.unserved, {
+      ...each,
+      request: withObjectArguments(withServerDefault(each.request)),
+    });
+    return direct.some((other) => other.rule === rule && other.key === key);
+  };
+  const findings = await checkCase(model, each);
+  // The request stays as the user wrote it.
+  return Promise.all(
+    findings.map(async (finding) => ({
+      ...(await attributed(finding, model, () => recurs(finding))),
+      request: each.request,
+    })),
+  );
 }
 
 async function checkCase(model: LoadedModel, each: Case): Promise<Finding[]> {
@@ -51,7 +73,8 @@ async function checkCase(model: LoadedModel, each: Case): Promise<Finding[]> {
 
 function refused(model: LoadedModel, each: Case, refusal: Refusal): Breach {
   const place = blamed(model, each, 0);
-  const message = `the template refuses the conversation: ${refusal.message}`;
+  const message =
+    refusal instanceof UnservedBody ? refusal.message : `the template refuses the conversation: ${refusal.message}`;
   return {
     rule: caseRefused,
     message,

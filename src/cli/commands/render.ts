@@ -8,6 +8,9 @@ import { showProgress } from "../progress.ts";
 import { complain, print, textOptions } from "../terminal.ts";
 import type { Command } from "commander";
 
+/** Of the requests that lose fields, and of the fields of each. */
+const MOST_NAMED = 50;
+
 export function renderCommand(program: Command): void {
   program
     .command("render")
@@ -32,11 +35,19 @@ export function renderCommand(program: Command): void {
 async function run(source: string, requests: string, flags: RenderRequestsOptions & { format: string }): Promise<void> {
   const { render } = await import("../../gate/render.ts");
   const renderings = render(source, requests, { ...flags, remark: complain, progress: showProgress });
+  let lossy = 0;
   const asJson = flags.format === "json";
   for await (const [rendering, alone] of withLookahead(renderings, asJson ? 0 : 1)) {
     if ("error" in rendering) reportFailure(rendering);
+    else if (rendering.lost && ++lossy <= MOST_NAMED) complain(`${rendering.place}: ${lossOf(rendering.lost)}`);
     if (!(await print(asJson ? jsonLine(rendering) : textOf(rendering, alone)))) break;
   }
+  if (lossy > MOST_NAMED) complain(`${lossy - MOST_NAMED} more of the requests lose a field`);
+}
+
+function lossOf(fields: readonly string[]): string {
+  const more = fields.length > MOST_NAMED ? ` and ${fields.length - MOST_NAMED} more` : "";
+  return `${fields.slice(0, MOST_NAMED).join(", ")}${more} never ${fields.length === 1 ? "reaches" : "reach"} the prompt`;
 }
 
 function reportFailure({ place, error, line, frame, unreadable }: Extract<Rendering, { error: string }>): void {

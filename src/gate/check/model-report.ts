@@ -61,7 +61,7 @@ export function remarksOn(model: LoadedModel): string[] {
 export function reportedFinding(finding: Judged, templates: readonly TemplateCopy[]): ReportedFinding {
   const { id, check, rule, severity, status, where, place } = finding;
   const message = finding.new ? `${finding.message} ${NEW_IN_RELEASE}` : finding.message;
-  const { repair, request, witness, diff, cause, engine, reason, known } = finding;
+  const { repair, request, witness, diff, cause, causedBy, engine, reason, known } = finding;
   const copy = templates.find(({ label }) => label === place?.template);
   const located = {
     ...place,
@@ -69,7 +69,19 @@ export function reportedFinding(finding: Judged, templates: readonly TemplateCop
     embedded: copy?.embedded || undefined,
     frame: place && copy && frameOf(copy, place),
   };
-  const optional = { ...located, new: finding.new, repair, request, witness, diff, cause, engine, reason, known };
+  const optional = {
+    ...located,
+    new: finding.new,
+    repair,
+    request,
+    witness,
+    diff,
+    cause,
+    causedBy,
+    engine,
+    reason,
+    known,
+  };
   const present = Object.entries(optional).filter(([, value]) => value !== undefined);
   return { id, check, rule, severity, status, where, message, ...Object.fromEntries(present) };
 }

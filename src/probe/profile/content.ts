@@ -5,6 +5,7 @@ import type { ProfileValue } from "./keys.ts";
 import { lostMedia } from "../media.ts";
 import type { Prober } from "../prober.ts";
 import { equivalence, fact, fidelity, ofKind, survival, type Fact } from "./fact.ts";
+import { isUnserved } from "../../servers/body.ts";
 
 /** Transformers' own form of a part is tried first, then OpenAI's. */
 function media(prober: Prober, type: string, openAiType: string): Fact<ProfileValue<"image">> {
@@ -32,7 +33,13 @@ function prefill(prober: Prober): Fact<ProfileValue<"prefill">> {
   return fact(probe, probe.rendering.text.endsWith(" ") ? "kept" : "trimmed");
 }
 
-export function contentFacts(prober: Prober) {
+/** `direct` is the same model with no server. */
+export function contentFacts(prober: Prober, direct: () => Prober) {
+  // Whether a server takes media depends on the weights and on how it was started, so then only the template can tell.
+  const medium = (type: string, openAiType: string): Fact<ProfileValue<"image">> => {
+    const served = media(prober, type, openAiType);
+    return isUnserved(prober.send(served.request).result) ? media(direct(), type, openAiType) : served;
+  };
   const { dialect } = prober;
   const emptyContent = prober.send(inDialect(SAMPLES.result, { ...dialect, nullContent: false }));
   return {
@@ -41,9 +48,9 @@ export function contentFacts(prober: Prober) {
     other_parts: fidelity(prober.probe(prober.render(SAMPLES.system) ? SAMPLES.allParts : SAMPLES.replyParts)),
     null_content: equivalence(emptyContent, prober.probe(SAMPLES.nullContent), prober.probe(SAMPLES.absentContent)),
     outer_whitespace: outerWhitespace(prober),
-    image: media(prober, "image", "image_url"),
-    audio: media(prober, "audio", "input_audio"),
-    video: media(prober, "video", "video_url"),
+    image: medium("image", "image_url"),
+    audio: medium("audio", "input_audio"),
+    video: medium("video", "video_url"),
     documents: survival(prober.probe(RARE_SAMPLES.documents), ofKind("document")),
     prefill: prefill(prober),
   };

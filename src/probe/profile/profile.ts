@@ -10,6 +10,7 @@ import { trainingFacts } from "./training.ts";
 import { PROFILE_KEYS, type ProfileKey } from "./keys.ts";
 import { proberOf } from "../prober.ts";
 import { turnsOf } from "../turns.ts";
+import { withoutServer } from "../served.ts";
 
 export interface ProbedProfile {
   readonly profile: Profile;
@@ -26,7 +27,7 @@ export async function probeProfile(subject: Subject): Promise<ProbedProfile> {
     ...roleFacts(prober, turns),
     ...toolFacts(prober),
     ...reasoningFacts(prober, turns),
-    ...contentFacts(prober),
+    ...contentFacts(prober, () => proberOf(withoutServer(subject))),
     ...promptFacts(prober, turns),
     ...trainingFacts(prober, turns),
   };

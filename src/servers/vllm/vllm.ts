@@ -37,13 +37,15 @@ function requestOf(body: Given, reading: Reading): DraftObject {
   const continues = flagOf(body.get("continue_final_message"), false);
   if (opensTurn && continues)
     body.get("continue_final_message").refuse('needs "add_generation_prompt": false beside it');
+  const { tools, documents, ...variables } = variablesOf(body);
+  const offered = toolsOf(body);
   return {
     messages: messagesOf(body.get("messages"), reading),
-    tools: toolsOf(body),
-    documents: body.get("documents").optional()?.items().map(documentOf),
+    tools: tools ?? offered,
+    documents: body.get("documents").optional()?.items().map(documentOf) ?? documents,
     add_generation_prompt: opensTurn,
     continue_final_message: continues,
-    chat_template_kwargs: variablesOf(body),
+    chat_template_kwargs: { ...variables, add_generation_prompt: undefined, continue_final_message: undefined },
   };
 }
 

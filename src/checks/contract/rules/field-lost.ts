@@ -49,7 +49,10 @@ export const fieldLost = defineRule<ContractSearch>({
       key,
       site: siteOf(field, rendering),
       blocks: field.kind === "content" && rendering === context.prober.render(SAMPLES.plain),
-      ...(field.kind === "reasoning" && { severity: "medium", ownOnly: context.prober.reasoning.fields.length === 0 }),
+      ...(field.kind === "reasoning" && {
+        severity: "medium",
+        ownOnly: (context.direct ?? context).prober.reasoning.fields.length === 0,
+      }),
     }));
     const media = lostMedia(rendering, context.prober.renderer).map(({ path, type }): Fault => ({
       message: `a part of type ${type} (${fieldName(path)}) leaves no mark in the prompt`,
