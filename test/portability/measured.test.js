@@ -12,20 +12,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { bareModel } from "../support/bare-model.js";
 import { lacks, root } from "../support/references.js";
-import { REAL_ENGINES } from "./real-engines.js";
-
-const PRELUDE = Object.entries({
-  s: "'a b'",
-  n: "2",
-  nothing: "none",
-  xs: "[2, 1, 2]",
-  words: "['b', 'a']",
-  d: "{'z': 1, 'k': 'é'}",
-  schema: "{'items': [1]}",
-  ms: "[{'role': 'user', 'n': 2}, {'role': 'tool', 'n': 1}]",
-})
-  .map(([name, value]) => `{% set ${name} = ${value} %}`)
-  .join("");
+import { PRELUDE, REAL_ENGINES } from "./real-engines.js";
 
 const lines = readFileSync(join(import.meta.dirname, "templates.txt"), "utf8")
   .trimEnd()

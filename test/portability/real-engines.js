@@ -6,6 +6,20 @@ import { startLlamaServer, tinyGguf } from "../support/llama-server.js";
 import { references, root } from "../support/references.js";
 import { scratchFolder } from "../support/scratch.js";
 
+/** Sets the variables that the small templates use. */
+export const PRELUDE = Object.entries({
+  s: "'a b'",
+  n: "2",
+  nothing: "none",
+  xs: "[2, 1, 2]",
+  words: "['b', 'a']",
+  d: "{'z': 1, 'k': 'é'}",
+  schema: "{'items': [1]}",
+  ms: "[{'role': 'user', 'n': 2}, {'role': 'tool', 'n': 1}]",
+})
+  .map(([name, value]) => `{% set ${name} = ${value} %}`)
+  .join("");
+
 const messages = [{ role: "user", content: "x" }];
 
 function onBridge(engine, templates) {
@@ -29,7 +43,7 @@ function onHuggingfaceJinja(source) {
 }
 
 /** One server holds them all. A syntax error stops it from starting, and is then found by halving. */
-async function onLlamaServer(templates, gguf = tinyGguf()) {
+export async function onLlamaServer(templates, gguf = tinyGguf()) {
   const arms = templates.map((source, index) => `{% elif probe == ${index} %}${source}`);
   const template = `{% if probe is not defined %}{{ messages[0].content }}${arms.join("")}{% endif %}`;
   const file = join(scratchFolder({ "t.jinja": template }), "t.jinja");
@@ -37,7 +51,7 @@ async function onLlamaServer(templates, gguf = tinyGguf()) {
     error: error.message,
   }));
   if (server.error) {
-    if (templates.length === 1) return [server];
+    if (templates.length === 1) return [{ ...server, started: false }];
     const half = templates.length >> 1;
     return [
       ...(await onLlamaServer(templates.slice(0, half), gguf)),

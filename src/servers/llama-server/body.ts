@@ -1,6 +1,7 @@
 // What llama-server reads from a body. It passes over an option of the wrong type, but not such a field of a message.
 import { isJsonArray, isJsonObject } from "../../jinja/json.ts";
-import type { Given } from "../body.ts";
+import { fieldName } from "../../conversation/paths.ts";
+import { UnservedBody, type Given } from "../body.ts";
 import type { DraftObject } from "../draft.ts";
 
 export type Text = ReturnType<Given["string"]>;
@@ -92,7 +93,9 @@ function readContent(content: Given): Message["content"] {
 function readPart(part: Given): Text {
   const type = part.object().get("type");
   if (MEDIA_PARTS.some((name) => name === type.value)) {
-    part.refuse("is media, which needs a projector (--mmproj); with one, chatgate cannot know the prompt");
+    const problem =
+      "llama-server refuses it without a projector (--mmproj), and with one chatgate cannot know its prompt";
+    throw new UnservedBody(`${fieldName(part.path)} is an image or audio: ${problem}`);
   }
   type.oneOf(["text"]);
   return part.get("text").string();

@@ -3,7 +3,8 @@ import { Joined, type DraftText } from "../draft.ts";
 import type { Finish } from "../server.ts";
 import { withResultsInCalls } from "./merged-results.ts";
 import { hasRole, isParts, partOf, type Shaped } from "./messages.ts";
-import type { ReasoningMarkers } from "./reasoning.ts";
+import type { Grammar } from "./grammar.ts";
+import { THINK, type ReasoningMarkers } from "./reasoning.ts";
 
 export interface Format {
   /** It has all of these and none of `lacks`. */
@@ -13,6 +14,8 @@ export interface Format {
   readonly header: (prompt: string) => string;
   /** Without these, thinking is off and a prefill's reasoning is dropped. */
   readonly reasoning?: ReasoningMarkers;
+  /** The default is `json`. */
+  readonly grammar?: Grammar;
   readonly adjust?: (messages: readonly Shaped[]) => readonly Shaped[];
   readonly finish?: (prompt: string, generationPrompt: boolean) => Finish;
 }
@@ -20,13 +23,17 @@ export interface Format {
 /** The one format in which `developer` stays a role of its own. */
 export const CHANNEL = "<|channel|>";
 
-const THINK = { open: "<think>", close: "</think>" };
-const CHAT_ML: Omit<Format, "has"> = { header: () => "<|im_start|>assistant\n", reasoning: THINK };
+const CHAT_ML: Omit<Format, "has"> = {
+  header: () => "<|im_start|>assistant\n",
+  reasoning: THINK,
+  grammar: "references",
+};
 
 const modelTurn = (prompt: string): string => (prompt.endsWith("<turn|>\n") ? "<|turn>model\n" : "");
 const TURNS: Format = {
   has: ["'<|tool_call>call:'"],
   header: modelTurn,
+  grammar: "references",
   reasoning: { open: "<|channel>thought\n", close: "<channel|>" },
   finish: (prompt, generationPrompt) => (generationPrompt ? { ending: modelTurn(prompt) } : {}),
 };
@@ -59,7 +66,12 @@ const FORMATS: readonly Format[] = [
   { ...CHAT_ML, has: ["<|tool_list_start|>", "<|tool_list_end|>"] },
   { ...CHAT_ML, has: ["List of tools: ["], lacks: ["<|tool_list_start|>"] },
   { has: ["<|role_sep|>", "<|message_sep|>"], lacks: ["<|function_call|>"], header: () => "assistant<|role_sep|>\n" },
-  { has: ["dsml_token", "function_calls", "DSML"], header: () => "<｜Assistant｜>", reasoning: THINK },
+  {
+    has: ["dsml_token", "function_calls", "DSML"],
+    header: () => "<｜Assistant｜>",
+    reasoning: THINK,
+    grammar: "tagged",
+  },
   { ...TURNS, lacks: ["{#- OpenAI Chat Completions:"], adjust: withResultsInCalls },
   TURNS,
 ];

@@ -5,7 +5,9 @@ import { abilitiesOf, type Abilities } from "./abilities.ts";
 import { readChat, type Prefill } from "./body.ts";
 import { CHANNEL, formatOf, type Format } from "./formats.ts";
 import { joinParts, shapeMessages } from "./messages.ts";
-import { reasoningMarkersOf, sharedLength, type ReasoningMarkers } from "./reasoning.ts";
+import { reasoningMarkersOf, type ReasoningMarkers } from "./reasoning.ts";
+import { checkSchemas, grammarOf, type Grammar } from "./grammar.ts";
+import { sharedLength } from "./trials.ts";
 import type { LlamaTemplate } from "./template.ts";
 import { dateVariables } from "./variables.ts";
 
@@ -21,6 +23,7 @@ export class Loaded implements ServedTemplate {
   readonly abilities: Abilities;
   readonly reasoning: ReasoningMarkers | undefined;
   readonly #format: Format | undefined;
+  readonly #grammar: Grammar;
   readonly #ends: AddedEnds;
   readonly #thinks: boolean;
 
@@ -30,12 +33,14 @@ export class Loaded implements ServedTemplate {
     this.abilities = abilitiesOf(template.jinja);
     this.#format = formatOf(template.jinja.source);
     this.reasoning = this.#format ? this.#format.reasoning : reasoningMarkersOf(template, this.abilities);
+    this.#grammar = this.#format ? (this.#format.grammar ?? "json") : grammarOf(template, this.abilities);
     this.#ends = ends;
     this.#thinks = (main ?? this).reasoning !== undefined;
   }
 
   prepare(body: Given, now: Date): Prepared {
     const { messages, prefill, tools, generationPrompt, variables } = readChat(body);
+    checkSchemas(body, this.#grammar);
     const shaped = shapeMessages(messages, this.abilities, this.template.jinja.source.includes(CHANNEL));
     const request = {
       messages: this.#format?.adjust?.(shaped) ?? shaped,

@@ -1,10 +1,8 @@
 // For a template that it has no format for, the server looks for reasoning markers in pairs of trial renders. Whether
 // it finds any decides `enable_thinking`, and a prefill is written with them.
-import { unlessRefused } from "../../chat/attempt.ts";
 import type { ChatTemplate } from "../../chat/chat-template.ts";
-import { callId, objectSchema, toolCall, toolDefinition } from "../../conversation/builders.ts";
-import type { JsonObject } from "../../jinja/json.ts";
 import type { Abilities } from "./abilities.ts";
+import { ANSWER, BRACKETED, CALLS, differences, segmentsOf, tried, WHOLE_MARKER, WITH_TOOLS } from "./trials.ts";
 
 /** Either may be empty. They keep the whitespace that the template writes beside the reasoning. */
 export interface ReasoningMarkers {
@@ -13,38 +11,27 @@ export interface ReasoningMarkers {
 }
 
 const THOUGHT = "REASON_PART I am thinking END_R";
-const USER = { role: "user", content: "U_USER_MSG Hello END_U" };
-const ANSWER = { role: "assistant", content: "A_ASST_MSG I can help END_A" };
 const REASONED = { ...ANSWER, reasoning_content: THOUGHT };
-const REASONED_CALL = { ...REASONED, content: null, tool_calls: [toolCall(callId(1), "first", { a: "V", b: "X" })] };
-const TEXT = { type: "string", description: "An argument" };
-const TOOLS = ["first", "second"].map((name) =>
-  toolDefinition(name, "A function", objectSchema({ a: TEXT, b: TEXT }, { required: [] })),
-);
+const REASONED_CALL = { ...REASONED, content: null, tool_calls: CALLS };
 
-/** A marker is anything in angle or square brackets. */
-const MARKER = String.raw`(?:<[^>]*>|\[[^\]]*\])`;
-const SEGMENT = new RegExp(`${MARKER}|[<[][^]*|[^<[]+`, "g");
-const WHOLE_MARKER = new RegExp(`^${MARKER}$`);
 /** How much of a prompt is searched, so that a huge one costs no more than a real one. */
 const REACH = 2000;
 /** How much of the end of one prompt is looked for in the other. */
 const TAIL = 64;
-const THINK = { open: "<think>", close: "</think>" };
+export const THINK = { open: "<think>", close: "</think>" };
 
 export function reasoningMarkersOf(template: ChatTemplate, { calls }: Abilities): ReasoningMarkers | undefined {
-  const render = (messages: JsonObject[], more: JsonObject = {}, enable_thinking = true) =>
-    unlessRefused(() => template.render({ messages, ...more, chat_template_kwargs: { enable_thinking } }));
-
-  const [bare, reasoned] = [render([USER, ANSWER]), render([USER, REASONED])];
+  const [bare, reasoned] = [tried(template, [ANSWER]), tried(template, [REASONED])];
   const written = bare === undefined ? undefined : aroundThought(reasoned, true);
   let markers = written?.close ? written : undefined;
 
-  const [off, on] = [false, true].map((thinks) => render([USER], { add_generation_prompt: true }, thinks));
+  const [off, on] = [false, true].map((thinks) =>
+    tried(template, [], { add_generation_prompt: true, chat_template_kwargs: { enable_thinking: thinks } }),
+  );
   if (off !== undefined && on !== undefined) markers = fromSwitch(off, on, markers);
 
-  if (calls && render([USER, REASONED], { tools: TOOLS })?.includes(THOUGHT) === false) {
-    const besideCall = aroundThought(render([USER, REASONED_CALL], { tools: TOOLS }), false);
+  if (calls && tried(template, [REASONED], WITH_TOOLS)?.includes(THOUGHT) === false) {
+    const besideCall = aroundThought(tried(template, [REASONED_CALL], WITH_TOOLS), false);
     if (besideCall) markers = { open: besideCall.open || (markers?.open ?? ""), close: besideCall.close };
   }
   return knownByText(template.jinja.source, markers) ? THINK : markers;
@@ -62,8 +49,8 @@ function aroundThought(prompt: string | undefined, keepsSpace: boolean): Reasoni
   const at = prompt?.indexOf(THOUGHT) ?? -1;
   if (prompt === undefined || at === -1) return undefined;
   const after = prompt.slice(at + THOUGHT.length, at + REACH);
-  const [, space = "", close = ""] = new RegExp(String.raw`^(\s*)(${MARKER}\s*)`).exec(after) ?? [];
-  const [open] = new RegExp(String.raw`${MARKER}\s*$`).exec(prompt.slice(Math.max(0, at - REACH), at)) ?? [];
+  const [, space = "", close = ""] = new RegExp(String.raw`^(\s*)(${BRACKETED}\s*)`).exec(after) ?? [];
+  const [open] = new RegExp(String.raw`${BRACKETED}\s*$`).exec(prompt.slice(Math.max(0, at - REACH), at)) ?? [];
   return open && close ? { open, close: keepsSpace ? space + close : close } : { open: "", close };
 }
 
@@ -84,7 +71,6 @@ function fromSwitch(off: string, on: string, known: ReasoningMarkers | undefined
   return pair ? { open: open || (pair[0] ?? ""), close: close || (pair[1] ?? "") } : known;
 }
 
-const segmentsOf = (text: string): string[] => text.match(SEGMENT) ?? [];
 const wordsOf = (text: string): string[] => segmentsOf(text).filter((segment) => segment.trim() !== "");
 
 /** What `longer` has after the place where `shorter` ends. */
@@ -92,19 +78,4 @@ function textAfter(shorter: string, longer: string): string {
   const tail = shorter.slice(-TAIL);
   const at = longer.lastIndexOf(tail);
   return at === -1 ? "" : longer.slice(at + tail.length);
-}
-
-/** The middle of each text, between the start and the end that they share. A marker is never cut. */
-function differences(left: string, right: string): [string, string] {
-  const units = (text: string) => segmentsOf(text).flatMap((each) => (WHOLE_MARKER.test(each) ? [each] : [...each]));
-  const [a, b] = [units(left), units(right)];
-  const start = sharedLength(a, b);
-  const end = sharedLength(a.slice(start).reverse(), b.slice(start).reverse());
-  return [a.slice(start, a.length - end).join(""), b.slice(start, b.length - end).join("")];
-}
-
-export function sharedLength(left: ArrayLike<string>, right: ArrayLike<string>): number {
-  let length = 0;
-  while (length < left.length && left[length] === right[length]) length++;
-  return length;
 }

@@ -47,9 +47,9 @@ function named({ templates }: ModelFiles, name: string): TemplateCopy | undefine
   return templates.find((copy) => copy.role === "loaded" && copy.name === name);
 }
 
-function addedEnds({ specialTokens, declaresAddBos, addsEos }: ModelFiles): AddedEnds {
+function addedEnds({ specialTokens, addsBos, addsEos }: ModelFiles): AddedEnds {
   return {
-    first: declaresAddBos ? specialTokens["bos_token"] : undefined,
+    first: addsBos ? specialTokens["bos_token"] : undefined,
     last: addsEos ? specialTokens["eos_token"] : undefined,
   };
 }
@@ -66,9 +66,10 @@ function started({ text }: TemplateCopy, files: ModelFiles): Loaded {
     });
     if ("value" in result) continue;
     const { refusal } = result;
-    const message = `${NAME} does not start with this template, which fails on its trial of ${what}: ${refusal.message}`;
-    const range = refusal instanceof TemplateError ? refusal.range : { start: 0, end: 0 };
-    throw new TemplateError("syntax", message, loaded.template.jinja.source, range);
+    // What is past chatgate's own limits may well run there.
+    if (refusal instanceof TemplateError && ["limit", "unsupported"].includes(refusal.kind)) throw refusal;
+    const range = refusal instanceof TemplateError ? refusal.range : undefined;
+    loaded.template.stopsServer(`it fails on the server's trial of ${what}: ${refusal.message}`, range);
   }
   return loaded;
 }

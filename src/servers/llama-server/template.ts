@@ -3,9 +3,10 @@ import type { ChatRequest, RequestInput } from "../../chat/request.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import { normalizeNewlines } from "../../jinja/position.ts";
 import type { Trace } from "../../jinja/trace.ts";
-import { checkTokens } from "./jinja/syntax.ts";
+import { firstUnparsable } from "./jinja/syntax.ts";
 import { llamaVariant } from "./jinja/variant.ts";
-import { reported } from "../../jinja/errors.ts";
+import { TemplateError } from "../../jinja/errors.ts";
+import type { Range } from "../../jinja/syntax/ast.ts";
 
 /** A template in llama.cpp's Jinja, with the variables that llama-server leaves undefined left so. */
 export class LlamaTemplate extends ChatTemplate {
@@ -15,11 +16,8 @@ export class LlamaTemplate extends ChatTemplate {
   constructor(text: string, specialTokens: Readonly<Record<string, string>>) {
     const source = normalizeNewlines(text);
     super(source, { variant: llamaVariant(source) });
-    try {
-      checkTokens(source);
-    } catch (error) {
-      throw reported(error, source);
-    }
+    const unparsable = firstUnparsable(source, this.jinja.body);
+    if (unparsable) this.stopsServer(`llama.cpp's Jinja cannot parse ${unparsable.what}`, unparsable.at);
     this.#tokens = { bos_token: specialTokens["bos_token"] ?? "", eos_token: specialTokens["eos_token"] ?? "" };
   }
 
@@ -29,6 +27,16 @@ export class LlamaTemplate extends ChatTemplate {
 
   override trace(request: RequestInput, options?: TraceOptions): Trace {
     return this.jinja.trace(this.#variables(request as ChatRequest), options);
+  }
+
+  /** The server exits as it starts, which is as final as a syntax error. */
+  stopsServer(reason: string, at: Range = { start: 0, end: 0 }): never {
+    throw new TemplateError(
+      "syntax",
+      `llama-server does not start with this template: ${reason}`,
+      this.jinja.source,
+      at,
+    );
   }
 
   #variables({ messages, tools, add_generation_prompt, chat_template_kwargs }: ChatRequest): JsonObject {

@@ -16,9 +16,9 @@ export const bosDoubled = defineRule<ContractSearch>({
   faulty: { ...BOS, template: chatml({ start: "{{ bos_token }}<|endoftext|>" }) },
   sound: { ...BOS, template: chatml({ start: "{{ bos_token }}" }) },
   async inPrompt(rendering, { prober }) {
-    const { text: bos } = await bosOf(prober.renderer.model);
+    const { text: bos, added } = await bosOf(prober.renderer.model);
     if (bos === undefined) return [];
-    const [first, second] = rendering.ownOffsets(bos);
+    const [first, second] = [...(added ? [-bos.length] : []), ...rendering.ownOffsets(bos)];
     if (first === undefined || second === undefined || rendering.text.slice(first + bos.length, second).trim() !== "")
       return [];
     return [

@@ -17,10 +17,10 @@ export const bosMissing = defineRule<ContractSearch>({
   sound: { ...BOS, template: chatml({ start: "{{ bos_token }}" }) },
   async inPrompt(rendering, { prober, skip }) {
     const { model } = prober.renderer;
-    const { text: bos, required } = await bosOf(model);
+    const { text: bos, required, added } = await bosOf(model);
     if (!model.tokenizer && model.files.declaresAddBos === undefined)
       skip("a missing BOS is not checked without a tokenizer");
-    if (!required || bos === undefined || rendering.text.startsWith(bos)) return [];
+    if (!required || added || bos === undefined || rendering.text.startsWith(bos)) return [];
     const message = `the tokenizer starts every text with the BOS token ${quote(bos)}, but the prompt starts with ${quote(rendering.text, 30)}`;
     // llama.cpp adds it itself; other servers that read the GGUF may not.
     const severity = model.files.kind === "gguf" ? "medium" : "high";

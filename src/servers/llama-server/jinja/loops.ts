@@ -2,6 +2,7 @@
 import type { Body, Expression, For, If, Node, Statement } from "../../../jinja/syntax/ast.ts";
 import { children } from "../../../jinja/syntax/walk.ts";
 import type { Native } from "../../../jinja/values/functions.ts";
+import { lengthOf } from "../../../jinja/values/sequences.ts";
 import type { Value } from "../../../jinja/values/value.ts";
 import { or, pairsOf } from "./collections.ts";
 import { nameAt, printing, setting, type Calls } from "./nodes.ts";
@@ -9,14 +10,21 @@ import { noteUse } from "./uses.ts";
 import { asDict, asList, cannot, described, kindOf, printed } from "./values.ts";
 
 export function rewriteLoop(node: For, calls: Calls): Statement {
+  const isNested = children(node.target).some(({ type }) => type === "TupleTarget");
   const items: Native = (value) => {
     noteUse(value, "list");
+    if (isNested) cannot("unpack a nested tuple");
     const kind = kindOf(value);
     if (kind === "undefined") return [];
     if (kind === "dict") return node.target.type === "TupleTarget" ? pairsOf(value) : [...asDict(value).keys];
     return kind === "list" ? [...asList(value)] : cannot(`loop over ${described(value)}`);
   };
   const body = node.body.flatMap((statement) => withHeldText(statement, calls));
+  if (node.filter) {
+    // It filters all the items before the first pass, and asking for the length has the same effect.
+    const length = calls.apply(node, lengthOf, nameAt(node, "loop"));
+    body.unshift(setting(node, calls.uniqueName(), length));
+  }
   return withLastingVariables({ ...node, iterable: calls.apply(node.iterable, items, node.iterable), body }, calls);
 }
 

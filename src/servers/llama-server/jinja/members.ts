@@ -2,7 +2,7 @@
 import { Float } from "../../../jinja/json.ts";
 import { getAttribute, getSlice } from "../../../jinja/runtime/lookup.ts";
 import { plain, scan } from "../../../jinja/text/str.ts";
-import { methodOf, table, type Native, type Natives } from "../../../jinja/values/functions.ts";
+import { Method, table, type Native, type Natives } from "../../../jinja/values/functions.ts";
 import { bare, isTruthy, NO_KEYWORDS, Undefined, type Value } from "../../../jinja/values/value.ts";
 import { DICT_FUNCTIONS, LIST_FUNCTIONS, or, toJson } from "./collections.ts";
 import { byteLength, sliceBytes, stepBytes, STRING_FUNCTIONS } from "./strings.ts";
@@ -15,9 +15,9 @@ const all = (names: string, native: Native) => Object.fromEntries(words(names).m
 
 /** It replaces none too. */
 const withDefault: Native = (self, [fallback, whenFalsy = false], keywords) => {
-  if (fallback === undefined) return cannot('apply "default" without a value');
+  if (fallback === undefined && keywords.size === 0) cannot('apply "default" without a value');
   const missing = isTruthy(keywords.get("boolean") ?? whenFalsy) ? !isTruthy(self) : isNothing(kindOf(self));
-  return missing ? fallback : self;
+  return missing ? or(fallback, UNDEFINED) : self;
 };
 
 const COMMON = { default: withDefault, tojson: toJson };
@@ -53,6 +53,7 @@ const FUNCTIONS: Record<Exclude<Kind, "function">, Natives> = {
   }),
 };
 
+const A_METHOD = 'a method, which is what it finds where a dict lacks a key such as "items"';
 const LOOP_ATTRIBUTES = new Set(words("index index0 revindex revindex0 first last length previtem nextitem"));
 /** Written with no arguments, these first turn any value into text. */
 const TEXT_FILTERS = new Set(words("capitalize lower replace strip title upper wordcount"));
@@ -61,7 +62,7 @@ function functionsOf(owner: Value, name: string): Natives {
   noteUse(owner, name === "selectattr" ? "list" : "read");
   const kind = kindOf(owner);
   if (kind !== "function") return FUNCTIONS[kind];
-  return cannot(`read "${name}" of a method, which it finds where a dict lacks a key such as "items"`);
+  return cannot(`read "${name}" of ${A_METHOD}`);
 }
 
 export function filterNamed(written: string): Native {
@@ -75,7 +76,15 @@ export function filterNamed(written: string): Native {
 }
 
 function methodNamed(owner: Value, name: string): Value | undefined {
-  return methodOf(functionsOf(owner, name), owner, name);
+  const native = functionsOf(owner, name).get(name);
+  return native && new BoundMethod(native, owner);
+}
+
+class BoundMethod extends Method<Value> {
+  /** Asked for in a condition, such as `if schema['items']`. */
+  override size(): never {
+    return cannot(`test ${A_METHOD}`);
+  }
 }
 
 export function attribute(owner: Value, name: string): Value {

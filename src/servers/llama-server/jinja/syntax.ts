@@ -1,10 +1,13 @@
 // What Python's Jinja parses and llama.cpp's does not. The server cannot start with any of it, even in dead code.
-import { fail } from "../../../jinja/errors.ts";
-import type { Node, Range } from "../../../jinja/syntax/ast.ts";
+import { walk } from "../../../jinja/syntax/walk.ts";
+import type { Body, Node, Range } from "../../../jinja/syntax/ast.ts";
 import { tokenize, type Token } from "../../../jinja/syntax/lexer.ts";
 
-function unparsable(what: string, at: Range): never {
-  return fail("syntax", `llama-server does not start with this template: its Jinja cannot parse ${what}`, at);
+const KEYWORDS = new Set(["if", "elif", "else", "and", "or", "not", "in"]);
+
+export interface Unparsable {
+  readonly what: string;
+  readonly at: Range;
 }
 
 function problemWith({ type, text, start, end }: Token, source: string): string | undefined {
@@ -27,21 +30,34 @@ function problemWith({ type, text, start, end }: Token, source: string): string 
   }
 }
 
-export function checkTokens(source: string): void {
-  let end = 0;
-  for (const token of tokenize(source)) {
-    // A raw block's tags lie between tokens, where only comments and whitespace are otherwise.
-    const skipped = source.slice(end, token.start).replaceAll(/\{#[^]*?(?:#\}|$)/g, "");
-    if (skipped.includes("{%")) unparsable('the "raw" tag', { start: end, end: token.start });
-    const problem = problemWith(token, source);
-    if (problem) unparsable(problem, token);
-    end = token.end;
-  }
+/** Spellings that leave no mark in the syntax tree. */
+function problemBetween(token: Token, next: Token | undefined): string | undefined {
+  if (token.type === "name" && KEYWORDS.has(token.text) && next?.text === "-") return `a "-" after "${token.text}"`;
+  if (token.type === "delimiter" && token.text === "{%" && next?.text === "print") return 'the "print" tag';
+  return token.type === "operator" && token.text === ":" && next?.text === "%}" ? 'a ":" before "%}"' : undefined;
 }
 
-export function checkNode(node: Node, source: string): void {
-  const problem = problemIn(node, source);
-  if (problem) unparsable(problem, node);
+export function firstUnparsable(source: string, body: Body): Unparsable | undefined {
+  let found = amongTokens(source);
+  walk(body, (at) => {
+    const what = problemIn(at, source);
+    if (what) found ??= { what, at };
+  });
+  return found;
+}
+
+function amongTokens(source: string): Unparsable | undefined {
+  const tokens = tokenize(source);
+  let end = 0;
+  for (const [index, token] of tokens.entries()) {
+    // A raw block's tags lie between tokens, where only comments and whitespace are otherwise.
+    const skipped = source.slice(end, token.start).replaceAll(/\{#[^]*?(?:#\}|$)/g, "");
+    if (skipped.includes("{%")) return { what: 'the "raw" tag', at: { start: end, end: token.start } };
+    const problem = problemWith(token, source) ?? problemBetween(token, tokens[index + 1]);
+    if (problem) return { what: problem, at: token };
+    end = token.end;
+  }
+  return undefined;
 }
 
 function problemIn(node: Node, source: string): string | false {
@@ -52,7 +68,29 @@ function problemIn(node: Node, source: string): string | false {
     case "Load":
       return `the "${node.tag}" tag`;
     case "For":
+      if (
+        node.iterable.type === "Tuple" &&
+        !source.slice(node.target.end, node.iterable.items[0]?.start).includes("(")
+      ) {
+        return "a loop over a tuple without brackets";
+      }
       return node.recursive && "a recursive loop";
+    case "Test": {
+      const [argument] = node.args.positional;
+      return (
+        !!argument &&
+        !source.slice(node.nameRange.end, argument.start).includes("(") &&
+        "a test's argument without brackets"
+      );
+    }
+    case "Filter":
+      return (
+        node.operand.type === "Test" &&
+        !source.slice(node.operand.end, node.nameRange.start).includes(")") &&
+        "a filter after a test"
+      );
+    case "FilterBlock":
+      return node.filter.type === "Filter" && node.filter.operand.type !== "BlockText" && "a block with two filters";
     case "Unary":
       return !/^[-+]\d/.test(source.slice(node.start, node.start + 2)) && "a sign before anything but a number";
     case "Tuple":

@@ -2,35 +2,37 @@
 import { Macro } from "../../../jinja/runtime/macro.ts";
 import { globalNamed } from "../../../jinja/runtime/globals.ts";
 import type { Expression, Node, Range } from "../../../jinja/syntax/ast.ts";
-import { call, type Native } from "../../../jinja/values/functions.ts";
+import { call, Method, type Native } from "../../../jinja/values/functions.ts";
 import { listOf } from "../../../jinja/values/sequences.ts";
-import { NO_KEYWORDS, textOf, type Value } from "../../../jinja/values/value.ts";
+import { NO_KEYWORDS, textOf, Undefined, type Value } from "../../../jinja/values/value.ts";
 import type { Variant } from "../../../jinja/variant.ts";
-import { or } from "./collections.ts";
+import { or, toJson } from "./collections.ts";
 import { rewriteLoop } from "./loops.ts";
 import { attribute, filterNamed, item, sliceOf } from "./members.ts";
 import { Calls, nameAt, noneAt, printing, setting } from "./nodes.ts";
 import { operate, type Operator } from "./operators.ts";
-import { checkNode } from "./syntax.ts";
 import { testNamed } from "./tests.ts";
-import { asDict, cannot, printed, UNDEFINED } from "./values.ts";
+import { asDict, asList, cannot, printed, UNDEFINED } from "./values.ts";
 
-const MISSING_GLOBALS = new Set(["dict", "cycler", "joiner", "lipsum"]);
+const OTHER_GLOBALS = new Map<string, Value>([
+  ...["dict", "cycler", "joiner", "lipsum"].map((name) => [name, UNDEFINED] as const),
+  ["tojson", new Method((_, [value = UNDEFINED, ...args], keywords) => toJson(value, args, keywords), null)],
+]);
+/** The parts of each rewritten `Concat`. */
+const CONCATENATED = new WeakMap<Expression, readonly Expression[]>();
+
+const globalOf = (name: string) => globalNamed(name, { now: undefined, caller: undefined });
 
 /** For one template. `source` has LF newlines. */
 export function llamaVariant(source: string): Variant {
   const calls = new Calls();
-  return {
-    rewrite(node) {
-      checkNode(node, source);
-      return rewritten(node, calls, source);
-    },
-    filters: calls.filters,
-  };
+  return { rewrite: (node) => rewritten(node, calls, source), filters: calls.filters };
 }
 
 /** Only as many parameters are bound as there are arguments, so a named argument past those is ignored. */
 const calling: Native = (callee, args, keywords) => {
+  if (callee === globalOf("namespace") && args.length > 0) cannot('give "namespace" a dict');
+  if (callee instanceof Undefined) cannot("call this: it has no such method or function");
   if (!(callee instanceof Macro)) return call(callee, args, keywords);
   const names = listOf(callee.attribute("arguments") ?? []).slice(0, args.length + keywords.size);
   const bound = names.map((name, index) => or(keywords.get(textOf(name) ?? ""), or(args[index], UNDEFINED)));
@@ -45,9 +47,10 @@ function rewritten(node: Node, calls: Calls, source: string): Node {
 
   switch (node.type) {
     case "Name": {
-      if (!MISSING_GLOBALS.has(node.name)) return node;
-      const global = globalNamed(node.name, { now: undefined, caller: undefined });
-      return calls.apply(node, (value) => (value === global ? UNDEFINED : value), node);
+      const theirs = OTHER_GLOBALS.get(node.name);
+      if (!theirs) return node;
+      const isGlobal = (value: Value): boolean => value instanceof Undefined || value === globalOf(node.name);
+      return calls.apply(node, (value) => (isGlobal(value) ? theirs : value), node);
     }
     case "Attribute":
       return calls.apply(node, (owner) => attribute(owner, node.name), node.object);
@@ -74,21 +77,34 @@ function rewritten(node: Node, calls: Calls, source: string): Node {
       return calls.apply(node, filterNamed(node.name), node.operand, node.args);
     case "Test":
       return calls.apply(node, (...given) => testNamed(node.name)(...given), node.operand, node.args);
-    case "Binary":
-      return binary(node.operator, node.left, node.right);
-    case "Concat":
-      return node.parts.reduce((left, right) => binary("~", left, right));
+    case "Binary": {
+      // "~" binds no tighter than "+" and "-".
+      const isBracketed = source.slice(node.left.end, node.right.start).includes("(");
+      const [first = node.right, ...rest] = (isBracketed ? undefined : CONCATENATED.get(node.right)) ?? [];
+      return rest.reduce((left, right) => binary("~", left, right), binary(node.operator, node.left, first));
+    }
+    case "Concat": {
+      const joined = node.parts.reduce((left, right) => binary("~", left, right));
+      CONCATENATED.set(joined, node.parts);
+      return joined;
+    }
     case "Compare":
       return node.rest.reduce((left, { operator, operand }) => binary(operator, left, operand), node.first);
     case "Output":
       return { ...node, value: calls.apply(node.value, printed, node.value) };
     case "Assign": {
       const { target, value } = node;
-      if (target.type !== "NamespaceTarget") return node;
+      if (target.type === "TupleTarget") return { ...node, value: calls.apply(value, asList, value) };
+      if (target.type === "NameTarget") return node;
       // Any dict can be changed, a message too.
       const assign: Native = (owner, [given]) => (asDict(owner).set(target.attribute, given as Value), null);
       return setting(node, calls.uniqueName(), calls.apply(target, assign, nameAt(target, target.name), [value]));
     }
+    case "AssignBlock":
+      return node.filter ? printing(node, failing(node, "filter a set block")) : node;
+    case "Text":
+      // Its trimming before a tag takes in the template's first character, whatever that is.
+      return node.start === 0 && /^[\0-\x7f][ \t]*\{[%#]/.test(source) ? { ...node, text: "" } : node;
     case "For":
       return rewriteLoop(node, calls);
     case "Macro": {
