@@ -1,9 +1,9 @@
-import * as z from "zod";
 import { ChatgateError } from "../chat/errors.ts";
 import { isJsonObject } from "../jinja/json.ts";
 import { readText, shownPath, within } from "./files.ts";
 import { hash, hashes, refuseNewerFormat, validate } from "./validate.ts";
 import { parseYaml, yamlValue } from "./yaml.ts";
+import * as z from "zod";
 
 export const MANIFEST_VERSION = 1;
 
@@ -14,6 +14,8 @@ const values = z.record(z.string(), z.unknown());
 /** Strict, since a misspelt key would be a part of the release that nothing verifies. */
 const manifestSchema = z.strictObject({
   version: z.literal(MANIFEST_VERSION),
+  /** Says which files `files` would list. Absent for the first. */
+  edition: z.int().positive().optional(),
   name: z.string(),
   repository: z.string().optional(),
   revision: z.string().optional(),

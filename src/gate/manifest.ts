@@ -4,7 +4,8 @@ import type { Lock } from "../fleet/lock/lock.ts";
 import { MANIFEST_VERSION, type Manifest } from "../fleet/manifest.ts";
 import { companionHashes } from "../model/companions.ts";
 import type { ModelFiles, TemplateCopy } from "../model/model.ts";
-import { HUB_PREFIX, openModel, SUPPLIED_PREFIX } from "../model/open.ts";
+import { HUB_PREFIX, openModel } from "../model/open.ts";
+import { pinnedIn, SUPPLIED_PREFIX } from "../model/pinned-files.ts";
 import { vocabularyHashes } from "../model/vocabulary-hashes.ts";
 import { weightFiles, weightHashes } from "../model/weights.ts";
 import { addsBos } from "./added-bos.ts";
@@ -25,7 +26,10 @@ export async function manifest(name: string, options: ManifestOptions = {}): Pro
   const record = `\`chatgate record ${name} --reason TEXT\``;
   if (!member.stored)
     throw new ChatgateError(`${name} has no lock, so there is no release to describe. Run ${record}.`);
-  const drift = pinDrift(config, member, member.stored).map(({ message }) => `  ${message}`);
+  const { lock } = member.stored;
+  const drift = pinDrift(config, member, member.stored)
+    .filter(({ since = 1 }) => since <= lock.edition)
+    .map(({ message }) => `  ${message}`);
   if (drift.length > 0) {
     const remedy = `Restore the files, or accept the change with ${record}.`;
     throw new ChatgateError(
@@ -34,22 +38,22 @@ export async function manifest(name: string, options: ManifestOptions = {}): Pro
   }
 
   const { files } = member.subject.model;
-  const { lock } = member.stored;
   const weights = unlessEmpty(await weightsOf(files, lock.hub, options));
   // A vendored folder has neither the weights nor the files that go with them.
   const isWhole = weights !== undefined && weightFiles(files).length > 0;
   return {
     version: MANIFEST_VERSION,
+    edition: lock.edition > 1 ? lock.edition : undefined,
     name,
     repository: lock.hub?.repository,
     revision: lock.hub?.commit,
-    ...contentsOf(files),
+    ...contentsOf(files, lock.edition),
     vocabulary: vocabularyHashes(files),
     special_tokens: files.placeholderTokens ? {} : files.specialTokens,
     add_bos_token: await addsBos(member.subject.model),
     add_eos_token: files.addsEos,
     weights,
-    companions: isWhole ? await companionHashes(files) : undefined,
+    companions: isWhole ? await companionHashes(files, lock.edition) : undefined,
     renderer: lock.renderer,
     runtime: settings.runtime,
     generation: settings.generation,
@@ -61,11 +65,11 @@ export async function manifest(name: string, options: ManifestOptions = {}): Pro
 type Contents = Pick<Manifest, "format" | "templates" | "template_override" | "template_copies" | "files">;
 
 /** @internal */
-export function contentsOf({ kind, templates, fileHashes }: ModelFiles): Contents {
+export function contentsOf({ kind, templates, fileHashes }: ModelFiles, edition = 1): Contents {
   const format = kind === "gguf" ? "gguf" : "files";
   // A bare template and its tokenizer folder are deployed as that folder is with an override.
   const bare = kind === "template";
-  const named = Object.entries(fileHashes).map(
+  const named = Object.entries(pinnedIn(edition, fileHashes)).map(
     ([name, hash]) => [bare ? name.slice(SUPPLIED_PREFIX.length) : name, hash] as const,
   );
   const files = Object.fromEntries(named);

@@ -18,6 +18,7 @@ import { downloadProgress, type FleetOptions, type Progress } from "./options.ts
 import { behind, chosenServer, type ServerOptions } from "../servers/serve.ts";
 import { deployedCase } from "../probe/served.ts";
 import { withServerDefault } from "../servers/client.ts";
+import { EDITION } from "../edition.ts";
 import { join } from "node:path";
 
 export interface Fleet {
@@ -51,11 +52,11 @@ export function withServer(settings: ModelSettings, options: ServerOptions): Mod
 export async function openMember(
   fleet: Fleet,
   settings: ModelSettings,
-  { update }: { update?: boolean | undefined } = {},
+  { update, recording }: { update?: boolean | undefined; recording?: boolean } = {},
 ): Promise<Member> {
   const { config } = fleet;
   const stored = readLock(config.folder, settings.name);
-  const loading = { cache: true, progress: downloadProgress(fleet.progress) };
+  const loading = { cache: true, progress: downloadProgress(fleet.progress), ...(recording && { edition: EDITION }) };
   const model = await openConfigured(config, settings, update ? undefined : stored?.lock, loading);
   const sessions = settings.sessions.map(async (file) => ({
     file,
@@ -89,8 +90,8 @@ export async function openConfigured(
     const access = { available: false, absent: true, reason: "the model has no tokenizer" } as const;
     return new LoadedModel({ ...bareFiles("", { file, specialTokens: {} }), templates: [], tokenizer: access });
   }
-  const revision = lock?.hub?.source === source ? lock.hub.commit : undefined;
-  const model = await openModel(source, { ...options, directory, template, tokenizer, revision });
+  const locked = lock?.hub?.source === source ? { revision: lock.hub.commit, edition: lock.edition } : {};
+  const model = await openModel(source, { ...locked, ...options, directory, template, tokenizer });
   // The user's own renderer leaves a server nothing to do.
   return settings.renderer && model.files.templates.length === 0 ? model : behind(model, settings.server);
 }

@@ -1,6 +1,6 @@
-import { resolve } from "node:path";
 import type { ModelFiles } from "./model.ts";
 import { templateCopy } from "./template-copy.ts";
+import { resolve } from "node:path";
 
 interface BareOptions {
   readonly specialTokens?: Readonly<Record<string, string>> | undefined;
@@ -12,6 +12,7 @@ export function bareFiles(text: string, { specialTokens, file = "template.jinja"
   return {
     kind: "template",
     path,
+    folders: [],
     templates: [templateCopy({ label: "default", name: "default", role: "loaded", file: path, embedded: false, text })],
     specialTokens: specialTokens ?? { bos_token: "<s>", eos_token: "</s>" },
     placeholderTokens: specialTokens === undefined,

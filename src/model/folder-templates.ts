@@ -1,6 +1,7 @@
 import { ChatgateError } from "../chat/errors.ts";
 import { isJsonArray, isJsonObject, type Json } from "../jinja/json.ts";
-import { NAMED_TEMPLATES, type ModelFolder } from "./model-folder.ts";
+import { NAMED_TEMPLATES, TEMPLATE_FILE } from "./pinned-files.ts";
+import type { ModelFolder } from "./model-folder.ts";
 import type { TemplateCopy } from "./model.ts";
 import { labelled, templateCopy } from "./template-copy.ts";
 import { readsTokensMap, TOKENIZER_CONFIG, TOKENS_MAP } from "./tokenizer/settings.ts";
@@ -35,7 +36,9 @@ export function folderTemplates(folder: ModelFolder): TemplateCopy[] {
 function templateFiles(folder: ModelFolder): Stored[] {
   // To transformers, `file.jinja` is another spelling of the default template.
   const defaults = ["chat_template.jinja", `${NAMED_TEMPLATES}/file.jinja`].filter((file) => folder.has(file));
-  const named = folder.names.filter((file) => file.endsWith(".jinja") && !defaults.includes(file));
+  const named = folder.names.filter(
+    (file) => file.startsWith(`${NAMED_TEMPLATES}/`) && TEMPLATE_FILE.test(file) && !defaults.includes(file),
+  );
   return [...defaults, ...named].map((file) => ({
     file,
     name: defaults.includes(file) ? "default" : file.slice(`${NAMED_TEMPLATES}/`.length, -".jinja".length),

@@ -24,6 +24,7 @@ export function readFolder(folder: ModelFolder, options: TokenizerOptions): Mode
   return {
     kind: "folder",
     path: folder.path,
+    folders: [{ prefix: "", path: folder.path, repository: folder.repository }],
     templates: folderTemplates(folder),
     specialTokens,
     placeholderTokens: false,

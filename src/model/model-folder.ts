@@ -2,23 +2,8 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { JsonObject } from "../jinja/json.ts";
 import { perContent, shared } from "./content.ts";
+import { pinnedNames, TEMPLATE_FILE } from "./pinned-files.ts";
 import { contentHash, jsonObjectOf, readBytes, textOf, unreadable } from "./read.ts";
-
-export const NAMED_TEMPLATES = "additional_chat_templates";
-
-const TEMPLATE_FILE = new RegExp(String.raw`^(chat_template\.(jinja|json)|${NAMED_TEMPLATES}/[^/\\]*\.jinja)$`);
-const SETTINGS_FILE = /^((|generation_|processor_|tokenizer_)config|special_tokens_map|added_tokens)\.json$/;
-const VOCABULARY_FILE = /^(tokenizer(\.[\w.]+)?\.json|vocab\.(json|txt)|merges\.txt)$/;
-/** SentencePiece, tiktoken and Tekken files. */
-export const FOREIGN_VOCABULARY = /^([^/\\]+\.(model(\.v\w+)?|tiktoken)|tekken\.json)$/;
-const TOKENIZER_CODE = /^[^/\\]*tokeniz[^/\\]*\.py$/;
-
-/** Whether a file, named from the model's root with `/`, can affect prompts, ids or stopping. */
-export function isModelFile(name: string): boolean {
-  return [TEMPLATE_FILE, SETTINGS_FILE, VOCABULARY_FILE, FOREIGN_VOCABULARY, TOKENIZER_CODE].some((kind) =>
-    kind.test(name),
-  );
-}
 
 export function listFolder(path: string): string[] {
   try {
@@ -28,10 +13,25 @@ export function listFolder(path: string): string[] {
   }
 }
 
+export function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+/** A link may lead back to a folder above it. */
+const DEEPEST_FOLDER = 4;
+
 export function modelFileNames(path: string): string[] {
-  const named = join(path, NAMED_TEMPLATES);
-  const nested = statSync(named, { throwIfNoEntry: false })?.isDirectory() ? listFolder(named) : [];
-  return [...listFolder(path), ...nested.map((name) => `${NAMED_TEMPLATES}/${name}`)].filter(isModelFile);
+  const namesIn = (folder: string, enters: (folder: string) => boolean): string[] => {
+    const names = listFolder(join(path, folder)).map((name) => folder + name);
+    const entered = names.filter(
+      (name) => name.split("/").length <= DEEPEST_FOLDER && enters(`${name}/`) && isFolder(join(path, name)),
+    );
+    return [
+      ...names.filter((name) => !entered.includes(name)),
+      ...entered.flatMap((name) => namesIn(`${name}/`, enters)),
+    ];
+  };
+  return pinnedNames({ names: (enters) => namesIn("", enters), read: (name) => readBytes(join(path, name)) });
 }
 
 const hashOf = perContent(contentHash);

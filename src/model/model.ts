@@ -53,12 +53,23 @@ export type TokenizerAccess =
   /** `absent`: the source has none by nature (a bare template), or is a GGUF. Otherwise we cannot reproduce it. */
   | { readonly available: false; readonly absent: boolean; readonly reason: string };
 
+export interface SourceFolder {
+  /** Starts its files' names in `fileHashes`. */
+  readonly prefix: string;
+  readonly path: string;
+  readonly repository?: string | undefined;
+  /** `path` is a tokenizer config that stands alone. */
+  readonly bare?: boolean;
+}
+
 /** Everything read from a source. */
 export interface ModelFiles {
   readonly kind: "folder" | "template" | "tokenizer-config" | "gguf" | "hub";
   /** Absolute path of the folder or file that was read; for the Hub, its snapshot. */
   readonly path: string;
-  readonly hub?: { readonly repository: string; readonly commit: string };
+  readonly hub?: { readonly repository: string; readonly commit: string; readonly file?: string };
+  /** Where its configs and tokenizer files are. A GGUF or a bare template has no folder of its own. */
+  readonly folders: readonly SourceFolder[];
   /** May be empty. */
   readonly templates: readonly TemplateCopy[];
   readonly specialTokens: Readonly<Record<string, string>>;

@@ -9,12 +9,12 @@ import { textOf, unreadable } from "./read.ts";
 import { OVERRIDE_LABEL, templateCopy } from "./template-copy.ts";
 import type { TokenizerOptions } from "./tokenizer/lazy-tokenizer.ts";
 import { TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
+import { bareConfigFolder } from "./folders.ts";
+import { SUPPLIED_PREFIX } from "./pinned-files.ts";
 import { statSync, type Stats } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 
 export const HUB_PREFIX = "hf:";
-/** Starts the name of a file that comes from the tokenizer folder, not from the source. */
-export const SUPPLIED_PREFIX = "tokenizer:";
 
 export interface SourceOptions {
   /** What relative paths are relative to. The default is the working directory. */
@@ -33,15 +33,20 @@ export async function openModel(source: string, options: OpenOptions = {}): Prom
   const locate = (path: string): string => resolve(options.directory ?? "", path);
   const vocabulary = options.tokenizer === undefined ? undefined : tokenizerFolder(locate(options.tokenizer));
   const own = source.startsWith(HUB_PREFIX)
-    ? await readHub(source.slice(HUB_PREFIX.length), options)
+    ? await readHub(source.slice(HUB_PREFIX.length), vocabulary, options)
     : await readPath(locate(source), vocabulary, options);
   const files = vocabulary ? withTokenizer(own, readFolder(vocabulary, options)) : own;
   return new LoadedModel(options.template === undefined ? files : withOverride(files, locate(options.template)));
 }
 
-async function readHub(reference: string, options: OpenOptions): Promise<ModelFiles> {
+async function readHub(
+  reference: string,
+  vocabulary: ModelFolder | undefined,
+  options: OpenOptions,
+): Promise<ModelFiles> {
   const { fetchSnapshot } = await import("./hub/snapshot.ts");
   const { path, ...hub } = await fetchSnapshot(reference, options);
+  if (hub.file !== undefined) return { ...(await readPath(path, vocabulary, options)), hub };
   return { ...readFolder(new ModelFolder(path, hub), options), kind: "hub", hub };
 }
 
@@ -52,9 +57,10 @@ async function readPath(path: string, vocabulary: ModelFolder | undefined, optio
     throw new ChatgateError(`${path} holds no template. Name its folder instead.`);
   if (!/\.json$/i.test(path)) return bareFiles(textOf(path), { file: path });
   return {
-    ...readFolder(new ModelFolder(dirname(path), { only: { name: TOKENIZER_CONFIG, file: path } }), options),
+    ...readFolder(bareConfigFolder(path), options),
     kind: "tokenizer-config",
     path,
+    folders: [{ prefix: "", path, bare: true }],
     tokenizer: { available: false, absent: true, reason: `a bare ${TOKENIZER_CONFIG} has no vocabulary` },
   };
 }
@@ -78,6 +84,7 @@ function withTokenizer(own: ModelFiles, supplier: ModelFiles): ModelFiles {
   const hashes = Object.entries(supplier.fileHashes).map(([name, hash]) => [SUPPLIED_PREFIX + name, hash] as const);
   return {
     ...(own.placeholderTokens ? { ...supplier, kind: own.kind, path: own.path, templates: own.templates } : own),
+    folders: [...own.folders, ...supplier.folders.map((folder) => ({ ...folder, prefix: SUPPLIED_PREFIX }))],
     tokenizer: supplier.tokenizer,
     fileHashes: { ...own.fileHashes, ...Object.fromEntries(hashes) },
     oddities: [...own.oddities, ...supplier.oddities],

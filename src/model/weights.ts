@@ -3,13 +3,12 @@ import { createReadStream, existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { ChatgateError } from "../chat/errors.ts";
 import { shardsOf } from "./gguf/shards.ts";
-import { RepositoryCache } from "./hub/repository-cache.ts";
+import { RepositoryCache, statedSha256 } from "./hub/repository-cache.ts";
 import type { DownloadOptions } from "./hub/snapshot.ts";
 import { listFolder } from "./model-folder.ts";
 import type { ModelFiles } from "./model.ts";
+import { WEIGHTS } from "./pinned-files.ts";
 import { pointedHash, readStart, refusePointer, unreadable } from "./read.ts";
-
-export const WEIGHTS = /^([^/]+\.(safetensors|gguf|pth?|onnx)|[^/]*model[^/]*\.bin)$/;
 
 /**
  * The SHA-256 of each weight file, by name. Without `compute`, only those that are stated: by the Hub, or by a
@@ -25,10 +24,12 @@ export async function weightHashes(
       throw new ChatgateError(
         `the offline cache has no hashes for ${files.hub.repository}. Run once with the network.`,
       );
-    const weights = Object.entries(listing ?? {}).filter(([name]) => WEIGHTS.test(name));
-    return Object.fromEntries(
-      weights.flatMap(([name, { lfs_sha256: hash = "" }]) => (/^[0-9a-f]{64}$/.test(hash) ? [[name, hash]] : [])),
-    );
+    const shards = files.hub.file === undefined ? undefined : shardsOf(files.hub.file);
+    const stated = Object.entries(listing ?? {}).flatMap(([name, file]) => {
+      const hash = (shards?.includes(name) ?? WEIGHTS.test(name)) ? statedSha256(file) : undefined;
+      return hash === undefined ? [] : [[basename(name), hash] as const];
+    });
+    return Object.fromEntries(stated);
   }
   const hashes: Record<string, string> = {};
   for (const path of weightFiles(files)) {
@@ -38,7 +39,8 @@ export async function weightHashes(
   return hashes;
 }
 
-export function weightFiles({ kind, path }: ModelFiles): string[] {
+export function weightFiles({ kind, path, hub }: ModelFiles): string[] {
+  if (hub) return [];
   if (kind === "gguf") return shardsOf(path).filter((shard) => existsSync(shard));
   return kind === "folder" ? listFolder(path).flatMap((name) => (WEIGHTS.test(name) ? join(path, name) : [])) : [];
 }

@@ -174,9 +174,9 @@ describe("the files that go with the weights", () => {
     expect(await verify(release, same)).toMatchObject({ ok: true, unchecked: [] });
     const other = tinyFolder({ ...WEIGHTS, "modeling_x.py": "a = 2\n", "preprocessor_config.json": "{}" });
     expect(await differences(release, other)).toEqual([
+      "preprocessor_config.json",
       "model.safetensors.index.json",
       "modeling_x.py",
-      "preprocessor_config.json",
     ]);
   });
 

@@ -10,6 +10,7 @@ import { templateChanged } from "./rules/template-changed.ts";
 import { fileUnpinned } from "./rules/file-unpinned.ts";
 import { fileRemoved } from "./rules/file-removed.ts";
 import { fileChanged } from "./rules/file-changed.ts";
+import type { Edition } from "../../edition.ts";
 
 export interface PinnedTemplate {
   readonly label: string;
@@ -61,15 +62,26 @@ function changedTemplate(old: PinnedTemplate, { label, pin, file, text }: Templa
   return { ...finding, diff, place: { file, template: label, line, column: 1 } };
 }
 
-/** `pathOf` gives a file's absolute path from its name in the lock. */
-export function checkFilePins(pinned: Hashes, current: Hashes, pathOf: (name: string) => string): Finding[] {
+/** From a file's name in the lock, `pathOf` gives its absolute path and `sinceOf` the first edition that pins it. */
+export function checkFilePins(
+  pinned: Hashes,
+  current: Hashes,
+  pathOf: (name: string) => string,
+  sinceOf: (name: string) => Edition = () => 1,
+): Finding[] {
   const [before, after] = [new Map(Object.entries(pinned)), new Map(Object.entries(current))];
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((name) => {
     const [was, is] = [before.get(name), after.get(name)];
     const finding = (rule: Rule, what: string): Finding[] => [
       provenanceFinding(rule, name, `${name} ${what}`, pathOf(name)),
     ];
-    if (was === undefined) return finding(fileUnpinned, "is new, and not pinned");
+    if (was === undefined) {
+      const since = sinceOf(name);
+      return finding(fileUnpinned, since === 1 ? "is new, and not pinned" : "is not pinned").map((each) => ({
+        ...each,
+        since,
+      }));
+    }
     if (is === undefined) return finding(fileRemoved, "was pinned, and is gone");
     return was === is ? [] : finding(fileChanged, `changed: pinned ${short(was)}, now ${short(is)}`);
   });

@@ -11,6 +11,8 @@ import { templateChanged } from "./rules/template-changed.ts";
 import { templateRemoved } from "./rules/template-removed.ts";
 import { templateUnpinned } from "./rules/template-unpinned.ts";
 import { serverChanged } from "./rules/server-changed.ts";
+import { stopTokensChanged } from "./rules/stop-tokens-changed.ts";
+import { lockTokensDiffer } from "./rules/lock-tokens-differ.ts";
 
 export const PROVENANCE_RULES: readonly Rule[] = [
   templateChanged,
@@ -20,6 +22,8 @@ export const PROVENANCE_RULES: readonly Rule[] = [
   fileChanged,
   fileUnpinned,
   fileRemoved,
+  stopTokensChanged,
+  lockTokensDiffer,
   lockMissing,
   lockOrphaned,
   revisionUnlocked,

@@ -7,6 +7,8 @@ import * as z from "zod";
 
 export const LOCK_VERSION = 1;
 
+const stops = z.array(z.union([z.number(), z.string()]));
+
 const reviewSchema = z.object({
   /** Tells the finding from every other; its first six digits are the finding's id. */
   fingerprint: z.string(),
@@ -42,7 +44,9 @@ export const lockSchema = z.object({
   files: hashes,
   renderer: z.object({ version: z.string().optional(), files: hashes }).optional(),
   specialTokens: z.record(z.string(), z.string()),
-  stopTokens: z.array(z.union([z.number(), z.string()])),
+  stopTokens: stops,
+  /** The config's `stop_tokens:`. */
+  configuredStopTokens: stops.optional(),
   profile: z.record(z.string(), z.string()),
   cases: z.array(
     z.object({

@@ -24,6 +24,7 @@ export async function analysisOf(subject: Subject, options: AnalysisOptions): Pr
     model: {
       ...files,
       path: numbered(files.path),
+      folders: files.folders.map((folder) => ({ ...folder, path: numbered(folder.path) })),
       templates: unplaced(files.templates),
       oddities: unplaced(files.oddities),
       tokenizer: tokenizer?.key ?? files.tokenizer,

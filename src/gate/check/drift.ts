@@ -17,6 +17,8 @@ import { NO_SERVER } from "../../servers/names.ts";
 import { serverChanged } from "../../checks/provenance/rules/server-changed.ts";
 import { findingOf } from "../../checks/rule.ts";
 import { goldenOrphaned } from "../../checks/golden/rules/golden-orphaned.ts";
+import { pinnedSince } from "../../model/pinned-files.ts";
+import { checkConfiguredStops, checkLockedTokens, tokensOf } from "../../checks/provenance/tokens.ts";
 import { join, resolve } from "node:path";
 
 /** How a model differs from its lock: everything that `record` would clear. */
@@ -51,10 +53,16 @@ export function pinDrift(config: Config, member: Member, { lock, templateTexts }
   const { settings, renderer, lockFile } = member;
   const { files } = member.subject.model;
   const pinned = lock.templates.map(({ label, pin }) => ({ label, pin, text: templateTexts.get(pin) }));
-  const pathOf = (name: string): string => (files.kind === "folder" ? join(files.path, name) : files.path);
+  const pathOf = (name: string): string => {
+    const folder = files.folders.findLast(({ prefix }) => name.startsWith(prefix));
+    return folder && !folder.bare ? join(folder.path, name.slice(folder.prefix.length)) : files.path;
+  };
+  const changed = checkFilePins(lock.files, files.fileHashes, pathOf, pinnedSince);
   const findings = [
     ...checkTemplatePins(pinned, files.templates, lockFile),
-    ...checkFilePins(lock.files, files.fileHashes, pathOf),
+    ...changed,
+    ...(changed.length === 0 ? checkLockedTokens(lock, tokensOf(files), lockFile) : []),
+    ...checkConfiguredStops(lock.configuredStopTokens, settings.stopTokens, config.file),
     ...checkFilePins(lock.renderer?.files ?? {}, renderer?.files ?? {}, (name) => resolve(config.directory, name)),
   ];
   if (files.hub && lock.hub?.source !== settings.source) {

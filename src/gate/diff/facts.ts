@@ -3,8 +3,8 @@ import { quote } from "../../jinja/visible.ts";
 import { STOP_SPELLINGS } from "../../model/gguf/stop-spellings.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import type { Change, DiffReport } from "../diff-report.ts";
-import { awaitChange, mapChange, otherThan, SIDES } from "./change.ts";
-import { changedFiles } from "./sources.ts";
+import { awaitChange, mapChange, otherThan } from "./change.ts";
+import { changedSettings } from "./settings.ts";
 
 /** A value is undefined where the source cannot say. */
 type Facts = Readonly<Record<string, string | undefined>>;
@@ -36,16 +36,6 @@ async function servingFacts({ files, tokenizer }: LoadedModel): Promise<Facts> {
   };
 }
 
-/** Where ids cannot be computed, a changed vocabulary must not pass for no change. */
-function vocabularyFacts(models: Change<LoadedModel>): DiffReport["facts"] {
-  const files = mapChange(models, (model) => model.files);
-  if (SIDES.some((side) => files[side].kind === "tokenizer-config")) return [];
-  const hasIds = models.old.tokenizer && models.new.tokenizer;
-  return changedFiles(files)
-    .filter(({ name }) => (hasIds ? name.startsWith("gguf:") : !name.endsWith("config.json")))
-    .map(({ name }) => ({ name, ...mapChange(files, ({ fileHashes }) => fileHashes[name]?.slice(0, 12) ?? "absent") }));
-}
-
 export async function changedFacts(
   models: Change<LoadedModel>,
   profiles: Change<Profile>,
@@ -68,7 +58,7 @@ export async function changedFacts(
   });
   const extra = [...implied.old, ...implied.new];
   return {
-    facts: [...facts, ...vocabularyFacts(models)],
+    facts: [...facts, ...changedSettings(models)],
     remarks:
       extra.length === 0 ? [] : [`llama.cpp also stops the GGUF on ${listed(extra)}, which it knows by their spelling`],
   };

@@ -15,6 +15,7 @@ import { openFleet, openMember, type Fleet, type Member } from "../member.ts";
 import { downloadProgress, type FleetOptions } from "../options.ts";
 import { NO_SERVER, type ServerChoice } from "../../servers/names.ts";
 import { behind, chosenServer, type ServerOptions } from "../../servers/serve.ts";
+import { pinnedIn, pinnedSince } from "../../model/pinned-files.ts";
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 
@@ -102,12 +103,16 @@ function asLocked({ settings, subject, stored }: Member): Omit<Side, "name" | "c
     absent: true,
     reason: "the files that it was recorded with have changed, so it has only its goldens' ids",
   };
-  const isUnchanged = isDeepStrictEqual(lock.files, { ...today.fileHashes });
+  const isUnchanged = isDeepStrictEqual(lock.files, pinnedIn(lock.edition, today.fileHashes));
   const files: ModelFiles = {
     ...today,
     templates,
     specialTokens: lock.specialTokens,
-    fileHashes: lock.files,
+    // An older lock says nothing of the files that it did not pin.
+    fileHashes: {
+      ...Object.fromEntries(Object.entries(today.fileHashes).filter(([name]) => pinnedSince(name) > lock.edition)),
+      ...lock.files,
+    },
     stopLists: [{ file: "lock.json", effective: true, tokens: lock.stopTokens }],
     declaresAddBos: isUnchanged ? today.declaresAddBos : undefined,
     addsEos: isUnchanged ? today.addsEos : undefined,

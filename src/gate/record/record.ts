@@ -59,7 +59,7 @@ export async function record(options: RecordOptions): Promise<RecordResult> {
   const models = await withPool((pool) => {
     const jobs = selected.map((settings) => ({
       name: settings.name,
-      open: () => openMember(fleet, settings, { update }),
+      open: () => openMember(fleet, settings, { update, recording: true }),
       run: (member: Member) => recordMember(member, { config: fleet.config, pool, reason, engine, cover }),
     }));
     const failed = (name: string, error: unknown): RecordedModel => {

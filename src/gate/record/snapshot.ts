@@ -6,6 +6,7 @@ import type { Member } from "../member.ts";
 import { sameGolden } from "./goldens.ts";
 import { serverOf } from "../../servers/served-model.ts";
 import { EDITION } from "../../edition.ts";
+import { tokensOf } from "../../checks/provenance/tokens.ts";
 
 /** A model's lock as it would be today. Reviews and known warnings are still the stored ones. */
 export function snapshotOf(
@@ -33,8 +34,8 @@ export function snapshotOf(
     server: serverOf(subject.model)?.name,
     ...pins,
     renderer,
-    specialTokens: files.specialTokens,
-    stopTokens: files.stopLists.flatMap(({ effective, tokens }) => (effective ? tokens : [])),
+    ...tokensOf(files),
+    configuredStopTokens: member.settings.stopTokens,
     profile,
     cases: subject.cases.map(({ name, kind }) => ({ name, kind, reason: reasonFor(name) })),
     warnings: stored?.lock.warnings ?? [],

@@ -2,7 +2,8 @@ import type { Manifest } from "../../fleet/manifest.ts";
 import { companionHashes, unpinnedFiles } from "../../model/companions.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
 import type { ModelFiles } from "../../model/model.ts";
-import { openModel, SUPPLIED_PREFIX } from "../../model/open.ts";
+import { openModel } from "../../model/open.ts";
+import { SUPPLIED_PREFIX } from "../../model/pinned-files.ts";
 import { vocabularyHashes } from "../../model/vocabulary-hashes.ts";
 import { weightHashes } from "../../model/weights.ts";
 import { addsBos } from "../added-bos.ts";
@@ -16,7 +17,12 @@ const isInBoth = ({ expected, actual }: Comparison): boolean => expected !== und
 
 export async function examineFiles(release: Manifest, source: string, options: VerifyOptions): Promise<Examined> {
   const { template, tokenizer } = options;
-  const model = await openModel(source, { template, tokenizer, progress: downloadProgress(options.progress) });
+  const model = await openModel(source, {
+    template,
+    tokenizer,
+    edition: release.edition ?? 1,
+    progress: downloadProgress(options.progress),
+  });
   const { files } = model;
   try {
     return joined([
@@ -31,7 +37,7 @@ export async function examineFiles(release: Manifest, source: string, options: V
 }
 
 function examineTemplates(release: Manifest, files: ModelFiles): Examined {
-  const deployed = contentsOf(files);
+  const deployed = contentsOf(files, release.edition);
   const served = compared("template", release.templates, deployed.templates);
   if (deployed.template_override) return { comparisons: served, unchecked: [] };
   if (!release.template_override) {
@@ -56,7 +62,7 @@ async function examineTokenizer(release: Manifest, model: LoadedModel, options: 
   if (Object.keys(release.files).length === 0) {
     return { comparisons: [], unchecked: ["the tokenizer, which the manifest does not list"] };
   }
-  const deployed = contentsOf(files);
+  const deployed = contentsOf(files, release.edition);
   const converted = release.format !== deployed.format && release.vocabulary && vocabularyHashes(files);
   if (converted) {
     const ends = compared("special token", release.special_tokens, files.specialTokens).filter(({ name }) =>
@@ -97,9 +103,10 @@ async function examineWeights(release: Manifest, files: ModelFiles, options: Ver
 }
 
 async function examineCompanions(release: Manifest, files: ModelFiles, options: VerifyOptions): Promise<Examined> {
-  const found = release.companions && options.weights !== false ? await companionHashes(files) : undefined;
+  const found =
+    release.companions && options.weights !== false ? await companionHashes(files, release.edition) : undefined;
   const comparisons = found ? compared("file", release.companions, found) : [];
-  const names = new Set([...Object.keys(release.companions ?? {}), ...(await unpinnedFiles(files))]);
+  const names = new Set([...Object.keys(release.companions ?? {}), ...(await unpinnedFiles(files, release.edition))]);
   const others = [...names].filter((name) => !comparisons.some((each) => each.name === name));
   return { comparisons, unchecked: others.length > 0 ? [`other files: ${others.toSorted().join(", ")}`] : [] };
 }

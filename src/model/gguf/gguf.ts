@@ -15,6 +15,8 @@ import { withoutByteOrderMark } from "./byte-order-marks.ts";
 import { KEYS, readGgufSettings } from "./settings.ts";
 import { existsSync } from "node:fs";
 
+/** The defaults for sampling, and what other programs than llama.cpp may tokenize by. */
+const OTHER_SETTING = /^(general\.sampling\.|tokenizer\.(?!ggml\.|chat_template))/;
 const TABLES = ["tokens", "token_type", "scores", "merges"];
 export const TABLES_PIN = "gguf:vocabulary";
 const STOP_KEYS = ["eos", "eot", "eom"];
@@ -45,6 +47,7 @@ export async function readGguf(
   const fileHashes = headerHashes(metadata);
   return {
     kind: "gguf",
+    folders: [],
     path,
     templates,
     specialTokens: Object.fromEntries(variables.filter((entry): entry is [string, string] => entry[1] !== undefined)),
@@ -89,7 +92,15 @@ function headerHashes(metadata: Metadata) {
       .map((key) => [key, metadata[key]]);
     return sha256(JSON.stringify(entries, pinned));
   };
-  return { [TABLES_PIN]: hashOf(true), "gguf:tokenizer-settings": hashOf(false) };
+  const others = Object.keys(metadata)
+    .filter((key) => OTHER_SETTING.test(key))
+    .toSorted()
+    .map((key) => [key, metadata[key]]);
+  return {
+    [TABLES_PIN]: hashOf(true),
+    "gguf:tokenizer-settings": hashOf(false),
+    ...(others.length > 0 && { "gguf:other-settings": sha256(JSON.stringify(others, pinned)) }),
+  };
 }
 
 function pinned(_: string, value: unknown): unknown {

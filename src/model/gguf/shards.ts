@@ -8,3 +8,6 @@ export function shardsOf(path: string): string[] {
     path.replace(SHARD, `-${String(index + 1).padStart(5, "0")}-of-${count}${extension}`),
   );
 }
+
+/** Ends the name of a file that holds only the header of a GGUF on the Hub. */
+export const HEADER_SUFFIX = ".header.gguf";

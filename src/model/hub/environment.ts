@@ -28,6 +28,10 @@ export function hubEndpoint(): string {
   return (variable("HF_ENDPOINT") ?? "https://huggingface.co").replace(/\/+$/, "");
 }
 
+export function hubHost(): string {
+  return URL.parse(hubEndpoint())?.host ?? "HF_ENDPOINT";
+}
+
 export function hubToken(): string | undefined {
   const file = pathVariable("HF_TOKEN_PATH") ?? join(home(), "token");
   return (

@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
-import { mkdir, readFile, stat, symlink } from "node:fs/promises";
+import { existsSync, statSync } from "node:fs";
+import { mkdir, readFile, symlink } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { ChatgateError, messageOf } from "../../chat/errors.ts";
+import { HEADER_SUFFIX } from "../gguf/shards.ts";
 import { writeWhole } from "../write.ts";
 import { hubCache } from "./environment.ts";
 import { COMMIT } from "./reference.ts";
@@ -17,6 +18,11 @@ export interface ListedFile {
 export type Listing = Readonly<Record<string, ListedFile>>;
 
 const LISTING_FORMAT = 1;
+
+/** The Hub stars out the hashes of a gated repository's large files. */
+export function statedSha256({ lfs_sha256: hash = "" }: ListedFile): string | undefined {
+  return /^[0-9a-f]{64}$/.test(hash) ? hash : undefined;
+}
 
 /** One repository's folder in the cache that Python's huggingface_hub uses, laid out as it lays it out. */
 export class RepositoryCache {
@@ -58,12 +64,18 @@ export class RepositoryCache {
     return write(join(this.#root, ".no_exist", commit, name), "");
   }
 
-  hasFile(commit: string, name: string, { size }: ListedFile): Promise<boolean> {
-    return hasSize(this.snapshot(commit, name), size);
+  /** Where a file's bytes are, whether or not the snapshot has it yet. */
+  stored(commit: string, name: string, file: ListedFile): string | undefined {
+    return [this.snapshot(commit, name), this.#blob(file)].find((path) => hasSize(path, file.size));
   }
 
-  hasBlob(file: ListedFile): Promise<boolean> {
-    return hasSize(this.#blob(file), file.size);
+  /** Apart from the snapshots, where Python would take it for the whole file. */
+  header(commit: string, name: string): string {
+    return join(this.#root, "headers", commit, name.replace(/\.gguf$/i, HEADER_SUFFIX));
+  }
+
+  setHeader(commit: string, name: string, content: Buffer): Promise<void> {
+    return write(this.header(commit, name), content);
   }
 
   setBlob(file: ListedFile, content: Buffer): Promise<void> {
@@ -76,12 +88,12 @@ export class RepositoryCache {
     await mkdir(dirname(path), { recursive: true })
       .then(() => symlink(relative(dirname(path), this.#blob(file)), path))
       .catch(async () => {
-        if (!(await this.hasFile(commit, name, file))) await write(path, await readFile(this.#blob(file)));
+        if (!hasSize(path, file.size)) await write(path, await readFile(this.#blob(file)));
       });
   }
 
   #blob(file: ListedFile): string {
-    return join(this.#root, "blobs", file.lfs_sha256 ?? file.blob_id);
+    return join(this.#root, "blobs", statedSha256(file) ?? file.blob_id);
   }
 
   #listingFile(commit: string): string {
@@ -89,8 +101,8 @@ export class RepositoryCache {
   }
 }
 
-async function hasSize(path: string, size: number): Promise<boolean> {
-  return (await stat(path).catch(() => undefined))?.size === size;
+function hasSize(path: string, size: number): boolean {
+  return existsSync(path) && statSync(path).size === size;
 }
 
 async function write(path: string, content: string | Buffer): Promise<void> {

@@ -1,6 +1,7 @@
 import { isJsonArray, isJsonObject, type JsonObject } from "../../jinja/json.ts";
 import { sha256 } from "../hash.ts";
-import { FOREIGN_VOCABULARY, type ModelFolder } from "../model-folder.ts";
+import { FOREIGN_VOCABULARY } from "../pinned-files.ts";
+import type { ModelFolder } from "../model-folder.ts";
 import type { Oddity } from "../model.ts";
 import { refusePointer } from "../read.ts";
 import { addedTokens, fileTokens } from "./added-tokens.ts";

@@ -1,10 +1,10 @@
-import { createRequire } from "node:module";
-import type * as Library from "tokenizers";
 import { ChatgateError, messageOf } from "../../chat/errors.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import type { Behaviour } from "./definition.ts";
 import type { TokenRule } from "./settings.ts";
 import { aroundTables } from "./tokenizer-file.ts";
+import { createRequire } from "node:module";
+import type * as Library from "tokenizers";
 
 type Encoding = Awaited<ReturnType<Library.Tokenizer["encode"]>>;
 
@@ -39,13 +39,16 @@ export interface Encoder {
   prefixIds(): Promise<number[]>;
 }
 
+/** Loaded late, since a check that the cache answers does not need it. */
+export const nativeLibrary = (): typeof Library => createRequire(import.meta.url)("tokenizers") as typeof Library;
+
 /** Hugging Face's tokenizer, loaded with `tables`. */
 export class NativeEncoder implements Encoder {
   readonly size: number;
   readonly #native: Library.Tokenizer;
 
   constructor({ around: [before, after], where }: Recipe, tables: string) {
-    const { Tokenizer } = createRequire(import.meta.url)("tokenizers") as typeof Library;
+    const { Tokenizer } = nativeLibrary();
     try {
       this.#native = Tokenizer.fromString(before + tables + after);
     } catch (error) {

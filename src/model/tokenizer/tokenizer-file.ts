@@ -65,7 +65,20 @@ function splitAsSaved(bytes: Buffer): Omit<TokenizerFile, "names"> | undefined {
   if (!isJsonObject(model) || model["vocab"] !== null || !PIPELINE_KEYS.every((key) => key in pipeline))
     return undefined;
   const tables = (): Buffer => bytes.subarray(start, bytes.length - closing[0].length);
-  return { pipeline, model: { ...model, vocab: undefined }, tables };
+  return hasLaterPart(tables()) ? undefined : { pipeline, model: { ...model, vocab: undefined }, tables };
+}
+
+/**
+ * Whether a key after the vocabulary holds an object, as a second "normalizer" would, which outranks the first.
+ * In a token, a quote that follows a letter or a digit would be escaped.
+ */
+function hasLaterPart(tables: Buffer): boolean {
+  for (let at = tables.indexOf("{", tables.indexOf("{") + 1); at !== -1; at = tables.indexOf("{", at + 1)) {
+    let start = at;
+    while (start > 0 && " \t\r\n[:".includes(String.fromCharCode(tables[start - 1] ?? 0))) start--;
+    if (/^\w"\s*:/.test(tables.toString("latin1", start - 2, at))) return true;
+  }
+  return false;
 }
 
 function members(object: object): string {
