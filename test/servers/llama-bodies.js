@@ -76,6 +76,7 @@ export const OPTIONS = {
   "a grammar with a schema": hi({ json_schema: {}, grammar: 'root ::= "a"' }),
   "an unknown response format": hi({ response_format: { type: "xml" } }),
   "an unknown reasoning format": hi({ reasoning_format: "xml" }),
+  "documents as a variable": hi({ chat_template_kwargs: { documents: [{ text: "a" }], add_generation_prompt: false } }),
   "top_logprobs alone": hi({ top_logprobs: 2 }),
   "the thinking switch as a string": hi({ chat_template_kwargs: { enable_thinking: "true" } }),
 };

@@ -1,6 +1,5 @@
 // llama-server shows its template whether or not it runs it, so its prompts are compared with the template's.
 import { unlessRefused } from "../../chat/attempt.ts";
-import { withTextParts } from "../../conversation/messages.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
 import { objectSchema, toolDefinition } from "../../conversation/builders.ts";
 import { describeTextDifference, firstDifference } from "../../probe/difference.ts";
@@ -9,6 +8,8 @@ import type { RunningServer } from "../../engines/servers/llama-server.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
+import { LLAMA_SERVER } from "../../servers/llama-server/server.ts";
+import { ServedModel } from "../../servers/served-model.ts";
 import { joined, type Examined } from "./comparison.ts";
 
 const [FIRST, REPLY, LAST] = ["Good morning.", "How can I help?", "Where is my order?"];
@@ -24,7 +25,7 @@ const messages = [
 const order = { type: "string", description: "The order number." };
 const tools = [toolDefinition(TOOL, "Find where an order is.", objectSchema({ order }))];
 
-/** Free of all that the server is known to rewrite: system messages, parts, calls, floats and prefills. */
+/** Free of what builds of the server treat differently: system messages, parts, calls, floats and prefills. */
 const PROBES: Readonly<Record<string, ChatRequest>> = {
   "a conversation": { messages, add_generation_prompt: true },
   "a request with tools": { messages, tools, add_generation_prompt: true },
@@ -36,6 +37,7 @@ export async function examineRendering(
   model: LoadedModel,
   variables: JsonObject,
 ): Promise<Examined> {
+  const served = new ServedModel(model, LLAMA_SERVER);
   const parts: Examined[] = [];
   for (const [name, probe] of Object.entries(PROBES)) {
     const request = DATE_VARIABLES.apply(promptRequest(probe, variables), new Date());
@@ -48,7 +50,7 @@ export async function examineRendering(
     parts.push(
       "error" in answer
         ? untold(name, `it gave no prompt (${answer.error})`)
-        : examinePrompt(name, answer.texts, possiblePrompts(model, request)),
+        : examinePrompt(name, answer.texts, possiblePrompts(served, request)),
     );
   }
   return joined(parts);
@@ -62,18 +64,17 @@ function untold(name: string, reason: string): Examined {
   return { comparisons: [], unchecked: [`whether the server renders ${name} with the template: ${reason}`] };
 }
 
-/** The server sets the thinking switch, may wrap content in parts, and has a clock of its own. */
-function possiblePrompts(model: LoadedModel, request: ChatRequest): string[] {
-  const switched = [{ enable_thinking: true }, { enable_thinking: false }, {}].map((more) =>
-    promptRequest(request, more),
+/** Its flags may set the thinking switch either way, and it has a clock of its own. */
+function possiblePrompts(model: ServedModel, request: ChatRequest): string[] {
+  const requests = [{}, { enable_thinking: true }, { enable_thinking: false }].map((more) =>
+    model.deployed(request, more),
   );
-  const requests = [...switched, ...switched.map(withTextParts)];
   return [0, -DAY_MS, DAY_MS].flatMap((shift) =>
     requests.flatMap((each) => unlessRefused(() => model.render(each, { now: new Date(Date.now() + shift) })) ?? []),
   );
 }
 
-/** Fails only on what neither its Jinja engine nor its default variables could cause. */
+/** Fails only on what neither another build nor its flags could cause. */
 function examinePrompt(name: string, texts: readonly [string, ...string[]], possible: readonly string[]): Examined {
   if (texts.some((text) => possible.includes(text))) return judged(name, EXPECTED);
   const [prompt] = texts;

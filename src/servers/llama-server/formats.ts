@@ -16,6 +16,7 @@ export interface Format {
   readonly reasoning?: ReasoningMarkers;
   /** The default is `json`. */
   readonly grammar?: Grammar;
+  readonly ignoresReplySchema?: true;
   readonly adjust?: (messages: readonly Shaped[]) => readonly Shaped[];
   readonly finish?: (prompt: string, generationPrompt: boolean) => Finish;
 }
@@ -26,6 +27,7 @@ export const CHANNEL = "<|channel|>";
 const CHAT_ML: Omit<Format, "has"> = {
   header: () => "<|im_start|>assistant\n",
   reasoning: THINK,
+  ignoresReplySchema: true,
   grammar: "references",
 };
 
@@ -57,15 +59,25 @@ const FORMATS: readonly Format[] = [
     adjust: (messages) => messages.map(withThinkingField),
     finish: (prompt, generationPrompt) => (generationPrompt ? {} : replacingLast(prompt, "<|return|>", "<|end|>")),
   },
-  { has: [">>>all", ">>>${recipient}"], header: () => "<|start_header_id|>assistant<|end_header_id|>\n\n>>>all\n" },
+  {
+    has: [">>>all", ">>>${recipient}"],
+    ignoresReplySchema: true,
+    header: () => "<|start_header_id|>assistant<|end_header_id|>\n\n>>>all\n",
+  },
   {
     has: ["<|tool_calls_section_begin|>", "<|tool_call_begin|>"],
+    ignoresReplySchema: true,
     header: () => "<|im_assistant|>assistant<|im_middle|>",
     reasoning: THINK,
   },
   { ...CHAT_ML, has: ["<|tool_list_start|>", "<|tool_list_end|>"] },
   { ...CHAT_ML, has: ["List of tools: ["], lacks: ["<|tool_list_start|>"] },
-  { has: ["<|role_sep|>", "<|message_sep|>"], lacks: ["<|function_call|>"], header: () => "assistant<|role_sep|>\n" },
+  {
+    has: ["<|role_sep|>", "<|message_sep|>"],
+    lacks: ["<|function_call|>"],
+    ignoresReplySchema: true,
+    header: () => "assistant<|role_sep|>\n",
+  },
   {
     has: ["dsml_token", "function_calls", "DSML"],
     header: () => "<｜Assistant｜>",

@@ -36,13 +36,13 @@ export function grammarOf(template: LlamaTemplate, { calls }: Abilities): Gramma
   return /^[\s[]*$/.test(call.slice(0, start)) ? "unmarked" : "json";
 }
 
-export function checkSchemas(body: Given, grammar: Grammar): void {
+export function checkSchemas(body: Given, grammar: Grammar, ignoresReplySchema = false): void {
   // A schema for the reply takes the place of the tools' grammar.
   const format = body.get("response_format");
   const reply = [format.get("json_schema").get("schema"), format.get("schema"), body.get("json_schema")].find(
     (schema) => membersOf(schema).length > 0,
   );
-  if (reply) return checkSchema(reply, grammar === "references" ? grammar : "json");
+  if (reply && !ignoresReplySchema) return checkSchema(reply, "json");
   const choice = body.get("tool_choice").value;
   if (choice === "none" || grammar === "none" || (grammar === "unmarked" && choice !== "required")) return;
   for (const tool of membersOf(body.get("tools"))) {

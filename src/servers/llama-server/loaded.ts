@@ -40,7 +40,7 @@ export class Loaded implements ServedTemplate {
 
   prepare(body: Given, now: Date): Prepared {
     const { messages, prefill, tools, generationPrompt, variables } = readChat(body);
-    checkSchemas(body, this.#grammar);
+    checkSchemas(body, this.#grammar, this.#format?.ignoresReplySchema);
     const shaped = shapeMessages(messages, this.abilities, this.template.jinja.source.includes(CHANNEL));
     const request = {
       messages: this.#format?.adjust?.(shaped) ?? shaped,
