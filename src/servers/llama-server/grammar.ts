@@ -5,8 +5,9 @@ import { isJsonArray, isJsonObject } from "../../jinja/json.ts";
 import type { Given } from "../body.ts";
 import type { Abilities } from "./abilities.ts";
 import type { LlamaTemplate } from "./template.ts";
-import { ANSWER, ARGUMENT, CALLS, differences, FUNCTION, tried, WITH_TOOLS } from "./trials.ts";
+import { ANSWER, ARGUMENT, CALLS, differences, FUNCTION, trialOf, tried, WITH_TOOLS } from "./trials.ts";
 import { quote } from "../../jinja/visible.ts";
+import { spanAt } from "../../conversation/paths.ts";
 
 /**
  * How much of a schema is converted.
@@ -31,7 +32,9 @@ export function grammarOf(template: LlamaTemplate, { calls }: Abilities): Gramma
   const start = call.indexOf("{");
   const json = call.slice(start, call.lastIndexOf("}") + 1);
   if (readJson(json) === undefined) {
-    template.stopsServer(`it writes a tool call that looks like JSON and is not: ${quote(json, 90)}`);
+    const { spans } = template.trace(trialOf([calling(...CALLS)], WITH_TOOLS));
+    const at = spanAt(spans, called.lastIndexOf(FUNCTION))?.site;
+    template.stopsServer(`it writes a tool call that looks like JSON and is not: ${quote(json, 90)}`, at);
   }
   return /^[\s[]*$/.test(call.slice(0, start)) ? "unmarked" : "json";
 }

@@ -5,7 +5,7 @@ import { normalizeNewlines } from "../../jinja/position.ts";
 import type { Trace } from "../../jinja/trace.ts";
 import { firstUnparsable } from "./jinja/syntax.ts";
 import { llamaVariant } from "./jinja/variant.ts";
-import { TemplateError } from "../../jinja/errors.ts";
+import { StartFailure } from "../start-failure.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 
 /** A template in llama.cpp's Jinja, with the variables that llama-server leaves undefined left so. */
@@ -29,9 +29,8 @@ export class LlamaTemplate extends ChatTemplate {
     return this.jinja.trace(this.#variables(request as ChatRequest), options);
   }
 
-  /** The server exits as it starts, which is as final as a syntax error. */
   stopsServer(reason: string, at: Range = { start: 0, end: 0 }): never {
-    throw new TemplateError(
+    throw new StartFailure(
       "syntax",
       `llama-server does not start with this template: ${reason}`,
       this.jinja.source,

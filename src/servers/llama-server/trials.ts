@@ -11,6 +11,7 @@ import {
   user,
 } from "../../conversation/builders.ts";
 import type { JsonObject } from "../../jinja/json.ts";
+import type { ChatRequest } from "../../chat/request.ts";
 
 export const [FUNCTION, ARGUMENT] = ["FFF_FIRST_FUN_F", "AA_ARG_FST_AA"];
 export const ANSWER = assistant("A_ASST_MSG I can help END_A");
@@ -22,10 +23,14 @@ export const WITH_TOOLS = {
   tools: [FUNCTION, "SSS_SECOND_FUN_S"].map((name) => toolDefinition(name, "A function", PARAMETERS)),
 };
 
-/** The prompt for a user message and `replies`, with thinking on. Undefined if the template fails. */
-export function tried(template: ChatTemplate, replies: JsonObject[], more: JsonObject = {}): string | undefined {
+/** A user message and `replies`, with thinking on. */
+export function trialOf(replies: JsonObject[], more: JsonObject = {}): ChatRequest {
   const messages = [user("U_USER_MSG Hello END_U"), ...replies];
-  return unlessRefused(() => template.render({ messages, chat_template_kwargs: { enable_thinking: true }, ...more }));
+  return { messages, chat_template_kwargs: { enable_thinking: true }, ...more };
+}
+
+export function tried(template: ChatTemplate, replies: JsonObject[], more?: JsonObject): string | undefined {
+  return unlessRefused(() => template.render(trialOf(replies, more)));
 }
 
 /** A marker is anything in angle or square brackets. */

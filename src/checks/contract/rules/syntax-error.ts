@@ -8,7 +8,7 @@ export const syntaxError = defineRule<ContractSearch>({
   severity: "high",
   since: 1,
   fatal: true,
-  finds: "A template that does not parse.",
+  finds: "A template that does not parse, or that the chosen server does not start with.",
   why: "Every request fails, and no other rule can run.",
   repair: "Correct the template: nothing else can be checked until it parses.",
   faulty: { template: "{% for m in messages %}{{ m.content }}" },
@@ -16,5 +16,5 @@ export const syntaxError = defineRule<ContractSearch>({
   inModel: (context) =>
     unparsed(context)
       .filter(({ go }) => !go)
-      .map((fault) => ({ ...fault, message: `the template does not parse: ${fault.message}` })),
+      .map((fault) => (fault.parses ? fault : { ...fault, message: `the template does not parse: ${fault.message}` })),
 });

@@ -13,6 +13,7 @@ import { Calls, nameAt, noneAt, printing, setting } from "./nodes.ts";
 import { operate, type Operator } from "./operators.ts";
 import { testNamed } from "./tests.ts";
 import { asDict, asList, cannot, printed, UNDEFINED } from "./values.ts";
+import { quote } from "../../../jinja/visible.ts";
 
 const OTHER_GLOBALS = new Map<string, Value>([
   ...["dict", "cycler", "joiner", "lipsum"].map((name) => [name, UNDEFINED] as const),
@@ -32,7 +33,6 @@ export function llamaVariant(source: string): Variant {
 /** Only as many parameters are bound as there are arguments, so a named argument past those is ignored. */
 const calling: Native = (callee, args, keywords) => {
   if (callee === globalOf("namespace") && args.length > 0) cannot('give "namespace" a dict');
-  if (callee instanceof Undefined) cannot("call this: it has no such method or function");
   if (!(callee instanceof Macro)) return call(callee, args, keywords);
   const names = listOf(callee.attribute("arguments") ?? []).slice(0, args.length + keywords.size);
   const bound = names.map((name, index) => or(keywords.get(textOf(name) ?? ""), or(args[index], UNDEFINED)));
@@ -71,8 +71,14 @@ function rewritten(node: Node, calls: Calls, source: string): Node {
         bounds.map((bound) => bound ?? noneAt(node)),
       );
     }
-    case "Call":
-      return calls.apply(node, calling, node.callee, node.args);
+    case "Call": {
+      const written = source.slice(node.callee.start, node.callee.end);
+      const checked: Native = (callee, args, keywords) =>
+        callee instanceof Undefined
+          ? cannot(`call ${quote(written)}, which is undefined there`)
+          : calling(callee, args, keywords);
+      return calls.apply(node, checked, node.callee, node.args);
+    }
     case "Filter":
       return calls.apply(node, filterNamed(node.name), node.operand, node.args);
     case "Test":
