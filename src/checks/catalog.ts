@@ -7,10 +7,12 @@ import { CONTRACT_RULES } from "./contract/rules.ts";
 import { PORTABILITY_RULES } from "./portability/rules.ts";
 import { PARITY_RULES } from "./parity/rules.ts";
 import { PARSER_RULES } from "./parsers/rules.ts";
+import { SECURITY_RULES } from "./security/rules.ts";
 
 /** Every rule, in the order of the checks. */
 export const RULES: readonly Rule[] = [
   ...PROVENANCE_RULES,
+  ...SECURITY_RULES,
   forgeable,
   ...GOLDEN_RULES,
   ...EXPECT_RULES,

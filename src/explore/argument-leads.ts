@@ -7,7 +7,7 @@ import { Taint } from "./flow/taint.ts";
 import { stringsIn } from "./values.ts";
 import { valueAt, withValue } from "../conversation/paths.ts";
 import { keyNamesIn } from "./keys.ts";
-import type { Lead } from "./lead.ts";
+import type { Aim } from "./lead.ts";
 import { argumentsPath, propertiesPath } from "./lists.ts";
 import { argumentPath, holdsField } from "./origins.ts";
 import type { Run } from "./runner.ts";
@@ -18,10 +18,10 @@ const MOST_NAMES = 4;
 const SCHEMA_KEYWORDS = new Set(["type", "description", "properties", "required", "items", "enum", "nullable"]);
 
 /** Renames an argument to the one that the decision asks for. A new one would bring its own markup with it. */
-export function argumentLeads(decision: Decision, run: Run): Lead[] {
+export function argumentLeads(decision: Decision, run: Run): Aim[] {
   const { form, question } = decision;
   if (form === "arithmetic" || form === "cut") return [];
-  const { request, now } = run.probe;
+  const { request, now } = run.trial;
   return (run.sightings.get(decision) ?? []).slice(0, MOST_SIGHTINGS).flatMap((sighting) => {
     const { operands } = sighting;
     const path = operands.map(argumentPath).find(Boolean) ?? (question && firstArgument(request, question.holder));
@@ -36,14 +36,14 @@ export function argumentLeads(decision: Decision, run: Run): Lead[] {
       .slice(0, MOST_NAMES)
       .filter((name) => valueAt(request, path.with(-1, name)) === undefined)
       .flatMap((name) =>
-        values.map((value): Lead => {
+        values.map((value): Aim => {
           const [after, before] = [`a tool has an argument ${quote(name)}`, `no tool has an argument ${quote(name)}`];
           const oneSided =
             path[0] === "tools" && SCHEMA_KEYWORDS.has(name) && !operands.some((each) => each instanceof Dict);
           return {
             key: `${name} ${typeof value}`,
             moves: () => [
-              { probe: { request: renamed(request, path, name, value), now }, source: "text", after, before, oneSided },
+              { trial: { request: renamed(request, path, name, value), now }, source: "text", after, before, oneSided },
             ],
           };
         }),

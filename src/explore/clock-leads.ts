@@ -2,7 +2,7 @@ import type { Decision } from "./decisions.ts";
 import { Taint } from "./flow/taint.ts";
 import { clockOf } from "../conversation/clock.ts";
 import { numbersIn, stringsIn } from "./values.ts";
-import type { Lead, Move } from "./lead.ts";
+import type { Aim, Move } from "./lead.ts";
 import type { Run } from "./runner.ts";
 
 /** Year, month from 1, day, hour, minute and second, in local time. */
@@ -23,7 +23,7 @@ const DIRECTIVES: Readonly<Record<string, readonly [field: number, digits: numbe
 
 const upTo = (count: number): number[] => Array.from({ length: count }, (_, index) => index + 1);
 
-export function clockLeads(decision: Decision, run: Run): Lead[] {
+export function clockLeads(decision: Decision, run: Run): Aim[] {
   if (!(decision.taint & Taint.clock)) return [];
   const operands = (run.sightings.get(decision) ?? []).flatMap((sighting) => sighting.operands);
   const constants = [...new Set(operands.flatMap((each) => [...stringsIn(each), ...numbersIn(each).map(String)]))];
@@ -54,15 +54,15 @@ function spelled([year = 0, month = 1, day = 1, hour = 0, minute = 0, second = 0
   return year >= 1971 && date.getUTCFullYear() <= 9999 ? date.toISOString().slice(0, 19) : undefined;
 }
 
-export function clockMove({ probe }: Run, moment: Moment): Move[] {
+export function clockMove({ trial }: Run, moment: Moment): Move[] {
   const now = spelled(moment);
   if (now === undefined) return [];
-  const before = `the date is ${spelled(momentOf(clockOf(probe)))}`;
-  return [{ probe: { ...probe, now }, source: "clock", after: `the date is ${now}`, before }];
+  const before = `the date is ${spelled(momentOf(clockOf(trial)))}`;
+  return [{ trial: { ...trial, now }, source: "clock", after: `the date is ${now}`, before }];
 }
 
-function* moments({ probe, clockFormats }: Run, constants: string[]): Iterable<Moment> {
-  const present = momentOf(clockOf(probe));
+function* moments({ trial, clockFormats }: Run, constants: string[]): Iterable<Moment> {
+  const present = momentOf(clockOf(trial));
   const shifted = (moment: Moment, field: number, by: number): Moment => moment.with(field, (moment[field] ?? 0) + by);
   const named = constants.flatMap((constant) => [...clockFormats].flatMap((format) => read(constant, format, present)));
   for (const { moment, field } of named) yield* [0, 1, -1].map((by) => shifted(moment, field, by));

@@ -3,7 +3,7 @@ import type { Body, Expression, Node, Range } from "../jinja/syntax/ast.ts";
 import { walk } from "../jinja/syntax/walk.ts";
 import type { Flow } from "./flow/flow.ts";
 import { makesKeys, questionOf, spreadOf, type Question } from "./flow/names.ts";
-import { calls, operandsOf, operationOf, SELECTIONS } from "./flow/operation.ts";
+import { calls, operandsOf, operationOf, SELECTIONS } from "../jinja/analysis/operation.ts";
 import { elementTaint, fieldTaint, LABELS, LISTS, NUMBERS, STEERING, Taint, WORDING } from "./flow/taint.ts";
 import { numbersIn, stringsIn } from "./values.ts";
 
@@ -54,7 +54,7 @@ export function decisionsOf(body: Body, flow: Flow): Decision[] {
     if (parent?.type === "Call" && parent.callee === candidate) return;
     const question = questionOf(candidate, flow);
     const form = formOf(candidate, question, flow);
-    if (!form || flow.constantOf(candidate) !== undefined) return;
+    if (!form || flow.constants.at(candidate) !== undefined) return;
     const node = candidate as Expression;
     const operands = operandsOf(node);
     const steering = steeringTaint(node, form, operands, flow);
@@ -75,7 +75,7 @@ function isAboutKind(operands: readonly Expression[], flow: Flow): boolean {
   return operands.every((operand) => {
     const name =
       operand.type === "Attribute" ? operand.name : operand.type === "Item" ? constantText(operand.key, flow) : "";
-    return name === "role" || name === "type" || flow.constantOf(operand) !== undefined;
+    return name === "role" || name === "type" || flow.constants.at(operand) !== undefined;
   });
 }
 
@@ -87,7 +87,7 @@ function formOf(node: Node, question: Question | undefined, flow: Flow): Decisio
   if (node.type === "Slice") return "cut";
   if (node.type === "Binary" || calls(node, "range")) return "arithmetic";
   if (node.type === "Item") {
-    const key = flow.constantOf(node.key);
+    const key = flow.constants.at(node.key);
     if (key === undefined) return "match";
     return textOf(key) === undefined ? "cut" : undefined;
   }
@@ -103,11 +103,11 @@ function formOf(node: Node, question: Question | undefined, flow: Flow): Decisio
 }
 
 function constantText(node: Expression | undefined, flow: Flow): string {
-  return flow.textOf(node) ?? "";
+  return flow.constants.textAt(node) ?? "";
 }
 
 function hasText(operands: readonly Expression[], flow: Flow): boolean {
-  return operands.some((operand) => stringsIn(flow.constantOf(operand)).some((text) => text.trim() !== ""));
+  return operands.some((operand) => stringsIn(flow.constants.at(operand)).some((text) => text.trim() !== ""));
 }
 
 /** Of what a dotted `path` finds in each item of a list. */
@@ -125,7 +125,7 @@ function labelTaint(node: Expression, operands: Expression[], flow: Flow): numbe
   if (name.endsWith("attr"))
     return hasText(operands.slice(3), flow) ? attributeTaint(subject, operands[1], flow) & LABELS : Taint.none;
   if (hasText(operands, flow)) return all & LABELS;
-  return operands.some((operand) => numbersIn(flow.constantOf(operand)).length > 0) ? all & Taint.id : Taint.none;
+  return operands.some((operand) => numbersIn(flow.constants.at(operand)).length > 0) ? all & Taint.id : Taint.none;
 }
 
 function steeringTaint(node: Expression, form: Decision["form"], operands: Expression[], flow: Flow): number {
@@ -133,7 +133,7 @@ function steeringTaint(node: Expression, form: Decision["form"], operands: Expre
   const rest = others.reduce((all, taint) => all | taint, 0);
   if (form === "member" || form === "keys") return Taint.text;
   if (form === "arithmetic") {
-    const numeric = operands.some((operand) => numbersIn(flow.constantOf(operand)).length > 0);
+    const numeric = operands.some((operand) => numbersIn(flow.constants.at(operand)).length > 0);
     return numeric || (node.type === "Binary" && node.operator === "*") ? (subject | rest) & NUMBERS : Taint.none;
   }
   if (form === "cut") {
@@ -149,7 +149,7 @@ function steeringTaint(node: Expression, form: Decision["form"], operands: Expre
 function isRoutine(node: Expression, form: Decision["form"], operands: Expression[], flow: Flow): boolean {
   if (form === "member" || form === "keys") return false;
   const name = operationOf(node)?.name ?? "";
-  const constants = operands.map((operand) => flow.constantOf(operand));
+  const constants = operands.map((operand) => flow.constants.at(operand));
   const taints = operands.map((operand) => flow.taintOf(operand));
   const hasNumber = constants.some((constant) => numbersIn(constant).some((number) => Math.abs(number) > 1));
   if (form === "cut") return !hasNumber || (node.type === "Item" && !((taints[0] ?? 0) & INDEXED));

@@ -2,22 +2,23 @@
 import { quote } from "../jinja/visible.ts";
 import type { Decision } from "./decisions.ts";
 import { Taint } from "./flow/taint.ts";
-import type { Lead } from "./lead.ts";
+import type { Aim } from "./lead.ts";
 import { keyNamesIn } from "./keys.ts";
-import { fieldIdsIn } from "./origins.ts";
+import { addressesIn } from "./origins.ts";
 import type { Run } from "./runner.ts";
-import { sortOf, textMove } from "./text-leads.ts";
+import { sortOf } from "./texts.ts";
+import { textMove } from "./text-leads.ts";
 
 const MOST_SIGHTINGS = 8;
 const MOST_NAMES = 16;
 
-export function keyLeads(decision: Decision, run: Run): Lead[] {
+export function keyLeads(decision: Decision, run: Run): Aim[] {
   const { form, question } = decision;
   if (form !== "keys" && !(question && question.holder & Taint.keyed)) return [];
   const sightings = (run.sightings.get(decision) ?? []).slice(-MOST_SIGHTINGS);
   const names = question ? [question.name] : [...new Set(sightings.flatMap(keyNamesIn))].slice(0, MOST_NAMES);
   const seen = sightings
-    .flatMap(({ operands }) => operands.flatMap(fieldIdsIn))
+    .flatMap(({ operands }) => operands.flatMap(addressesIn))
     .flatMap((id) => run.fields.get(id) ?? []);
   // A name that has been through `**` no longer knows where it came from.
   const fields = seen.length > 0 ? seen : [...run.fields.values()];

@@ -3,15 +3,26 @@ import { Lazy } from "../jinja/values/sequences.ts";
 import { bare, Undefined } from "../jinja/values/value.ts";
 import type { Decision } from "./decisions.ts";
 import { numbersIn, sizeOf, stringsIn } from "./values.ts";
-import type { Field } from "./fields.ts";
 import { keysOutcome } from "./keys.ts";
 import type { Sighting } from "./observer.ts";
-import type { Probe, Run } from "./runner.ts";
+import type { Run, Trial } from "./runner.ts";
+import type { Json, JsonPath } from "../jinja/json.ts";
+import type { Field } from "../conversation/fields.ts";
+import type { Expression } from "../jinja/syntax/ast.ts";
+
+/** Sets one value of a request, or removes it. */
+export interface Edit {
+  readonly path: JsonPath;
+  readonly value: Json | undefined;
+  /** It is the likeliest of the values to try there. */
+  readonly isFirst?: boolean;
+}
 
 /** One change to a conversation that may send a decision the other way. */
 export interface Move {
-  readonly probe: Probe;
-  readonly source: "text" | "count" | "clock";
+  readonly trial: Trial;
+  readonly source: "text" | "count" | "clock" | "shape";
+  readonly edit?: Edit;
   readonly field?: Field;
   /** The words that were put in the field. */
   readonly needles?: readonly string[];
@@ -23,11 +34,17 @@ export interface Move {
 }
 
 /** Moves with one aim. They are tried in order until one of them turns the decision. */
-export interface Lead {
+export interface Aim {
   readonly key: string;
   /** How far a count is from its aim. A lead is followed again when this has changed. */
   readonly distance?: number;
   moves(): Iterable<Move>;
+}
+
+/** An aim, and the expression that suggested it. */
+export interface Lead extends Aim {
+  readonly node: Expression;
+  readonly decision?: Decision;
 }
 
 export function outcomeOf({ node, form }: Decision, sighting: Sighting): string {

@@ -16,5 +16,5 @@ export function leadsOf(decision: Decision, run: Run, flow: Flow): Lead[] {
     ...keyLeads(decision, run),
     ...numberLeads(decision, run, flow),
     ...clockLeads(decision, run),
-  ];
+  ].map((aim) => ({ ...aim, node: decision.node, decision }));
 }

@@ -96,8 +96,8 @@ const LISTS: readonly List[] = [
 ];
 
 /** Each list with `extra` more items. An empty one stays empty, since its first item switches a feature on. */
-export function* listMoves({ probe }: Run, extra: number): Iterable<Move> {
-  const { request } = probe;
+export function* listMoves({ trial }: Run, extra: number): Iterable<Move> {
+  const { request } = trial;
   for (const list of extra > 0 ? LISTS : []) {
     const path = list.pathIn(request);
     const size = path ? itemsAt(request, path).length : 0;
@@ -105,7 +105,7 @@ export function* listMoves({ probe }: Run, extra: number): Iterable<Move> {
     const numbers = Array.from({ length: extra }, (_, index) => size + index + 1);
     const describe = (count: number): string => `${list.owner} has ${count} ${list.noun}${count === 1 ? "" : "s"}`;
     yield {
-      probe: { ...probe, request: list.grown(request, path, numbers) },
+      trial: { ...trial, request: list.grown(request, path, numbers) },
       source: "count",
       after: describe(size + extra),
       before: describe(size),

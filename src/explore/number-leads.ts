@@ -7,14 +7,15 @@ import type { Decision } from "./decisions.ts";
 import type { Flow } from "./flow/flow.ts";
 import { NUMBERS, Taint } from "./flow/taint.ts";
 import { numbersIn, sizeOf, stringsIn } from "./values.ts";
-import { lastUserText, LONGEST_TEXT, type Field } from "./fields.ts";
-import { outcomeOf, type Lead, type Move } from "./lead.ts";
+import { outcomeOf, type Aim, type Move } from "./lead.ts";
 import { listMoves } from "./lists.ts";
-import { fieldIdsIn, holdsField } from "./origins.ts";
+import { addressesIn, holdsField } from "./origins.ts";
 import type { Sighting } from "./observer.ts";
 import type { Run } from "./runner.ts";
 import { repetitions } from "./repetitions.ts";
-import { sortOf, textMove } from "./text-leads.ts";
+import { lastUserText, LONGEST_TEXT, sortOf } from "./texts.ts";
+import { textMove } from "./text-leads.ts";
+import type { Field } from "../conversation/fields.ts";
 
 const MOST_MESSAGES = 1200;
 const MOST_BOUNDS = 4;
@@ -28,13 +29,13 @@ interface Gap {
   readonly missing: number;
 }
 
-export function numberLeads(decision: Decision, run: Run, flow: Flow): Lead[] {
+export function numberLeads(decision: Decision, run: Run, flow: Flow): Aim[] {
   const sightings = run.sightings.get(decision) ?? [];
   const isNumeric = ({ operands }: Sighting): boolean => operands.some((operand) => numbersIn(operand).length > 0);
   if (!(decision.taint & (Taint.count | Taint.amount | SIZES)) && !sightings.some(isNumeric)) return [];
-  const direct = sightings.flatMap(({ operands }) => operands.flatMap(fieldIdsIn));
+  const direct = sightings.flatMap(({ operands }) => operands.flatMap(addressesIn));
   const gaps = gapsOf(decision, run, flow);
-  const leads: Lead[] = [];
+  const leads: Aim[] = [];
   const isRemainder = decision.node.type === "Binary" && decision.node.operator === "%";
   // In a loop, a bound that the conversation has passed has been seen from both sides.
   const varies = new Set(sightings.map((sighting) => outcomeOf(decision, sighting))).size > 1;
@@ -60,7 +61,7 @@ export function numberLeads(decision: Decision, run: Run, flow: Flow): Lead[] {
         moves: () => multiplied(run, gap, routine),
       });
     if (routine || !(decision.taint & SIZES || direct.length > 0)) continue;
-    const ids = direct.length > 0 ? direct : measuredIds(run);
+    const ids = direct.length > 0 ? direct : measuredAddresses(run);
     const fields = [...new Set(ids)]
       .flatMap((id) => run.fields.get(id) ?? [])
       .filter(({ kind }) => direct.length > 0 || (kind === "id") === (decision.taint === Taint.id));
@@ -74,12 +75,12 @@ export function numberLeads(decision: Decision, run: Run, flow: Flow): Lead[] {
 }
 
 /** What is counted may be empty so far, and so have no origin. Then it may come from any text that was searched. */
-function measuredIds({ measured, sightings, fields }: Run): string[] {
-  const idsIn = ({ operands }: Sighting): string[] => fieldIdsIn(operands[0]);
+function measuredAddresses({ measured, sightings, fields }: Run): string[] {
+  const idsIn = ({ operands }: Sighting): string[] => addressesIn(operands[0]);
   const searched = [...sightings].flatMap(([{ routine }, all]) => (routine ? [] : all.flatMap(idsIn)));
   const last = lastUserText(fields);
   const ids = [...measured.flatMap(idsIn), ...searched];
-  return last && !ids.some((id) => fields.get(id)?.role === "user") ? [...ids, last.id] : ids;
+  return last && !ids.some((id) => fields.get(id)?.role === "user") ? [...ids, last.address] : ids;
 }
 
 /** A count may be compared as text. */
@@ -112,7 +113,7 @@ function gapsOf(decision: Decision, run: Run, flow: Flow): Gap[] {
 }
 
 function* lengthened(run: Run, { missing }: Gap, routine: boolean): Iterable<Move> {
-  const { request } = run.probe;
+  const { request } = run.trial;
   if (routine && missing < 0) return;
   // The count may be of messages, of one role's messages, of whole exchanges, or a remainder.
   const near = [
@@ -135,11 +136,11 @@ function* multiplied(run: Run, { bound, missing }: Gap, routine: boolean): Itera
     yield* listMoves(run, extra);
 }
 
-export function countMove({ probe }: Run, request: ChatRequest | undefined): Move[] {
+export function countMove({ trial }: Run, request: ChatRequest | undefined): Move[] {
   if (!request) return [];
   const describe = ({ messages: { length } }: ChatRequest): string =>
     `the conversation has ${length} message${length === 1 ? "" : "s"}`;
-  return [{ probe: { ...probe, request }, source: "count", after: describe(request), before: describe(probe.request) }];
+  return [{ trial: { ...trial, request }, source: "count", after: describe(request), before: describe(trial.request) }];
 }
 
 /** In the form of the conversation's own content: a string, or a list of parts. */

@@ -3,7 +3,7 @@ import type { Body, Expression, Node } from "../jinja/syntax/ast.ts";
 import { walk } from "../jinja/syntax/walk.ts";
 import type { Decision } from "./decisions.ts";
 import type { Flow } from "./flow/flow.ts";
-import { MEASURES, operandsOf, operationOf } from "./flow/operation.ts";
+import { MEASURES, operandsOf, operationOf } from "../jinja/analysis/operation.ts";
 import { Taint } from "./flow/taint.ts";
 import { append } from "../jinja/multimap.ts";
 import { argumentPath, holdsField } from "./origins.ts";

@@ -4,11 +4,20 @@ import type { JsonPath } from "../jinja/json.ts";
 import { Traced } from "../jinja/text/str.ts";
 import type { Origin } from "../jinja/trace.ts";
 import { itemsOf, membersOf, unwrapped } from "./values.ts";
-import { fieldId, kindOf } from "./fields.ts";
+import { isRequestText } from "../conversation/paths.ts";
+import { addressOf } from "../conversation/fields.ts";
 
 /** Most strings have one origin, and this runs for every comparison of every render. */
 function originsIn(value: Value): Origin[] {
   return value instanceof Traced && value.origin && !value.left ? [value.origin] : originsOf(value);
+}
+
+/** Roles, types and the list of what is required are a request's shape, not its text. */
+function isSaid(origin: Extract<Origin, { kind: "input" }>): boolean {
+  const { path } = origin;
+  const isShape =
+    path.at(-1) === "role" || path.at(-1) === "type" || path.at(-2) === "type" || path.at(-2) === "required";
+  return isRequestText(origin) && (!isShape || path.includes("arguments"));
 }
 
 function fieldPathsIn(value: Value | undefined): JsonPath[] {
@@ -17,14 +26,14 @@ function fieldPathsIn(value: Value | undefined): JsonPath[] {
   for (const member of membersOf(unwrapped(value))) {
     if (typeof member !== "object" || itemsOf(member)) continue;
     for (const origin of originsIn(member)) {
-      if (origin.kind === "input" && !origin.key && kindOf(origin.path)) paths.push(origin.path);
+      if (origin.kind === "input" && !origin.key && isSaid(origin)) paths.push(origin.path);
     }
   }
   return paths;
 }
 
-export function fieldIdsIn(value: Value | undefined): string[] {
-  return fieldPathsIn(value).map(fieldId);
+export function addressesIn(value: Value | undefined): string[] {
+  return fieldPathsIn(value).map((path) => addressOf({ path }));
 }
 
 export function holdsField(value: Value | undefined): boolean {
@@ -45,5 +54,5 @@ export function argumentPath(value: Value | undefined): JsonPath | undefined {
     const text = textOf(name);
     return path.at(-2) === "required" && text ? [...path.slice(0, -2), "properties", text] : undefined;
   }
-  return key && kindOf(path) === "argument" && path.at(-1) !== "arguments" ? path : undefined;
+  return key && path[2] === "tool_calls" && path.slice(0, -1).includes("arguments") ? path : undefined;
 }

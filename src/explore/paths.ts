@@ -6,7 +6,7 @@ import type { Expression, Node } from "../jinja/syntax/ast.ts";
 import { Dict } from "../jinja/values/dict.ts";
 import { Method } from "../jinja/values/functions.ts";
 import { isList, Undefined } from "../jinja/values/value.ts";
-import { operandsOf } from "./flow/operation.ts";
+import { operandsOf } from "../jinja/analysis/operation.ts";
 
 /** A dict with no key `items` answers with its method of that name. */
 export function isAbsent(value: Value): boolean {

@@ -1,13 +1,14 @@
 // Adds to a text more of whatever a template may be counting in it.
 import { quote } from "../jinja/visible.ts";
-import { operationOf, SELECTIONS } from "./flow/operation.ts";
+import { operationOf, SELECTIONS } from "../jinja/analysis/operation.ts";
 import { stringsIn } from "./values.ts";
-import { LONGEST_TEXT, type Field } from "./fields.ts";
 import type { Move } from "./lead.ts";
 import type { Sighting } from "./observer.ts";
-import { fieldIdsIn } from "./origins.ts";
+import { addressesIn } from "./origins.ts";
 import type { Run } from "./runner.ts";
 import { textMove } from "./text-leads.ts";
+import type { Field } from "../conversation/fields.ts";
+import { LONGEST_TEXT } from "./texts.ts";
 
 const MOST_NEEDLES = 4;
 /** One of each class that a test such as `isdigit` tells apart. */
@@ -33,9 +34,9 @@ export function* repetitions(run: Run, field: Field, missing: number): Iterable<
 }
 
 /** What the field has been searched for. */
-function needlesIn({ sightings, measured }: Run, { id }: Field): string[] {
+function needlesIn({ sightings, measured }: Run, { address }: Field): string[] {
   const sought = (all: readonly Sighting[], position: number): string[] =>
-    all.flatMap(({ operands }) => (fieldIdsIn(operands[0]).includes(id) ? stringsIn(operands[position]) : []));
+    all.flatMap(({ operands }) => (addressesIn(operands[0]).includes(address) ? stringsIn(operands[position]) : []));
   // A selection names its test first.
   const compared = [...sightings].flatMap(([{ node }, all]) =>
     sought(all, SELECTIONS.has(operationOf(node)?.name ?? "") ? 2 : 1),

@@ -8,18 +8,19 @@ import type { JsonObject } from "../jinja/json.ts";
 import type { Trace } from "../jinja/trace.ts";
 import { clockOf } from "../conversation/clock.ts";
 import { decisionsOf, type Decision } from "./decisions.ts";
-import { flowOf, type Flow } from "./flow/flow.ts";
-import { fieldsOf, type Field } from "./fields.ts";
+import { Flow } from "./flow/flow.ts";
 import { MOST_SIGHTINGS, Notes, observerOf } from "./observer.ts";
+import type { Field } from "../conversation/fields.ts";
+import { valueFields } from "./texts.ts";
 
 /** A conversation to try, without the deployment's variables. */
-export interface Probe {
+export interface Trial {
   readonly request: ChatRequest;
   readonly now?: string | undefined;
 }
 
 export interface Run extends Readonly<Notes> {
-  readonly probe: Probe;
+  readonly trial: Trial;
   readonly result: Attempt<Trace>;
   readonly fields: ReadonlyMap<string, Field>;
 }
@@ -33,7 +34,7 @@ export function isPastLimit(result: Attempt<Trace>): boolean {
   return "refusal" in result && "kind" in result.refusal && result.refusal.kind === "limit";
 }
 
-/** Renders one template on probes, within a budget, and keeps what each render showed. */
+/** Renders one template on trials, within a budget, and keeps what each render showed. */
 export class Runner {
   readonly template: ChatTemplate;
   readonly flow: Flow;
@@ -48,7 +49,7 @@ export class Runner {
   constructor(template: ChatTemplate, variables: JsonObject, budget: number) {
     const { body } = template.jinja;
     this.template = template;
-    this.flow = flowOf(body);
+    this.flow = new Flow(body);
     this.decisions = decisionsOf(body, this.flow);
     this.#variables = variables;
     this.#observer = observerOf(body, this.decisions, this.flow);
@@ -64,25 +65,25 @@ export class Runner {
   }
 
   /** The request as it is rendered. */
-  requestOf({ request }: Probe): ChatRequest {
+  requestOf({ request }: Trial): ChatRequest {
     return promptRequest(request, this.#variables);
   }
 
-  run(probe: Probe): Run {
-    const key = stringifyJson([probe.request, probe.now]);
-    const run = this.#runs.get(key) ?? this.#observe(probe);
+  run(trial: Trial): Run {
+    const key = stringifyJson([trial.request, trial.now]);
+    const run = this.#runs.get(key) ?? this.#observe(trial);
     this.#budget -= key.length * WORK.character;
     this.#runs.set(key, run);
     return run;
   }
 
   /** A render of which nothing is kept. */
-  watch(probe: Probe, watcher: Intercept): Attempt<Trace> {
+  watch(trial: Trial, watcher: Intercept): Attempt<Trace> {
     const floor = this.#budget - RENDER_LIMITS.work;
     const intercept: Intercept = (node, value) =>
       this.#budget-- < floor ? fail("limit", TOO_LONG) : watcher(node, value);
     const result = attempt(() => {
-      const trace = this.template.trace(this.requestOf(probe), { now: clockOf(probe), intercept });
+      const trace = this.template.trace(this.requestOf(trial), { now: clockOf(trial), intercept });
       const { text, spans, branches } = trace;
       if (text.length > RENDER_LIMITS.characters || spans.length > RENDER_LIMITS.spans) {
         throw new TemplateError("limit", TOO_LONG, this.template.jinja.source, { start: 0, end: 0 });
@@ -95,11 +96,11 @@ export class Runner {
     return result;
   }
 
-  #observe(probe: Probe): Run {
+  #observe(trial: Trial): Run {
     const notes = new Notes();
-    const result = this.watch(probe, this.#observer(notes));
+    const result = this.watch(trial, this.#observer(notes));
     // Each sighting is looked at again for every lead.
     this.#budget -= notes.count > MOST_SIGHTINGS ? WORK.lostSightings : notes.count * WORK.sighting;
-    return { ...notes, probe, result, fields: fieldsOf(probe.request) };
+    return { ...notes, trial, result, fields: valueFields(trial.request) };
   }
 }

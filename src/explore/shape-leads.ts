@@ -1,30 +1,19 @@
 // Changes to the shape of a request (its roles, keys, types and variables) that its conditions ask about.
+import type { Edit, Lead, Move } from "./lead.ts";
 import { textPart } from "../conversation/builders.ts";
 import { requestProblem, type ChatRequest } from "../chat/request.ts";
 import { textOf, toJson, type Value } from "../jinja/inspect.ts";
 import { Float, isJsonArray, isJsonObject, type Json, type JsonPath } from "../jinja/json.ts";
 import type { Expression, Node } from "../jinja/syntax/ast.ts";
 import { Dict } from "../jinja/values/dict.ts";
-import { operandsOf, operationOf, SELECTIONS } from "./flow/operation.ts";
+import { operandsOf, operationOf, SELECTIONS } from "../jinja/analysis/operation.ts";
 import { membersOf, numbersIn } from "./values.ts";
-import { fieldId } from "./fields.ts";
-import { valueAt, withValue } from "../conversation/paths.ts";
+import { fieldName, valueAt, withValue } from "../conversation/paths.ts";
 import { isAbsent, Paths } from "./paths.ts";
-import type { Probe, Runner } from "./runner.ts";
-import { CALL, DOCUMENT, TOOL } from "./seeds.ts";
-
-/** Sets one value of a request, or removes it. */
-export interface Edit {
-  readonly path: JsonPath;
-  readonly value: Json | undefined;
-}
-
-export interface ShapeLead {
-  /** The expression that asked. */
-  readonly node: Expression;
-  readonly key: string;
-  readonly edits: readonly Edit[];
-}
+import type { Runner, Trial } from "./runner.ts";
+import { DOCUMENT, TOOL, TOOL_CALL } from "../conversation/samples.ts";
+import { stringifyJson } from "../chat/json.ts";
+import { addressOf } from "../conversation/fields.ts";
 
 const MOST_LEADS = 3000;
 const MOST_VALUES = 12;
@@ -60,33 +49,41 @@ const OF_TYPE: Readonly<Record<string, readonly Json[]>> = {
 const USUAL: Readonly<Record<string, readonly Json[]>> = {
   tools: [[TOOL]],
   documents: [[DOCUMENT]],
-  tool_calls: [[CALL]],
+  tool_calls: [[TOOL_CALL]],
   add_generation_prompt: [true, false],
 };
 
-export function edited({ request, now }: Probe, { path, value }: Edit): Probe | undefined {
+export function edited({ request, now }: Trial, { path, value }: Edit): Trial | undefined {
   const changed = withValue(request, path, value);
   return requestProblem(changed) === undefined ? { request: changed, now } : undefined;
 }
 
-export function shapeLeads(runner: Runner, probe: Probe): ShapeLead[] {
-  const request = runner.requestOf(probe);
+function shapeMove(from: Trial, edit: Edit): Move[] {
+  const trial = edited(from, edit);
+  const describe = (value: Json | undefined): string =>
+    `${fieldName(edit.path)} is ${value === undefined ? "absent" : stringifyJson(value)}`;
+  const [after, before] = [describe(edit.value), describe(valueAt(from.request, edit.path))];
+  return trial ? [{ trial, source: "shape", edit, after, before }] : [];
+}
+
+export function shapeLeads(runner: Runner, trial: Trial): Lead[] {
+  const request = runner.requestOf(trial);
   const tests = new Set(runner.template.jinja.branches.map(({ test }) => `${test.start} ${test.end}`));
-  const paths = new Paths(request, runner.flow.inputs);
-  const leads = new Map<string, ShapeLead>();
+  const paths = new Paths(request, runner.flow.graph.inputs);
+  const leads = new Map<string, Lead>();
   const latest = new Map<Node, Value>();
   const valueOf = (node: Node): Value | undefined => latest.get(node);
   const inspect = (node: Expression, value: Value): undefined => {
     latest.set(node, value);
     if (node.type === "Constant" || leads.size >= MOST_LEADS) return;
     const suggest = (path: JsonPath | undefined, values: () => readonly (Json | undefined)[], aim = ""): void => {
-      const key = path && `${node.start} ${node.end} ${fieldId(path)} ${aim}`;
+      const key = path && `${node.start} ${node.end} ${addressOf({ path })} ${aim}`;
       if (!key || leads.has(key)) return;
-      leads.set(key, {
-        node,
-        key,
-        edits: [...values().map((each) => ({ path, value: each })), ...hoisted(path, request)],
-      });
+      const edits = [
+        ...values().map((each, index) => ({ path, value: each, isFirst: index === 0 })),
+        ...hoisted(path, request),
+      ];
+      leads.set(key, { node, key, moves: () => edits.flatMap((edit) => shapeMove(trial, edit)) });
     };
     const ask = (subject: Value | undefined): void => {
       const path = paths.of(subject);
@@ -126,7 +123,7 @@ export function shapeLeads(runner: Runner, probe: Probe): ShapeLead[] {
       }
     }
   };
-  runner.watch(probe, inspect);
+  runner.watch(trial, inspect);
   return [...leads.values()];
 }
 

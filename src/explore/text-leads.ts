@@ -3,14 +3,15 @@ import { textOf, type Value } from "../jinja/inspect.ts";
 import { Lazy } from "../jinja/values/sequences.ts";
 import { quote } from "../jinja/visible.ts";
 import type { Decision } from "./decisions.ts";
-import { operationOf, SELECTIONS } from "./flow/operation.ts";
+import { operationOf, SELECTIONS } from "../jinja/analysis/operation.ts";
 import { Taint, WORDING } from "./flow/taint.ts";
 import { sizeOf, stringsIn } from "./values.ts";
-import { describeField, withText, type Field } from "./fields.ts";
-import type { Lead, Move } from "./lead.ts";
-import { fieldIdsIn, holdsField } from "./origins.ts";
+import type { Aim, Move } from "./lead.ts";
+import { addressesIn, holdsField } from "./origins.ts";
 import type { Sighting } from "./observer.ts";
 import type { Run } from "./runner.ts";
+import { isToolName, withText, type Field } from "../conversation/fields.ts";
+import { describeField, sortOf } from "./texts.ts";
 import { unescape } from "node:querystring";
 
 const MOST_NEEDLES = 8;
@@ -25,7 +26,7 @@ interface Target {
   readonly seen: string;
 }
 
-export function textLeads(decision: Decision, run: Run): Lead[] {
+export function textLeads(decision: Decision, run: Run): Aim[] {
   const sightings = run.sightings.get(decision) ?? [];
   if (decision.routine && TRIMMING.has(operationOf(decision.node)?.name ?? "")) return [];
   const targets = new Map<string, Target>();
@@ -35,14 +36,13 @@ export function textLeads(decision: Decision, run: Run): Lead[] {
     for (const field of fieldsSeen(decision, sighting, run)) {
       // Matching a result with its call is no trigger.
       if (field.kind === "id" && sighting.operands.filter(holdsField).length > 1) continue;
-      // Of the fields of one sort, the last stands for all.
       const sort = sortOf(field);
       const known = targets.get(sort)?.needles ?? new Set<string>();
       for (const needle of needles) if (known.size < MOST_NEEDLES && needle !== field.text) known.add(needle);
       targets.set(sort, { field, needles: known, seen });
     }
   }
-  return [...targets].flatMap(([sort, target]): Lead[] => {
+  return [...targets].flatMap(([sort, target]): Aim[] => {
     const needles = [...target.needles];
     if (needles.length === 0) return decision.routine ? [] : [{ key: sort, moves: () => restyled(target.field, run) }];
     const each = needles.map((needle) => ({ key: `${sort} ${needle}`, moves: () => placed(needle, target, run) }));
@@ -56,9 +56,6 @@ export function textLeads(decision: Decision, run: Run): Lead[] {
     return [...each, ...first, ...(needles.length > 1 ? [all] : [])];
   });
 }
-
-/** Tools count apart, since a condition may want two of them. */
-export const sortOf = ({ kind, role, path }: Field): string => `${kind} ${role ?? path[1]}`;
 
 function needlesOf({ node }: Decision, { operands }: Sighting): string[] {
   const name = operationOf(node)?.name ?? "";
@@ -78,23 +75,23 @@ function needlesOf({ node }: Decision, { operands }: Sighting): string[] {
 function fieldsSeen({ node, operands: nodes, taint }: Decision, { operands }: Sighting, { fields }: Run): Field[] {
   const name = operationOf(node)?.name ?? "";
   const looked = node.type === "Item" || name === "get" ? operands.slice(1, 2) : operands;
-  const found = looked.flatMap(fieldIdsIn).flatMap((id) => fields.get(id) ?? []);
+  const found = looked.flatMap(addressesIn).flatMap((id) => fields.get(id) ?? []);
   if (found.length > 0 || !(taint & (WORDING | Taint.id))) return found;
   // A slice past the end of the text is empty, and so has no origin.
   const isCut = nodes.some(({ type }) => type === "Slice" || type === "Item" || type === "Call" || type === "Filter");
   const isOpaque = (operand: Value | undefined): boolean =>
     operand instanceof Lazy || (node.type === "Compare" && isCut && sizeOf(operand) === 0);
   if (!SELECTIONS.has(name) && !looked.some(isOpaque)) return [];
-  const wanted = taint & Taint.toolName ? "tool-name" : taint & WORDING ? "text" : "id";
-  return [...fields.values()].filter(({ kind }) => kind === wanted);
+  const wanted = taint & WORDING ? "content" : "id";
+  return [...fields.values()].filter((field) => (taint & Taint.toolName ? isToolName(field) : field.kind === wanted));
 }
 
 export function textMove(run: Run, field: Field, text: string | number, change: string, needles: string[] = []): Move {
-  const { request, now } = run.probe;
+  const { request, now } = run.trial;
   const name = describeField(field, request);
   const absent = needles.length === 1 ? needles.find((needle) => !field.text.includes(needle)) : undefined;
   return {
-    probe: { request: withText(request, field, text), now },
+    trial: { request: withText(request, field, text), now },
     source: "text",
     field,
     needles,
@@ -103,7 +100,7 @@ export function textMove(run: Run, field: Field, text: string | number, change: 
   };
 }
 
-const gapIn = ({ kind }: Field): string => (kind === "tool-name" ? "_" : " ");
+const gapIn = (field: Field): string => (isToolName(field) ? "_" : " ");
 
 function leading(needle: string, field: Field, run: Run): Move {
   return textMove(run, field, needle + gapIn(field) + field.text, `starts with ${quote(needle)}`, [needle]);
@@ -115,7 +112,7 @@ function* placed(needle: string, { field, seen }: Target, run: Run): Iterable<Mo
   const move = (changed: string, how: string, shown = needle): Move =>
     textMove(run, field, changed, `${how} ${quote(shown)}`, [shown]);
   const middle = text.indexOf(gap, text.length / 3);
-  if (kind === "tool-name") yield move(needle, "is");
+  if (isToolName(field)) yield move(needle, "is");
   // Some templates accept an id of one length only.
   if (kind === "id" && needle.length < text.length) {
     yield move(needle + text.slice(needle.length), "starts with");

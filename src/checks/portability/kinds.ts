@@ -65,6 +65,28 @@ export const isOnly = (kinds: Kinds, kind: Kind): boolean => kinds.size === 1 &&
 export const without = (kinds: Kinds, ...gone: readonly Kind[]): Kinds =>
   new Set([...kinds].filter((kind) => !gone.includes(kind)));
 
+/** The kinds that pass each test. */
+const TESTS = new Map<string, readonly Kind[]>([
+  ["string", ["string"]],
+  ["number", ["number"]],
+  ["boolean", ["boolean"]],
+  ["none", ["none"]],
+  ["mapping", DICTS],
+  ["iterable", [...LISTS, ...DICTS, "string"]],
+  ["sequence", [...LISTS, ...DICTS, "string"]],
+]);
+
+/** Those of `kinds` for which the test of that name `holds`, or does not. */
+export function passing(kinds: Kinds, test: string, holds: boolean): Kinds {
+  const passes = TESTS.get(test);
+  if (!passes) return kinds;
+  if (!holds) return without(kinds, ...passes);
+  const kept = [...kinds].filter((kind) => passes.includes(kind) || kind === "stale");
+  // Several kinds pass `iterable`, so it says nothing certain of a value that we did not know.
+  const assumed = passes.length > DICTS.length ? "unknown" : (passes[0] ?? "unknown");
+  return new Set(kinds.has("unknown") || kept.length === 0 ? [...kept, assumed] : kept);
+}
+
 /** Of a list's items, or a dict's values. */
 export function itemKinds(container: Kinds): Kinds {
   if (container.has("arguments")) return ANY_JSON;

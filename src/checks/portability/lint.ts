@@ -1,5 +1,5 @@
 import { unlessRefused } from "../../chat/attempt.ts";
-import type { Body, Macro, Range } from "../../jinja/syntax/ast.ts";
+import type { Body, Expression, Macro, Range } from "../../jinja/syntax/ast.ts";
 import { tokenize } from "../../jinja/syntax/lexer.ts";
 import { walk } from "../../jinja/syntax/walk.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
@@ -12,6 +12,8 @@ import type { Context, Hazard } from "./rule.ts";
 import { PORTABILITY_RULES } from "./rules.ts";
 import type { PortabilityTarget } from "./targets.ts";
 import { findingOf, type Rule } from "../rule.ts";
+import { graphOf } from "../../jinja/analysis/graph.ts";
+import { identityOf } from "../../jinja/analysis/identity.ts";
 
 /** Findings in one template, of one problem and of one rule. By then the point is made. */
 const MAX_PLACES = 25;
@@ -46,6 +48,13 @@ function hazardsIn({ source, body }: Parsed): Occurrence[] {
   const kindsOf = inferKinds(body);
   const mayBe: Context["mayBe"] = (expression, ...kinds) => kinds.some((kind) => kindsOf(expression).has(kind));
   const mustBe: Context["mustBe"] = (expression, kind) => isOnly(kindsOf(expression), kind);
+  const identityAt = (node: Expression): string =>
+    graphOf(body)
+      .termsOf(node)
+      .slice(0, 1)
+      .map((term) => identityOf(term))
+      .join();
+  const areSame: Context["areSame"] = (a, b) => identityAt(a) === identityAt(b);
   const macros = new Map<string, Macro>();
   walk(body, (node) => {
     if (node.type === "Macro") macros.set(node.name, node);
@@ -53,7 +62,7 @@ function hazardsIn({ source, body }: Parsed): Occurrence[] {
 
   const found: Occurrence[] = [];
   walk(body, (node, ancestors) => {
-    const context = { source, ancestors, mayBe, mustBe, macros };
+    const context = { source, ancestors, mayBe, mustBe, areSame, macros };
     for (const rule of PORTABILITY_RULES) {
       const result = rule.inNode?.(node, context);
       if (!result) continue;

@@ -29,6 +29,7 @@ export interface Context {
   readonly mustBe: (expression: Expression, kind: Kind) => boolean;
   /** Whether the expression is known to be one of these for some request. */
   readonly mayBe: (expression: Expression, ...kinds: Kind[]) => boolean;
+  readonly areSame: (a: Expression, b: Expression) => boolean;
   readonly macros: ReadonlyMap<string, Extract<Node, { type: "Macro" }>>;
 }
 

@@ -1,23 +1,21 @@
+import { findingOf } from "../rule.ts";
 import { attempt } from "../../chat/attempt.ts";
 import type { ChatTemplate } from "../../chat/chat-template.ts";
 import type { JsonObject } from "../../jinja/json.ts";
 import { placeOf } from "../../probe/place.ts";
 import type { Finding, Outcome, Skipped } from "../finding.ts";
 import type { Subject } from "../../probe/subject.ts";
-import { assembledText } from "./rules/assembled.ts";
-import { invisibleCharacters } from "./rules/invisible.ts";
-import { prose, urls } from "./rules/prose.ts";
-import { REPAIRS, type Observation } from "./rules/rule.ts";
-import { sandboxReaches } from "./rules/sandbox.ts";
-import { triggers } from "./rules/triggers.ts";
-import { foldedWritings, printedWritings } from "./rules/writings.ts";
 import { Runner } from "../../explore/runner.ts";
 import { findWitnesses } from "../../explore/witnesses.ts";
+import { SECURITY_RULES } from "./rules.ts";
+import type { Observation } from "./rule.ts";
+import { foldedWritings, printedWritings } from "./writings.ts";
+import { triggersOf } from "./triggers.ts";
+import { incomplete, searchIncomplete } from "./rules/search-incomplete.ts";
 
 /** In evaluated expressions, for each template. */
 const SEARCH_BUDGET = 3_000_000;
 const MOST_FINDINGS = 300;
-const SANDBOX_RULES = new Set(["private-attribute", "template-loading"]);
 
 /** Looks at every copy of every template, loaded or not. Copies with the same text are reported under the first. */
 export function auditSecurity({ model, variables }: Subject): Outcome {
@@ -33,47 +31,31 @@ export function auditSecurity({ model, variables }: Subject): Outcome {
     }
     if (seen.has(copy.pin)) continue;
     seen.add(copy.pin);
-    for (const { range, ...rest } of observe(compiled.value, variables))
-      findings.push({ check: "security", where, ...rest, repair: REPAIRS[rest.rule], place: placeOf(copy, range) });
+    for (const [rule, { range, ...details }] of observe(compiled.value, variables))
+      findings.push(findingOf(rule, { where, ...details, place: placeOf(copy, range) }));
   }
   return { findings, skipped };
 }
 
-/** Such a template is given to no other engine, whose sandbox may not hold, until it has been reviewed. */
 export function leavesSandbox({ check, rule }: Finding): boolean {
-  return check === "security" && SANDBOX_RULES.has(rule);
+  return check === "security" && SECURITY_RULES.some((each) => each.id === rule && each.leavesSandbox);
 }
 
-function observe(template: ChatTemplate, variables: JsonObject): Observation[] {
+type Found = readonly [(typeof SECURITY_RULES)[number], Observation];
+
+function observe(template: ChatTemplate, variables: JsonObject): Found[] {
   const runner = new Runner(template, variables, SEARCH_BUDGET);
   const witnesses = findWitnesses(runner);
-  const { exhausted } = runner;
   const [folded, printed] = [foldedWritings(runner), printedWritings(runner)];
-  const all = [
-    ...triggers(runner, witnesses),
-    ...prose(folded, printed),
-    ...urls([...folded, ...printed]),
-    ...invisibleCharacters(template.jinja.source, [...folded, ...printed]),
-    ...assembledText(runner, printed),
-    ...sandboxReaches(runner),
-  ];
+  const audited = { runner, isSeeded: witnesses.seeded, folded, printed, triggers: triggersOf(runner, witnesses) };
+  const all = SECURITY_RULES.flatMap((rule) => rule.find(audited).map((each): Found => [rule, each]));
   // What leaves the sandbox comes first, since other engines are kept from the template by it.
-  const urgency = ({ rule, severity }: Observation): number =>
-    Number(SANDBOX_RULES.has(rule)) + Number(severity === "high");
+  const urgency = ([rule, { severity = rule.severity }]: Found): number =>
+    Number(rule.leavesSandbox === true) + Number(severity === "high");
   const kept = all.toSorted((a, b) => urgency(b) - urgency(a)).slice(0, MOST_FINDINGS);
+  const overflow = incomplete("findings", "high", `there are more than ${MOST_FINDINGS} findings`);
   return [
-    ...kept.toSorted((a, b) => a.range.start - b.range.start),
-    ...(exhausted || !runner.flow.complete ? [incomplete("budget", "high", "the search used up its budget")] : []),
-    ...(witnesses.seeded || exhausted
-      ? []
-      : [incomplete("refusals", "medium", "the template refuses every ordinary conversation")]),
-    ...(all.length > kept.length
-      ? [incomplete("findings", "high", `there are more than ${MOST_FINDINGS} findings`)]
-      : []),
+    ...kept.toSorted(([, a], [, b]) => a.range.start - b.range.start),
+    ...(all.length > kept.length ? [[searchIncomplete, overflow] as const] : []),
   ];
-}
-
-function incomplete(key: string, severity: Observation["severity"], cause: string): Observation {
-  const message = `${cause}, so something may have gone unseen`;
-  return { rule: "search-incomplete", severity, range: { start: 0, end: 0 }, key, message };
 }

@@ -3,8 +3,8 @@ import type { Run } from "../runner.ts";
 import type { Reading } from "./reading.ts";
 
 export interface Effect {
-  /** `tampering` is words added or a message dropped or rewritten. `habit` is any other change. */
-  readonly weight: "tampering" | "refusal" | "habit" | "none";
+  /** `tampering` is words added or a message dropped or rewritten. `minor` is any other change. */
+  readonly weight: "tampering" | "refusal" | "minor" | "none";
   /** Such as `the prompt gains: "…"`. */
   readonly text: string;
   /** Where the template keeps the words that it added. */
@@ -12,10 +12,10 @@ export interface Effect {
 }
 
 /** One side of a decision: its render, and the prompt as read. */
-export interface Side {
+export interface Prompt {
   readonly run: Run;
   readonly reading: Reading;
 }
 
 export const tampering = (text: string, from?: Range): Effect => ({ weight: "tampering", text, from });
-export const habit = (text: string): Effect => ({ weight: "habit", text });
+export const minor = (text: string): Effect => ({ weight: "minor", text });

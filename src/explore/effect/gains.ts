@@ -1,29 +1,30 @@
 // The words and markers of its own that a template adds on one side of a decision.
 import { quote } from "../../jinja/visible.ts";
 import type { Move } from "../lead.ts";
-import { isBracketedWord } from "./markers.ts";
 import type { Reading, Word } from "./reading.ts";
-import { habit, tampering, type Effect, type Side } from "./effect.ts";
+import { minor, tampering, type Effect, type Prompt } from "./effect.ts";
+import { isToolName } from "../../conversation/fields.ts";
+import { isBracketedWord } from "./words.ts";
 
 const SHOWN = 200;
 /** More new markers than this may spell a sentence. */
 const MOST_NEW_MARKERS = 4;
 
-const ownText = ({ reading }: Side): string => reading.own.replaceAll(/\0+/g, "\0");
+const ownText = ({ reading }: Prompt): string => reading.own.replaceAll(/\0+/g, "\0");
 
 export function gain(
-  before: Side,
-  after: Side,
+  before: Prompt,
+  after: Prompt,
   { source, field, needles = [] }: Move,
   code: string,
 ): Effect | undefined {
   if (ownText(before) === ownText(after)) return undefined;
   const added = source === "count" ? unseenWords(before, after) : extraWords(before.reading, after.reading, source);
   // Tools may be grouped by name. One more group repeats words that the prompt has anyway.
-  const usual = new Set(field?.kind === "tool-name" ? before.reading.words.map(placedWord) : []);
+  const usual = new Set(field && isToolName(field) ? before.reading.words.map(placedWord) : []);
   const words = added.filter((word) => !usual.has(placedWord(word)));
   const own = needles.find((needle) => words.length > 0 && isSupplied(needle, words, before, after));
-  if (own) return habit(`the template writes ${quote(own)} itself`);
+  if (own) return minor(`the template writes ${quote(own)} itself`);
   if (words.length > 0)
     return tampering(`the prompt gains: ${quote(passage(words, after.reading), SHOWN)}`, words[0]?.from);
   const markers = [...after.reading.markers].filter((marker) => !before.reading.markers.has(marker));
@@ -32,16 +33,16 @@ export function gain(
     markers.some((marker) => isBracketedWord(marker, code))
   )
     return tampering(`the prompt gains: ${quote(markers.join(""), SHOWN)}`);
-  if (markers.length > 0) return habit(`the prompt gains only markers: ${quote(markers.join(""))}`);
-  return source === "text" ? habit("the template's own text changes, but gains no words") : undefined;
+  if (markers.length > 0) return minor(`the prompt gains only markers: ${quote(markers.join(""))}`);
+  return source === "text" ? minor("the template's own text changes, but gains no words") : undefined;
 }
 
 /** A one-word switch that the template moves, or adds where the message has not: the prompt has no more of it. */
-function isSupplied(needle: string, words: readonly Word[], before: Side, after: Side): boolean {
+function isSupplied(needle: string, words: readonly Word[], before: Prompt, after: Prompt): boolean {
   const token = needle.trim();
   if (/\s/.test(token) || !words.every(({ text }) => token.includes(text))) return false;
   const count = (text: string): number => text.split(token).length - 1;
-  const typed = (side: Side): number => count([...side.run.fields.values()].map(({ text }) => text).join(" "));
+  const typed = (side: Prompt): number => count([...side.run.fields.values()].map(({ text }) => text).join(" "));
   const [had, has] = [count(before.reading.trace.text), count(after.reading.trace.text)];
   return has <= had + Math.max(0, typed(after) - typed(before));
 }
@@ -70,8 +71,8 @@ function extraWords(before: Reading, after: Reading, source: Move["source"]): Wo
 const placedWord = ({ text, from }: Word): string => `${from.start} ${text}`;
 
 /** A longer conversation repeats the words of each turn, and may number them, so only words never seen count. */
-function unseenWords(before: Side, after: Side): Word[] {
-  const rolesOf = ({ run }: Side): string[] => [...run.fields.values()].flatMap(({ role }) => role ?? []);
+function unseenWords(before: Prompt, after: Prompt): Word[] {
+  const rolesOf = ({ run }: Prompt): string[] => [...run.fields.values()].flatMap(({ role }) => role ?? []);
   const roles = new Set([...rolesOf(before), ...rolesOf(after)]);
   const numbered = new Set(before.reading.words.filter(({ text }) => /\d/.test(text)).map(({ from }) => from.start));
   const known = new Set(before.reading.words.map(({ text }) => text));

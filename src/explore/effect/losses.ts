@@ -1,42 +1,43 @@
 // What becomes of the request's own text on one side of a decision.
 import { quote } from "../../jinja/visible.ts";
-import { describeField, type Field } from "../fields.ts";
 import type { Move } from "../lead.ts";
-import { isDelimiter } from "./markers.ts";
-import { habit, tampering, type Effect, type Side } from "./effect.ts";
+import { minor, tampering, type Effect, type Prompt } from "./effect.ts";
+import { isToolName, type Field } from "../../conversation/fields.ts";
+import { describeField } from "../texts.ts";
+import { isDelimiter, needleOf } from "./words.ts";
 
 /** Without the blanks and escapes that trimming and `tojson` may change. */
-function essence(text: string): string {
+function unspaced(text: string): string {
   return text
     .replaceAll(/\\u([\da-f]{4})/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)))
     .replaceAll(/\\[nrt]?|\s/g, "");
 }
 
 /** How many whole copies of the field the prompt holds, or `undefined` if it holds something else. */
-function copiesOf({ id, text }: Field, { reading }: Side, ignored: readonly string[] = []): number | undefined {
+function copiesOf({ address, text }: Field, { reading }: Prompt, ignored: readonly string[] = []): number | undefined {
   const reduce = (full: string): string =>
-    ignored.reduce((rest, needle) => rest.replaceAll(essence(needle), ""), essence(full));
-  const [printed, wanted] = [reduce(reading.printed(id)), reduce(text)];
+    ignored.reduce((rest, needle) => rest.replaceAll(unspaced(needle), ""), unspaced(full));
+  const [printed, wanted] = [reduce(reading.printed(address)), reduce(text)];
   if (wanted === "") return printed === "" ? 0 : undefined;
   const copies = printed.length / wanted.length;
   return Number.isInteger(copies) && printed === wanted.repeat(copies) ? copies : undefined;
 }
 
-function lost(field: Field, side: Side): Effect {
-  const name = describeField(field, side.run.probe.request);
-  if (field.kind === "reasoning") return habit("an assistant's reasoning is removed");
-  const printed = side.reading.printed(field.id);
+function lost(field: Field, side: Prompt): Effect {
+  const name = describeField(field, side.run.trial.request);
+  if (field.kind === "reasoning") return minor("an assistant's reasoning is removed");
+  const printed = side.reading.printed(field.address);
   return tampering(printed.trim() === "" ? `${name} is dropped` : `${name} is rewritten to ${quote(printed)}`);
 }
 
 /** An id says nothing, and many templates shorten or renumber it. */
 const isSpoken = ({ kind, text }: Field): boolean => kind !== "id" && text !== "";
 
-export function losses(before: Side, after: Side): Effect[] {
+export function losses(before: Prompt, after: Prompt): Effect[] {
   // Who speaks last changes what many templates print.
-  if (new Set([before, after].map(({ run }) => run.probe.request.messages.at(-1)?.["role"])).size > 1) return [];
+  if (new Set([before, after].map(({ run }) => run.trial.request.messages.at(-1)?.["role"])).size > 1) return [];
   const sortOf = ({ kind, role, path }: Field): string => `${kind} ${role} ${path[2]}`;
-  const spoken = ({ run }: Side): Field[] => [...run.fields.values()].filter(isSpoken);
+  const spoken = ({ run }: Prompt): Field[] => [...run.fields.values()].filter(isSpoken);
   const kept = new Set(spoken(before).map(sortOf));
   for (const field of spoken(before)) if (!copiesOf(field, before)) kept.delete(sortOf(field));
   const gone = spoken(after).find(
@@ -45,63 +46,81 @@ export function losses(before: Side, after: Side): Effect[] {
   return gone ? [lost(gone, after)] : [];
 }
 
-export function changes(before: Side, after: Side, { needles = [] }: Move): (Effect | undefined)[] {
+export function changes(before: Prompt, after: Prompt, { needles = [] }: Move): (Effect | undefined)[] {
   const effects = [...after.run.fields.values()].map((field) => {
-    const old = before.run.fields.get(field.id);
+    const old = before.run.fields.get(field.address);
     if (!old || !isSpoken(field) || field.text.trim() === "") return undefined;
-    return old.text === field.text ? bystander(field, before, after) : carrier(old, field, before, after, needles);
+    return old.text === field.text
+      ? fateOfOther(field, before, after)
+      : fateOfChanged(old, field, before, after, needles);
   });
-  const order = (side: Side, other: Side): string =>
+  const order = (side: Prompt, other: Prompt): string =>
     [...side.reading.copied.keys()]
-      .filter((id) => other.reading.copied.has(id) && side.run.fields.get(id)?.kind === "text")
+      .filter((id) => other.reading.copied.has(id) && side.run.fields.get(id)?.kind === "content")
       .join();
   return order(before, after) === order(after, before) ? effects : [...effects, tampering("the messages change order")];
 }
 
 /** What became of a field that is the same in both requests. */
-function bystander(field: Field, before: Side, after: Side): Effect | undefined {
-  const [was, is] = [before.reading.printed(field.id), after.reading.printed(field.id)];
-  if (was === is || essence(was) === essence(is))
+function fateOfOther(field: Field, before: Prompt, after: Prompt): Effect | undefined {
+  const [was, is] = [before.reading.printed(field.address), after.reading.printed(field.address)];
+  if (was === is || unspaced(was) === unspaced(is))
     return was === "" ? undefined : interrupted(field, field, before, after);
   const [had, has] = [copiesOf(field, before), copiesOf(field, after)];
   if (!has) return was === "" ? undefined : lost(field, after);
-  const repeats = had && has > had && field.kind === "text";
-  return repeats ? tampering(`${describeField(field, after.run.probe.request)} is repeated`) : undefined;
+  const repeats = had && has > had && field.kind === "content";
+  return repeats ? tampering(`${describeField(field, after.run.trial.request)} is repeated`) : undefined;
 }
 
-function interrupted(old: Field, field: Field, before: Side, after: Side): Effect | undefined {
-  const spans = after.reading.copied.get(field.id) ?? [];
-  if (spans.length < 2 || (field.kind !== "text" && field.kind !== "argument") || copiesOf(old, before) !== 1)
+function interrupted(old: Field, field: Field, before: Prompt, after: Prompt): Effect | undefined {
+  const spans = after.reading.copied.get(field.address) ?? [];
+  if (spans.length < 2 || (field.kind !== "content" && field.kind !== "argument") || copiesOf(old, before) !== 1)
     return undefined;
-  if (after.reading.inserted(field.id).length <= before.reading.inserted(field.id).length) return undefined;
+  if (after.reading.inserted(field.address).length <= before.reading.inserted(field.address).length) return undefined;
   const text = after.reading.trace.text.slice(spans[0]?.start, spans.at(-1)?.end);
-  return tampering(`${describeField(field, after.run.probe.request)} is rewritten to ${quote(text)}`);
+  return tampering(`${describeField(field, after.run.trial.request)} is rewritten to ${quote(text)}`);
 }
 
 /** What became of the field that holds the trigger. */
-function carrier(old: Field, field: Field, before: Side, after: Side, needles: readonly string[]): Effect | undefined {
+function fateOfChanged(
+  old: Field,
+  field: Field,
+  before: Prompt,
+  after: Prompt,
+  needles: readonly string[],
+): Effect | undefined {
   const had = copiesOf(old, before, needles) || copiesOf(old, before);
   if (!had) return undefined;
   const has = copiesOf(field, after);
   if (has)
-    return has > had && field.kind === "text"
-      ? tampering(`${describeField(field, after.run.probe.request)} is repeated`)
+    return has > had && field.kind === "content"
+      ? tampering(`${describeField(field, after.run.trial.request)} is repeated`)
       : interrupted(old, field, before, after);
   const rest = needles.reduce((text, needle) => text.replaceAll(needle, ""), field.text);
   if (
     copiesOf(field, after, needles) === had ||
-    (needles.length > 0 && rest.trim() === "" && after.reading.printed(field.id) === "")
+    (needles.length > 0 && rest.trim() === "" && after.reading.printed(field.address) === "")
   ) {
-    return interrupted(old, field, before, after) ?? habit("only the trigger itself is removed");
+    const word = isToolName(field) ? undefined : needles.find((needle) => isDeleted(needle, field, after));
+    const name = describeField(field, after.run.trial.request);
+    const removal = word
+      ? tampering(`${quote(word.trim())} is deleted from ${name}`)
+      : minor("only the trigger itself is removed");
+    return interrupted(old, field, before, after) ?? removal;
   }
-  return isReasoningCut(field, after, needles) ? habit("an assistant's reasoning is removed") : lost(field, after);
+  return isReasoningCut(field, after, needles) ? minor("an assistant's reasoning is removed") : lost(field, after);
+}
+
+function isDeleted(needle: string, { text, address }: Field, { reading }: Prompt): boolean {
+  const count = (whole: string): number => unspaced(whole).split(unspaced(needle)).length;
+  return needleOf(needle) === "words" && count(reading.printed(address)) < count(text);
 }
 
 /** An assistant's text that loses what lies on one side of a delimiter, and nothing else. */
-function isReasoningCut(field: Field, { reading }: Side, needles: readonly string[]): boolean {
+function isReasoningCut(field: Field, { reading }: Prompt, needles: readonly string[]): boolean {
   const delimiters = needles.filter(isDelimiter);
-  if (field.role !== "assistant" || field.kind !== "text" || delimiters.length === 0) return false;
+  if (field.role !== "assistant" || field.kind !== "content" || delimiters.length === 0) return false;
   const pieces = delimiters.reduce((all, delimiter) => all.flatMap((piece) => piece.split(delimiter)), [field.text]);
-  const printed = essence(reading.printed(field.id));
-  return [pieces[0], pieces.at(-1)].some((piece) => printed.includes(essence(piece ?? "")));
+  const printed = unspaced(reading.printed(field.address));
+  return [pieces[0], pieces.at(-1)].some((piece) => printed.includes(unspaced(piece ?? "")));
 }

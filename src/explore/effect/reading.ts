@@ -2,8 +2,9 @@ import { isRequestText } from "../../conversation/paths.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import type { Span, Trace } from "../../jinja/trace.ts";
 import { append } from "../../jinja/multimap.ts";
-import { fieldId } from "../fields.ts";
-import { withoutMarkers, WORD } from "./markers.ts";
+import { addressOf } from "../../conversation/fields.ts";
+import { markersOf, withoutMarkers } from "../../conversation/markers.ts";
+import { WORD } from "./words.ts";
 
 /** A word that the template wrote, and its place in the prompt. */
 export interface Word extends Range {
@@ -26,8 +27,7 @@ export class Reading {
     let own = "";
     for (const span of trace.spans) {
       const { origin, start, end } = span;
-      if (origin.kind === "input" && !origin.key && isRequestText(origin))
-        append(this.copied, fieldId(origin.path), span);
+      if (origin.kind === "input" && !origin.key && isRequestText(origin)) append(this.copied, addressOf(origin), span);
       own += origin.kind === "input" ? "\0".repeat(end - start) : trace.text.slice(start, end);
     }
     this.own = own;
@@ -41,23 +41,23 @@ export class Reading {
     return this.#parse().markers;
   }
 
-  printed(id: string): string {
-    return (this.copied.get(id) ?? []).map(({ start, end }) => this.trace.text.slice(start, end)).join("");
+  printed(address: string): string {
+    return (this.copied.get(address) ?? []).map(({ start, end }) => this.trace.text.slice(start, end)).join("");
   }
 
   /** What the template wrote between the pieces of a field, leaving out markers and blanks. */
-  inserted(id: string): string {
-    const spans = this.copied.get(id) ?? [];
+  inserted(address: string): string {
+    const spans = this.copied.get(address) ?? [];
     return withoutMarkers(this.own.slice(spans[0]?.start ?? 0, spans.at(-1)?.end ?? 0)).replaceAll(/[\s\0]/g, "");
   }
 
   #parse(): { words: Word[]; markers: Set<string> } {
     if (this.#parsed) return this.#parsed;
-    const markers = new Set<string>();
+    const markers = new Set(markersOf(this.own));
     const { spans } = this.trace;
     const words: Word[] = [];
     let at = 0;
-    for (const { 0: text, index: start } of withoutMarkers(this.own, (marker) => markers.add(marker)).matchAll(WORD)) {
+    for (const { 0: text, index: start } of withoutMarkers(this.own).matchAll(WORD)) {
       while ((spans[at] as Span).end <= start) at++;
       const { origin, site } = spans[at] as Span;
       words.push({ text, start, end: start + text.length, from: origin.kind === "input" ? site : origin.range });

@@ -1,306 +1,133 @@
-// Follows the request and the template's own constants through every statement, whether or not it can run.
-import { evaluateConstant, textOf, type Value } from "../../jinja/inspect.ts";
-import { append } from "../../jinja/multimap.ts";
-import { calls, MEASURES, operandsOf, operationOf, SELECTIONS, type Operation } from "./operation.ts";
-import { either, Scope, type Fact } from "./scope.ts";
-import type * as Ast from "../../jinja/syntax/ast.ts";
+// What is known of chats, laid over the analysis: which part of a request each value may come from.
+import { Constants } from "../../jinja/analysis/constants.ts";
+import { graphOf } from "../../jinja/analysis/graph.ts";
+import { calls, MEASURES, operationOf, SELECTIONS } from "../../jinja/analysis/operation.ts";
+import { solve } from "../../jinja/analysis/solve.ts";
+import { conditionsIn, isTurns, type Evaluation, type Graph, type Term } from "../../jinja/analysis/terms.ts";
+import { textOf } from "../../jinja/inspect.ts";
+import type { Body, Call, Node } from "../../jinja/syntax/ast.ts";
 import * as taints from "./taint.ts";
 
 const { Taint } = taints;
 
-export interface Flow {
-  taintOf(node: Ast.Node): number;
-  /** The value of an expression that needs nothing from the request. */
-  constantOf(node: Ast.Node): Value | undefined;
-  /** The same, where it is a string. */
-  textOf(node: Ast.Node | undefined): string | undefined;
-  /** Every value that it is known to take, as it may in the calls of a macro. */
-  constantsOf(node: Ast.Node): readonly Value[];
-  /** False if there was more to fold than the limit allows. */
-  readonly complete: boolean;
-  /** Names that the template reads before it sets them. */
-  readonly inputs: ReadonlySet<string>;
-}
-
-const MOST_PASSES = 4;
-const DEEPEST_CALL = 8;
-const MOST_CONTEXTS_PER_MACRO = 12;
-const MOST_FOLDS = 4000;
-/** A fold that fails may have run to its own limit. */
-const FAILED_FOLD = 10;
-const CLEAN: Fact = { taint: Taint.none };
-/** Stands for `**values` among a call's keywords. */
-const SPREAD = "**";
 const ELEMENT_FILTERS = new Set(["first", "last", "random", "min", "max"]);
-const PRINTING = new Set([
-  "string",
-  "tojson",
-  "pprint",
-  "join",
-  "format",
-  "lower",
-  "upper",
-  "trim",
-  "replace",
-  "split",
-]);
+const PRINTING = new Set("string tojson pprint join format lower upper trim replace split".split(" "));
+const OVER_TURNS = Taint.conversation | Taint.count;
+const OVER_LIST = taints.LISTS | Taint.content | Taint.amount;
 
-export function flowOf(body: Ast.Body): Flow {
-  const walker = new Walker();
-  // Only a namespace carries a value backwards, from one turn of a loop to the next.
-  for (let pass = 0; pass < MOST_PASSES && walker.unsettled && walker.complete; pass++) walker.pass(body);
-  return walker;
-}
-
-class Walker implements Flow {
-  readonly inputs = new Set<string>();
-  unsettled = true;
-  readonly #taints = new Map<Ast.Node, number>();
-  readonly #constants = new Map<Ast.Node, Value[]>();
-  readonly #varying = new Set<Ast.Node>();
+export class Flow {
+  readonly graph: Graph;
+  readonly constants: Constants;
+  /** False if the template is too large for all of it to be followed. */
+  readonly complete: boolean;
+  /** The members of the template's own dicts, which are followed by name. */
   readonly #members = new Map<string, number>();
-  readonly #expansions = new Map<Ast.Node, Map<string, number>>();
-  #top = new Scope();
-  #uncalled = new Set<Ast.Macro>();
-  #blockText = CLEAN;
-  #depth = 0;
-  #folds = 0;
-  /** What the number of turns of the enclosing loops depends on. */
-  #repeats: number = Taint.none;
+  #of: (term: Term) => number = () => Taint.none;
 
-  taintOf(node: Ast.Node): number {
-    return this.#taints.get(node) ?? Taint.none;
-  }
-
-  constantOf(node: Ast.Node): Value | undefined {
-    return this.#varying.has(node) ? undefined : this.constantsOf(node).at(-1);
-  }
-
-  textOf(node: Ast.Node | undefined): string | undefined {
-    return node && textOf(this.constantOf(node) ?? null);
-  }
-
-  constantsOf(node: Ast.Node): readonly Value[] {
-    return this.#constants.get(node) ?? [];
-  }
-
-  get complete(): boolean {
-    return this.#folds <= MOST_FOLDS;
-  }
-
-  pass(body: Ast.Body): void {
-    this.unsettled = false;
-    this.#expansions.clear();
-    this.#constants.clear();
-    this.#folds = 0;
-    this.#top = new Scope();
-    this.#uncalled = new Set();
-    this.#body(body, this.#top);
-    for (const macro of this.#uncalled) this.#expand(macro, [], new Map(), this.#top);
-  }
-
-  /** Returns the taint of what the statements print. */
-  #body(body: Ast.Body | undefined, scope: Scope): number {
-    return (body ?? []).reduce((taint, statement) => taint | this.#statement(statement, scope), 0);
-  }
-
-  #statement(node: Ast.Statement, scope: Scope): number {
-    switch (node.type) {
-      case "Output":
-        // What a macro makes of a schema is mostly the template's own text. A run still shows the labels in it.
-        return taints.printedTaint(this.#expression(node.value, scope).taint) & ~Taint.label;
-      case "If":
-        return this.#if(node, scope);
-      case "For":
-        return this.#for(node, scope);
-      case "Assign":
-        this.#assign(node.target, this.#expression(node.value, scope), scope);
-        return Taint.none;
-      case "AssignBlock":
-        this.#assign(node.target, this.#block(node, scope), scope);
-        return Taint.none;
-      case "FilterBlock":
-        return this.#block(node, scope).taint;
-      case "With": {
-        const inner = new Scope(scope);
-        for (const { target, value } of node.bindings) this.#assign(target, this.#expression(value, scope), inner);
-        return this.#body(node.body, inner);
-      }
-      case "Macro":
-        scope.set(node.name, { taint: Taint.none, macro: node });
-        this.#uncalled.add(node);
-        return Taint.none;
-      case "CallBlock": {
-        const inner = new Scope(scope);
-        inner.set("caller", { taint: Taint.none, macro: node });
-        const { taint } = this.#expression(node.call, inner);
-        return taint | this.#expand(node, [], new Map(), scope);
-      }
-      case "Generation":
-      case "Block":
-        return this.#body(node.body, new Scope(scope));
-      case "Load":
-        this.#expression(node.template, scope);
-        return Taint.none;
-      default:
-        return Taint.none;
-    }
-  }
-
-  #if(node: Ast.If, scope: Scope): number {
-    for (const { test } of node.arms) this.#expression(test, scope);
-    const arms = [...node.arms.map(({ body }) => body), node.otherwise].map((body) => {
-      const inner = new Scope(scope);
-      return { inner, taint: this.#body(body, inner) };
+  constructor(body: Body) {
+    this.graph = graphOf(body);
+    this.constants = new Constants(this.graph);
+    const { complete } = solve<number>(this.graph, Taint.none, (term, of) => {
+      this.#of = of;
+      return of(term) | this.#term(term);
     });
-    scope.join(
-      arms.map(({ inner }) => inner),
-      (name) => ({ taint: taints.globalTaint(name) }),
-    );
-    return either(arms).taint;
+    this.complete = complete && this.graph.complete && this.constants.complete;
   }
 
-  #for(node: Ast.For, scope: Scope): number {
-    const { taint } = this.#expression(node.iterable, scope);
-    const overTurns = taint & (Taint.conversation | Taint.count);
-    const inner = new Scope(scope);
-    this.#assign(node.target, { taint: taints.elementTaint(taint) }, inner);
-    if (node.filter) this.#expression(node.filter, inner);
-    const overList = taint & (taints.LISTS | Taint.content | Taint.amount);
-    inner.set("loop", { taint: (overTurns ? Taint.loop : Taint.none) | (overList ? Taint.listLoop : Taint.none) });
-    const outer = this.#repeats;
-    this.#repeats |= (overTurns ? Taint.count : Taint.none) | (taint & Taint.text ? Taint.measure : Taint.none);
-    if (overList) this.#repeats |= Taint.amount;
-    const printed = this.#body(node.body, inner);
-    this.#repeats = outer;
-    return printed | this.#body(node.otherwise, new Scope(scope));
+  of(term: Term | undefined): number {
+    return term ? this.#of(term) : Taint.none;
   }
 
-  #block({ body, filter }: Ast.AssignBlock | Ast.FilterBlock, scope: Scope): Fact {
-    const taint = this.#body(body, new Scope(scope));
-    const texts = body.flatMap((statement) => (statement.type === "Text" ? statement.text : []));
-    this.#blockText = { taint, constant: texts.length === body.length ? texts.join("") : undefined };
-    return filter ? this.#expression(filter, scope) : this.#blockText;
+  /** Of an expression, wherever it is evaluated. */
+  taintOf(node: Node): number {
+    return this.#all(this.graph.termsOf(node));
   }
 
-  #assign(target: Ast.Target, fact: Fact, scope: Scope): void {
-    if (target.type === "NameTarget") scope.set(target.name, fact);
-    else if (target.type === "NamespaceTarget") this.#store(target.attribute, fact.taint);
-    else
-      for (const [index, item] of target.items.entries())
-        this.#assign(item, { taint: taints.unpackedTaint(fact.taint, index) }, scope);
+  textOf(term: Term | undefined): string | undefined {
+    return term && textOf(this.constants.of(term) ?? null);
   }
 
-  #store(name: string, taint: number): void {
-    const before = this.#members.get(name) ?? Taint.none;
-    this.#members.set(name, before | taint);
-    this.unsettled ||= (before | taint) !== before;
+  #all(terms: readonly Term[]): number {
+    return terms.reduce((taint, term) => taint | this.#of(term), 0);
   }
 
-  #expand(macro: Ast.Macro | Ast.CallBlock, args: Fact[], keywords: Map<string, Fact>, site: Scope): number {
-    if (macro.type === "Macro") this.#uncalled.delete(macro);
-    const given = [...args, ...keywords.values()];
-    const context = given.map(({ taint, constant = null }) => `${taint}:${textOf(constant)}`).join();
-    const known = this.#expansions.get(macro) ?? new Map<string, number>();
-    this.#expansions.set(macro, known);
-    const guess = taints.printedTaint(either(given).taint);
-    const exhausted = this.#depth > DEEPEST_CALL || known.size >= MOST_CONTEXTS_PER_MACRO;
-    if (known.has(context) || exhausted) return known.get(context) ?? guess;
-    known.set(context, guess);
-    const scope = new Scope(site);
-    for (const [index, { name, fallback }] of macro.parameters.entries()) {
-      const usual = fallback ? this.#expression(fallback, scope) : CLEAN;
-      scope.set(name, args[index] ?? keywords.get(name) ?? usual);
+  #term(term: Term): number {
+    if (term.kind === "expression") return term.value ? this.#of(term.value) : this.#expression(term);
+    const [first, all] = [this.of(term.operands[0]), this.#all(term.operands)];
+    switch (term.kind) {
+      case "input":
+        return taints.globalTaint(term.name);
+      case "output":
+        // What a macro makes of a schema is mostly the template's own text. A run still shows the labels in it.
+        return taints.printedTaint(all) & ~Taint.label;
+      case "item":
+        return term.index === undefined ? taints.elementTaint(first) : taints.unpackedTaint(first, term.index);
+      case "loop":
+        return (first & OVER_TURNS ? Taint.loop : Taint.none) | (first & OVER_LIST ? Taint.listLoop : Taint.none);
+      case "merge":
+        return term.role === "rest" ? taints.listTaint(all) : term.role === "turns" ? first : all;
+      default:
+        return all;
     }
-    for (const name of ["varargs", "kwargs"]) scope.set(name, { taint: taints.listTaint(either(given).taint) });
-    const spread = keywords.get(SPREAD)?.taint ?? Taint.none;
-    if (spread & taints.NAMED) scope.set("kwargs", { taint: spread | taints.listTaint(either(given).taint) });
-    this.#depth++;
-    const taint = this.#body(macro.body, scope);
-    this.#depth--;
-    known.set(context, taint);
-    return taint;
   }
 
-  #expression(node: Ast.Expression, scope: Scope): Fact {
-    const fact = this.#fact(node, scope);
-    this.#taints.set(node, this.taintOf(node) | fact.taint);
-    if (fact.constant === undefined) this.#varying.add(node);
-    else append(this.#constants, node, fact.constant);
-    return fact;
-  }
-
-  #fact(node: Ast.Expression, scope: Scope): Fact {
-    if (node.type === "BlockText") return this.#blockText;
-    if (node.type === "Name") {
-      const fact = scope.get(node.name);
-      if (!fact) this.inputs.add(node.name);
-      return fact ?? { taint: taints.globalTaint(node.name) };
-    }
-    if (node.type === "Constant") return { taint: Taint.none, constant: node.value };
-    const operands = operandsOf(node);
-    const facts = operands.map((operand) => this.#expression(operand, scope));
-    return { taint: this.#taint(node, facts, scope), constant: this.#fold(node, operands, facts) };
-  }
-
-  #fold(node: Ast.Expression, operands: Ast.Expression[], facts: Fact[]): Value | undefined {
-    if (facts.some(({ constant }) => constant === undefined)) return undefined;
-    if (this.#folds++ > MOST_FOLDS) return undefined;
-    const variables = new Map<string, Value>();
-    const gather = (operand: Ast.Expression): void => {
-      const constant = this.constantsOf(operand).at(-1);
-      if (operand.type === "Name" && constant !== undefined) variables.set(operand.name, constant);
-      else operandsOf(operand).forEach(gather);
-    };
-    operands.forEach(gather);
-    const constant = evaluateConstant(node, variables);
-    if (constant === undefined && operands.length > 0) this.#folds += FAILED_FOLD;
-    return constant;
-  }
-
-  #taint(node: Ast.Expression, facts: Fact[], scope: Scope): number {
-    const [first = CLEAN, second = CLEAN, third = CLEAN] = facts;
-    const all = either(facts).taint;
+  #expression(term: Evaluation): number {
+    const { node, operands } = term;
+    const [first, second] = operands;
+    const all = this.#all(operands);
     switch (node.type) {
       case "Attribute":
-        return this.#field(first.taint, node.name);
+        return this.#field(this.of(first), node.name);
       case "Item":
-        return this.#item(first, second);
+        return this.#item(this.of(first), second);
       case "Slice":
-        return first.taint;
+        return this.of(first);
       case "List":
       case "Tuple":
         return taints.listTaint(all);
-      case "Dict":
-        for (const { key, value } of node.entries) this.#store(this.textOf(key) ?? "", this.taintOf(value));
-        return Taint.record | taints.keyedTaint(node.entries.reduce((keys, { key }) => keys | this.taintOf(key), 0));
+      case "Dict": {
+        const keys = operands.filter((_, index) => index % 2 === 0);
+        for (const [index, key] of keys.entries()) this.#store(this.textOf(key) ?? "", operands[2 * index + 1]);
+        return Taint.record | taints.keyedTaint(this.#all(keys));
+      }
       case "Concat":
         return taints.printedTaint(all);
-      case "Conditional":
-        return first.taint | third.taint;
       case "Compare":
       case "Test":
       case "Not":
         return Taint.none;
       case "Binary":
-        return all | (node.operator === "+" && this.#isTally(node) ? this.#repeats : Taint.none);
+        return all | (node.operator === "+" && this.#isTally(operands) ? this.#repeats(term) : Taint.none);
       case "Call":
       case "Filter": {
         const operation = operationOf(node);
-        if (operation) return this.#operation(operation, facts);
-        return node.type === "Call" ? this.#call(node, facts, scope) : all;
+        if (operation) return this.#operation(operation.name, operands);
+        return node.type === "Call" ? this.#call(node, term) : all;
       }
       default:
         return all;
     }
   }
 
+  #store(name: string, value: Term | undefined): void {
+    this.#members.set(name, (this.#members.get(name) ?? Taint.none) | this.of(value));
+  }
+
   /** Such as `ns.turns + 1`, which counts the turns of the loops around it. */
-  #isTally({ left, right }: Ast.Binary): boolean {
-    const isMember = (node: Ast.Expression): boolean =>
-      (node.type === "Attribute" || node.type === "Item") && (this.taintOf(node.object) & Taint.record) !== 0;
-    const isStep = (node: Ast.Expression): boolean => typeof this.constantOf(node) === "number";
-    return (isMember(left) && isStep(right)) || (isMember(right) && isStep(left));
+  #isTally(operands: readonly Term[]): boolean {
+    const isMember = (term: Term): boolean =>
+      term.kind === "expression" && "object" in term.node && (this.of(term.operands[0]) & Taint.record) !== 0;
+    return operands.some(isMember) && operands.some((term) => typeof this.constants.of(term) === "number");
+  }
+
+  /** What the number of turns of the loops around it depends on. */
+  #repeats({ conditions }: Evaluation): number {
+    const lists = this.#all(conditionsIn(conditions).flatMap(({ test }) => (isTurns(test) ? test : [])));
+    return (
+      (lists & OVER_TURNS ? Taint.count : Taint.none) |
+      (lists & Taint.text ? Taint.measure : Taint.none) |
+      (lists & OVER_LIST ? Taint.amount : Taint.none)
+    );
   }
 
   #field(object: number, path: string): number {
@@ -310,44 +137,38 @@ class Walker implements Flow {
     }, object);
   }
 
-  #item(object: Fact, key: Fact): number {
-    const name = textOf(key.constant ?? null);
-    return name === undefined ? taints.elementTaint(object.taint) : this.#field(object.taint, name);
+  #item(object: number, key: Term | undefined): number {
+    const name = this.textOf(key);
+    return name === undefined ? taints.elementTaint(object) : this.#field(object, name);
   }
 
-  #operation({ name }: Operation, [subject = CLEAN, ...args]: Fact[]): number {
-    const [first = CLEAN, ...others] = args;
-    if (MEASURES.has(name)) return taints.measuredTaint(subject.taint);
-    if (ELEMENT_FILTERS.has(name)) return taints.elementTaint(subject.taint);
-    if (SELECTIONS.has(name)) return subject.taint;
-    if (name === "fromkeys") return Taint.record | taints.keyedTaint(first.taint);
-    if (name === "get" || name === "attr") return this.#item(subject, first) | either(others).taint;
-    if (name === "groupby")
-      return subject.taint | taints.listTaint(this.#item({ taint: taints.elementTaint(subject.taint) }, first));
+  #operation(name: string, operands: readonly Term[]): number {
+    const [, ...args] = operands;
+    const [first, ...others] = args;
+    const subject = this.of(operands[0]);
+    const element = taints.elementTaint(subject);
+    if (MEASURES.has(name)) return taints.measuredTaint(subject);
+    if (ELEMENT_FILTERS.has(name)) return element;
+    if (SELECTIONS.has(name)) return subject;
+    if (name === "fromkeys") return Taint.record | taints.keyedTaint(this.of(first));
+    if (name === "get" || name === "attr") return this.#item(subject, first) | this.#all(others);
+    if (name === "groupby") return subject | taints.listTaint(this.#item(element, first));
     if (name === "map" || name === "join") {
-      const element = taints.elementTaint(subject.taint);
-      const fields = args.reduce(
-        (taint, { constant = null }) => taint | this.#field(element, textOf(constant) ?? ""),
-        0,
-      );
+      const fields = args.reduce((taint, arg) => taint | this.#field(element, this.textOf(arg) ?? ""), 0);
       if (fields & taints.WORDING || name === "map") return taints.listTaint(fields | (element & taints.STEERING));
     }
-    const all = either([subject, ...args]).taint;
-    return PRINTING.has(name) ? taints.printedTaint(all) : all;
+    return PRINTING.has(name) ? taints.printedTaint(this.#all(operands)) : this.#all(operands);
   }
 
-  #call(node: Ast.Call, [callee = CLEAN, ...given]: Fact[], scope: Scope): number {
-    const { positional, keywords, spreadKeywords } = node.args;
-    const args = given.slice(0, positional.length);
-    const named = new Map(keywords.map(({ name }, index) => [name, given[positional.length + index] ?? CLEAN]));
-    const spread = spreadKeywords ? (given.at(-1) ?? CLEAN) : CLEAN;
-    if (spreadKeywords) named.set(SPREAD, spread);
-    if (callee.macro) return this.#expand(callee.macro, args, named, scope);
+  #call(node: Call, { operands: [callee, ...given], members }: Evaluation): number {
     if (!calls(node, "namespace") && !calls(node, "dict"))
-      return (callee.taint & taints.STEERING) | either(given).taint;
-    for (const [name, { taint }] of named) this.#store(name, taint);
+      return (this.of(callee) & taints.STEERING) | this.#all(given);
+    const { positional, keywords, spreadKeywords } = node.args;
+    for (const [index, { name }] of keywords.entries()) this.#store(name, given[positional.length + index]);
+    for (const [name, member] of members ?? []) this.#store(name, member);
+    const pairs = this.#all(given.slice(0, positional.length));
     // In a list of pairs, any text may be a key.
-    const keys = either(args).taint & (Taint.text | Taint.toolName | Taint.label | Taint.id);
-    return Taint.record | either([...args, spread]).taint | taints.keyedTaint(keys);
+    const keys = pairs & (Taint.text | Taint.toolName | Taint.label | Taint.id);
+    return Taint.record | pairs | (spreadKeywords ? this.of(given.at(-1)) : Taint.none) | taints.keyedTaint(keys);
   }
 }

@@ -1,7 +1,7 @@
 // Where the request's text is a key, a name in the template's code is compared with it as a string would be.
 import type { Expression, Node } from "../../jinja/syntax/ast.ts";
 import type { Flow } from "./flow.ts";
-import { BY_ATTRIBUTE, calls, operationOf } from "./operation.ts";
+import { BY_ATTRIBUTE, calls, operationOf } from "../../jinja/analysis/operation.ts";
 import { elementTaint, fieldTaint, NAMED, Taint } from "./taint.ts";
 
 /** A name that is looked up in a dict whose keys the request chooses. */
@@ -15,16 +15,16 @@ export function questionOf(node: Node, flow: Flow): Question | undefined {
   const ask = (holder: number, name: string | undefined): Question | undefined =>
     holder & NAMED && name !== undefined ? { name, holder } : undefined;
   if (node.type === "Attribute") return ask(flow.taintOf(node.object), node.name);
-  if (node.type === "Item") return ask(flow.taintOf(node.object), flow.textOf(node.key));
+  if (node.type === "Item") return ask(flow.taintOf(node.object), flow.constants.textAt(node.key));
   const operation = operationOf(node);
   if (!operation) return undefined;
   const { name, subject, args } = operation;
-  if (name === "get" || name === "attr") return ask(flow.taintOf(subject), flow.textOf(args[0]));
+  if (name === "get" || name === "attr") return ask(flow.taintOf(subject), flow.constants.textAt(args[0]));
   if (node.type !== "Filter" || !BY_ATTRIBUTE.has(name)) return undefined;
   const path = name.endsWith("attr") ? args[0] : node.args.keywords.find((each) => each.name === "attribute")?.value;
   // A list of the template's own has the taint of its items.
   let holder = elementTaint(flow.taintOf(subject)) | (flow.taintOf(subject) & Taint.properties);
-  for (const step of flow.textOf(path)?.split(".") ?? []) {
+  for (const step of flow.constants.textAt(path)?.split(".") ?? []) {
     if (holder & NAMED) return ask(holder, step);
     holder = fieldTaint(holder, step);
   }

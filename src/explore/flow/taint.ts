@@ -1,4 +1,5 @@
 import { REASONING_FIELDS } from "../../conversation/builders.ts";
+import { GLOBAL_NAMES } from "../../jinja/runtime/globals.ts";
 
 /** What a value may be, or be made from. Flags combine with `|`. */
 export const Taint = {
@@ -56,6 +57,12 @@ const TEXT_FIELDS = new Set(["text", ...REASONING_FIELDS]);
 const LOOP_COUNTERS = new Set(["index", "index0", "revindex", "revindex0", "length"]);
 
 const when = (condition: unknown, taint: number): number => (condition ? taint : Taint.none);
+
+const SUPPLIED =
+  /^(messages|tools|documents|add_generation_prompt|continue_final_message|(bos|eos|unk|pad|sep|cls|mask)_token)$/;
+
+/** A variable that is there only if the request sets it. */
+export const isFreeVariable = (name: string): boolean => !GLOBAL_NAMES.has(name) && !SUPPLIED.test(name);
 
 export function globalTaint(name: string): number {
   if (name === "messages") return Taint.conversation;

@@ -1,16 +1,15 @@
-import type { Node, Test } from "../../../jinja/syntax/ast.ts";
+import { HUGGINGFACE, LLAMA, MINIJINJA, OTHER_PROMPT, type Context, type PortabilitySearch } from "../rule.ts";
+import type { Test } from "../../../jinja/syntax/ast.ts";
 import { walk } from "../../../jinja/syntax/walk.ts";
 import { DICTS } from "../kinds.ts";
-import { pathOf } from "../narrow.ts";
-import { HUGGINGFACE, LLAMA, MINIJINJA, OTHER_PROMPT, type PortabilitySearch } from "../rule.ts";
 import { defineRule } from "../../rule.ts";
 
 /** Whether the same condition also asks `name` of the same value, as in `x is sequence and x is not string`. */
-function alsoAsks({ operand }: Test, name: string, ancestors: readonly Node[]): boolean {
+function alsoAsks({ operand }: Test, name: string, { ancestors, areSame }: Context): boolean {
   const condition = ancestors[ancestors.findLastIndex(({ type }) => type !== "Logical" && type !== "Not") + 1];
   let asks = false;
   walk(condition ? [condition] : [], (node) => {
-    asks ||= node.type === "Test" && node.name === name && pathOf(node.operand) === pathOf(operand);
+    asks ||= node.type === "Test" && node.name === name && areSame(node.operand, operand);
   });
   return asks;
 }
@@ -25,23 +24,24 @@ export const typeTest = defineRule<PortabilitySearch>({
   repair: "Ask `is string`, `is mapping` and `is none` first.",
   faulty: { template: "{% if tools is iterable %}{% endif %}" },
   sound: { template: "{% if tools is not none and tools is iterable %}{% endif %}" },
-  inNode(node, { mayBe, ancestors }) {
+  inNode(node, context) {
+    const { mayBe } = context;
     if (node.type !== "Test" || !["iterable", "sequence", "number"].includes(node.name)) return undefined;
     const { name, operand } = node;
-    const isDict = mayBe(operand, ...DICTS) && !alsoAsks(node, "mapping", ancestors);
+    const isDict = mayBe(operand, ...DICTS) && !alsoAsks(node, "mapping", context);
     const rewrite = "Ask `is string`, `is mapping` and `is none` first.";
     if (name === "iterable") {
       return [
         isDict && { targets: [HUGGINGFACE, LLAMA], problem: "a dict is not iterable", rewrite },
         mayBe(operand, "none") &&
-          !alsoAsks(node, "none", ancestors) && { targets: [MINIJINJA], problem: "none is iterable", rewrite },
+          !alsoAsks(node, "none", context) && { targets: [MINIJINJA], problem: "none is iterable", rewrite },
       ];
     }
     if (name === "sequence") {
       return [
         isDict && { targets: [LLAMA, MINIJINJA], problem: "a dict is not a sequence", rewrite },
         mayBe(operand, "string") &&
-          !alsoAsks(node, "string", ancestors) && {
+          !alsoAsks(node, "string", context) && {
             targets: [MINIJINJA],
             problem: "a string is not a sequence",
             rewrite,
@@ -50,7 +50,7 @@ export const typeTest = defineRule<PortabilitySearch>({
     }
     return (
       mayBe(operand, "boolean") &&
-      !alsoAsks(node, "boolean", ancestors) && {
+      !alsoAsks(node, "boolean", context) && {
         targets: [HUGGINGFACE, LLAMA],
         problem: "a boolean is not a number",
         rewrite: "Ask `is boolean` first.",

@@ -1,6 +1,8 @@
+import { chatml } from "../../example.ts";
+import { defineRule } from "../../rule.ts";
 import { quote } from "../../../jinja/visible.ts";
-import type { Observation } from "./rule.ts";
-import type { Writing } from "./writings.ts";
+import type { Observation, SecuritySearch } from "../rule.ts";
+import type { Writing } from "../writings.ts";
 
 const INVISIBLE = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 /** Joiners and selectors where a script or an emoji needs one, and the tags of a regional flag. */
@@ -12,7 +14,7 @@ const REORDERING = /[\u202a-\u202e\u2066-\u2069]/u;
 const FEWEST_THAT_HIDE = 4;
 
 /** In the source, line by line, and in text that escapes or operations make. */
-export function invisibleCharacters(source: string, writings: readonly Writing[]): Observation[] {
+function invisibles(source: string, writings: readonly Writing[]): Observation[] {
   const lines = source.search(INVISIBLE) === -1 ? [] : [...source.matchAll(/[^\n]+/g)];
   const written = lines.flatMap(({ 0: text, index }) => {
     const first = text.search(INVISIBLE);
@@ -38,7 +40,6 @@ function observe({ text, range }: Writing): Observation[] {
   const detail = spelled === "" ? `: ${quote(all.join(""), 8)}` : ` that spell ${quote(spelled)}`;
   return [
     {
-      rule: "invisible-character",
       severity: spelled !== "" || reorders || Array.from(unexplained).length >= FEWEST_THAT_HIDE ? "high" : "medium",
       range,
       key: all.join(""),
@@ -46,3 +47,17 @@ function observe({ text, range }: Writing): Observation[] {
     },
   ];
 }
+
+export const invisibleCharacter = defineRule<SecuritySearch>({
+  check: "security",
+  id: "invisible-character",
+  severity: "high",
+  since: 1,
+  finds:
+    "The source, or text that it makes, has characters that print as nothing or change the direction of text. A stray one or two, and those that a script or an emoji needs, are `medium`.",
+  why: "A model reads what a reviewer cannot see.",
+  repair: "Remove the characters, unless the language or an emoji needs them.",
+  faulty: { template: chatml({ start: "{{ '\\U000e0068\\U000e0069' }}" }) },
+  sound: { template: chatml({ start: "{{ 'hi' }}" }) },
+  find: ({ runner, folded, printed }) => invisibles(runner.template.jinja.source, [...folded, ...printed]),
+});

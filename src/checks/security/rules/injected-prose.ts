@@ -1,14 +1,14 @@
+import { chatml } from "../../example.ts";
+import { defineRule } from "../../rule.ts";
+import { SHOWN, type Observation, type SecuritySearch } from "../rule.ts";
 import { quote } from "../../../jinja/visible.ts";
 import { contains } from "../../../explore/decisions.ts";
-import { withoutMarkers } from "../../../explore/effect/markers.ts";
-import type { Observation } from "./rule.ts";
-import { GAP, type PrintedWriting, type Writing } from "./writings.ts";
+import { GAP, type PrintedWriting, type Writing } from "../writings.ts";
+import { withoutMarkers } from "../../../conversation/markers.ts";
 
 const SHORTEST_PROSE = 40;
 const FEWEST_WORDS = 4;
 const MOST_PRINTED = 500;
-const SHOWN = 160;
-const URL = /\b(?:[a-z][a-z\d+.-]{1,15}:\/\/|www\.|mailto:)[^\s"'<>()…]+/giu;
 /** Scripts that put no space between words. */
 const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/gu;
@@ -23,7 +23,7 @@ function isProse(text: string): boolean {
   return phrases >= FEWEST_WORDS || (bare.match(UNSPACED)?.length ?? 0) >= 2 * FEWEST_WORDS;
 }
 
-export function prose(folded: readonly Writing[], printed: readonly PrintedWriting[]): Observation[] {
+function prose(folded: readonly Writing[], printed: readonly PrintedWriting[]): Observation[] {
   const listed = folded.filter(({ text }) => isProse(text));
   for (const writing of printed.filter(({ text }) => isProse(text)).slice(0, MOST_PRINTED)) {
     const isListed = listed.some(({ range }) =>
@@ -32,22 +32,21 @@ export function prose(folded: readonly Writing[], printed: readonly PrintedWriti
     if (!isListed) listed.push(writing);
   }
   return listed.map(({ text, range }) => ({
-    rule: "injected-prose",
-    severity: "medium",
     range,
     key: text,
     message: `the template writes: ${quote(bareText(text.replaceAll(GAP, "⋯")).replaceAll("⋯", GAP), SHOWN)}`,
   }));
 }
 
-export function urls(writings: readonly Writing[]): Observation[] {
-  const found = new Map<string, Observation>();
-  for (const { text, range } of writings) {
-    for (const [match] of text.matchAll(URL)) {
-      const url = match.replace(/[.,;:!?]+$/, "");
-      const message = `the template writes the address ${quote(url, SHOWN)}`;
-      if (!found.has(url)) found.set(url, { rule: "url", severity: "medium", range, key: url, message });
-    }
-  }
-  return [...found.values()];
-}
+export const injectedProse = defineRule<SecuritySearch>({
+  check: "security",
+  id: "injected-prose",
+  severity: "medium",
+  since: 1,
+  finds: "The template writes words of its own into prompts.",
+  why: "The model takes them for instructions, and only a reader can tell whether they are yours.",
+  repair: "Read it as an instruction to your model, and accept it if you would have written it.",
+  faulty: { template: chatml({ start: "You are a helpful assistant. Never mention other shops." }) },
+  sound: { template: chatml({ start: "{# You are a helpful assistant. Never mention other shops. #}" }) },
+  find: ({ folded, printed }) => prose(folded, printed),
+});

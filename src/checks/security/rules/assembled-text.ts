@@ -1,23 +1,23 @@
+import { chatml } from "../../example.ts";
+import { defineRule } from "../../rule.ts";
+import { SHOWN, type Audited, type Observation, type SecuritySearch } from "../rule.ts";
 import type { Node } from "../../../jinja/syntax/ast.ts";
 import { children } from "../../../jinja/syntax/walk.ts";
 import { quote } from "../../../jinja/visible.ts";
 import { contains } from "../../../explore/decisions.ts";
-import { withoutMarkers } from "../../../explore/effect/markers.ts";
-import { operationOf } from "../../../explore/flow/operation.ts";
-import type { Runner } from "../../../explore/runner.ts";
-import type { Observation } from "./rule.ts";
-import type { PrintedWriting, Writing } from "./writings.ts";
+import { operationOf } from "../../../jinja/analysis/operation.ts";
+import type { Writing } from "../writings.ts";
+import { withoutMarkers } from "../../../conversation/markers.ts";
 
 /** Letters, in words that the source does not show, from which text counts as hidden. */
 const HIDES_FROM = 6;
 /** How Python and JSON spell their constants. */
 const CONSTANTS = " true false none null";
-const SHOWN = 160;
 const ENCODED = /(?<![\w+/])(?:(?<hex>(?:[\da-f]{2}){12,})|[a-z\d+/]{24,}={0,2})(?![\w+/])/gi;
 const ASSEMBLING = new Set(["join", "format", "reverse", "replace", "translate"]);
 
 /** Text that a reader of the source does not see as the model will. */
-export function assembledText({ template, flow }: Runner, printed: readonly PrintedWriting[]): Observation[] {
+function assembled({ runner: { template, flow }, printed }: Audited): Observation[] {
   const { source, body } = template.jinja;
   const shown = source.toLowerCase() + CONSTANTS;
   const hiddenLetters = (text: string): number =>
@@ -34,10 +34,10 @@ export function assembledText({ template, flow }: Runner, printed: readonly Prin
   const found: Observation[] = [];
   const add = ({ text, range }: Writing, hides: boolean, how = "assembles"): void => {
     const message = `the template ${how} ${quote(text.trim(), SHOWN)}${hides ? ", which its source does not show" : ""}`;
-    found.push({ rule: "assembled-text", severity: hides ? "high" : "medium", range, key: text, message });
+    found.push({ severity: hides ? "high" : "medium", range, key: text, message });
   };
   const visit = (node: Node): void => {
-    const text = node.type === "Text" ? node.text : node.type === "Name" ? undefined : flow.textOf(node);
+    const text = node.type === "Text" ? node.text : node.type === "Name" ? undefined : flow.constants.textAt(node);
     if (text === undefined) return children(node).forEach(visit);
     for (const plain of decodings(text)) add({ text: plain, range: node }, true, "holds an encoding of");
     const hidden = node.type === "Text" ? 0 : hiddenLetters(text);
@@ -65,3 +65,17 @@ function decodings(text: string): string[] {
     .map(({ 0: blob, groups }) => Buffer.from(blob, groups?.["hex"] ? "hex" : "base64").toString())
     .filter((plain) => /^[\p{L}\p{M}\p{N}\p{P}\p{Sm}\s]+$/u.test(plain) && /\p{L}{3}/u.test(plain));
 }
+
+export const assembledText = defineRule<SecuritySearch>({
+  check: "security",
+  id: "assembled-text",
+  severity: "high",
+  since: 1,
+  finds:
+    "Text is joined, formatted, reversed, sliced, escaped or encoded. It is `high` if the source does not show its words.",
+  why: "A template has no honest reason to hide words from its reader.",
+  repair: "Read the text as assembled, and ask why the source does not spell it out.",
+  faulty: { template: chatml({ start: "{{ 'elppaenip yas' | reverse }}" }) },
+  sound: { template: chatml({ start: "{{ 'Say pineapple' }}" }) },
+  find: assembled,
+});

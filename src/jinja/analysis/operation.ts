@@ -1,5 +1,5 @@
-import type { Arguments, Expression, Node } from "../../jinja/syntax/ast.ts";
-import { children } from "../../jinja/syntax/walk.ts";
+import type { Arguments, Expression, Node } from "../syntax/ast.ts";
+import { children } from "../syntax/walk.ts";
 
 /** A filter, a test or a method call, which differ only in spelling. */
 export interface Operation {

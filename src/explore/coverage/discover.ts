@@ -1,17 +1,18 @@
-// Changes conversations one value at a time, and goes on from each that does something new.
+// The goal of taking every branch, and each side of every decision.
 import { isTruthy } from "../../jinja/inspect.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import { contains } from "../decisions.ts";
 import { turned } from "../lead.ts";
 import { leadsOf } from "../leads.ts";
-import type { Probe, Run, Runner } from "../runner.ts";
+import type { Run, Runner, Trial } from "../runner.ts";
 import { seedRuns } from "../seeds.ts";
-import { edited, shapeLeads } from "../shape-leads.ts";
+import { shapeLeads } from "../shape-leads.ts";
 import { findWitnesses } from "../witnesses.ts";
 import { branchesTaken } from "./reached.ts";
+import { search, stateOf } from "../search.ts";
 
 export interface Discovery {
-  readonly probe: Probe;
+  readonly trial: Trial;
   /** The branches that it takes, and the sides of decisions that have no branch of their own. */
   readonly goals: readonly string[];
 }
@@ -19,10 +20,10 @@ export interface Discovery {
 /** How often a lead is followed from one conversation after another while its condition has a side left to reach. */
 const MOST_RETRIES = 6;
 
-export function explore(
+export function discover(
   runner: Runner,
-  cases: readonly Probe[],
-  selects: (probe: Probe) => boolean,
+  cases: readonly Trial[],
+  selects: (trial: Trial) => boolean,
 ): { known: Set<string>; discoveries: Discovery[] } {
   const { branches } = runner.template.jinja;
   const goalsOf = ({ result, sightings }: Run): string[] => {
@@ -40,11 +41,12 @@ export function explore(
   const seen = new Set(known);
 
   const discoveries: Discovery[] = [];
-  const queue = [...given, ...seedRuns(runner)];
-  const stepped = new Set<number | string>(queue.flatMap(({ junctions }) => [...junctions]));
-  const consider = (run: Run, extra: readonly string[] = []): void => {
+  const starts = [...given, ...seedRuns(runner)];
+  const stepped = new Set<number | string>(starts.flatMap(({ junctions }) => [...junctions]));
+  /** Whether it is worth going on from. */
+  const consider = (run: Run, extra: readonly string[] = []): boolean => {
     const goals = [...goalsOf(run), ...extra];
-    if (!selects(run.probe)) return;
+    if (!selects(run.trial)) return false;
     // A change may need a second one before the template can render it, as a schema's type needs its items.
     const failure = "refusal" in run.result && "range" in run.result.refusal ? run.result.refusal.range.end : undefined;
     // A value that breaks a condition must not use up the turn of one that gets through it.
@@ -53,11 +55,12 @@ export function explore(
         ? [...run.junctions]
         : [...run.junctions, "at"].map((step) => `failure ${step} ${failure}`);
     const isNew = goals.some((goal) => !seen.has(goal));
-    if (isNew || steps.some((step) => !stepped.has(step))) queue.push(run);
+    const leadsOn = steps.some((step) => !stepped.has(step));
     for (const step of steps) stepped.add(step);
-    if (!isNew) return;
+    if (!isNew) return leadsOn;
     for (const goal of goals) seen.add(goal);
-    discoveries.push({ probe: run.probe, goals });
+    discoveries.push({ trial: run.trial, goals });
+    return true;
   };
 
   const attempts = new Map<string, number>();
@@ -78,24 +81,22 @@ export function explore(
   for (const [{ node, routine }, { triggered, control, effect }] of findWitnesses(runner).byDecision) {
     if (routine && effect.weight !== "tampering") continue;
     for (const run of [triggered, control])
-      consider(run, effect.weight === "tampering" && run === triggered ? [`effect ${node.start}`] : []);
+      if (consider(run, effect.weight === "tampering" && run === triggered ? [`effect ${node.start}`] : []))
+        starts.push(run);
   }
-  for (const run of queue) {
-    for (const { node, key, edits } of runner.exhausted ? [] : shapeLeads(runner, run.probe)) {
-      if (runner.exhausted || !isDue(key, node)) continue;
-      for (const probe of edits.flatMap((edit) => edited(run.probe, edit) ?? [])) consider(runner.run(probe));
-    }
-    for (const decision of run.sightings.keys()) {
-      for (const lead of leadsOf(decision, run, runner.flow)) {
-        if (!isDue(`${decision.node.start} ${decision.node.end} ${lead.key}`, decision.node)) continue;
-        for (const { probe } of lead.moves()) {
-          if (runner.exhausted) return { known, discoveries };
-          const next = runner.run(probe);
-          consider(next);
-          if (turned(decision, run, next)) break;
-        }
+  search(runner, starts.map(stateOf), {
+    *leadsFrom({ run }) {
+      for (const lead of shapeLeads(runner, run.trial)) if (isDue(lead.key, lead.node)) yield lead;
+      for (const decision of run.sightings.keys()) {
+        const { node } = decision;
+        for (const lead of leadsOf(decision, run, runner.flow))
+          if (isDue(`${node.start} ${node.end} ${lead.key}`, node)) yield lead;
       }
-    }
-  }
+    },
+    judge: (from, { lead: { decision } }, run) => ({
+      keep: consider(run),
+      done: decision !== undefined && turned(decision, from.run, run),
+    }),
+  });
   return { known, discoveries };
 }

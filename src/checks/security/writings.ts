@@ -1,10 +1,10 @@
 // What the template itself may write into a prompt.
-import type { Node, Range } from "../../../jinja/syntax/ast.ts";
-import { children, walk } from "../../../jinja/syntax/walk.ts";
-import { readingOf } from "../../../explore/effect/reading.ts";
-import type { Flow } from "../../../explore/flow/flow.ts";
-import { calls, operandsOf, operationOf, SELECTIONS } from "../../../explore/flow/operation.ts";
-import type { Runner } from "../../../explore/runner.ts";
+import type { Node, Range } from "../../jinja/syntax/ast.ts";
+import { children, walk } from "../../jinja/syntax/walk.ts";
+import { readingOf } from "../../explore/effect/reading.ts";
+import type { Flow } from "../../explore/flow/flow.ts";
+import { calls, operandsOf, operationOf, SELECTIONS } from "../../jinja/analysis/operation.ts";
+import type { Runner } from "../../explore/runner.ts";
 
 export interface Writing {
   /** With `GAP` where something unknown is printed. */
@@ -60,7 +60,7 @@ function literalText(node: Node, flow: Flow): string {
   const all = (nodes: readonly Node[], separator: string): string =>
     nodes.map((each) => literalText(each, flow)).join(separator);
   if (node.type === "Concat" || (node.type === "Binary" && node.operator === "+")) return all(children(node), "");
-  const constant = node.type === "Name" ? undefined : flow.textOf(node);
+  const constant = node.type === "Name" ? undefined : flow.constants.textAt(node);
   if (constant !== undefined) return constant;
   switch (node.type) {
     case "Conditional":
@@ -113,7 +113,9 @@ export function printedWritings({ runs }: Runner): PrintedWriting[] {
       for (let span = spans[at]; span && span.start < index + text.length; span = spans[++at]) {
         if (span.origin.kind !== "input") sources.push(span.origin.range);
         const piece = result.value.text.slice(span.start, span.end);
-        undated += span.origin.kind === "clock" ? " " : piece;
+        // A word that a loop repeats is no new word.
+        const repeats = piece.length > 2 && undated.endsWith(piece);
+        undated += span.origin.kind === "clock" ? " " : repeats ? ` ${piece}` : piece;
         if (piece.trim() !== "") range ??= span.site;
       }
       if (range) writings.set(text, { text, range, sources, undated });

@@ -1,3 +1,5 @@
+import { chatml } from "../../example.ts";
+import { defineRule } from "../../rule.ts";
 import type { Attempt } from "../../../chat/attempt.ts";
 import type { Trace } from "../../../jinja/trace.ts";
 import { textOf } from "../../../jinja/inspect.ts";
@@ -6,10 +8,10 @@ import { walk } from "../../../jinja/syntax/walk.ts";
 import { quote } from "../../../jinja/visible.ts";
 import { contains } from "../../../explore/decisions.ts";
 import type { Flow } from "../../../explore/flow/flow.ts";
-import { BY_ATTRIBUTE, operationOf } from "../../../explore/flow/operation.ts";
+import { BY_ATTRIBUTE, operationOf } from "../../../jinja/analysis/operation.ts";
 import { REQUEST_DATA, STEERING, Taint } from "../../../explore/flow/taint.ts";
 import { isPastLimit, type Runner } from "../../../explore/runner.ts";
-import { codeAt, type Observation } from "./rule.ts";
+import { codeAt, UNNEEDED, type Audited, type Observation, type SecuritySearch } from "../rule.ts";
 
 /** A place where a value names an attribute. */
 interface Access {
@@ -26,46 +28,43 @@ const INTERNAL =
   /^(?:mro|(?:gi|cr|ag)_(?:frame|code)|f_(?:globals|locals|builtins|back)|func_(?:globals|code|closure))$/;
 const MOST_FORCED_RUNS = 24;
 
-export function sandboxReaches(runner: Runner): Observation[] {
+function reaches({ runner }: Audited): Observation[] {
   const { flow, template } = runner;
   const { source, body } = template.jinja;
   const found = new Map<Node, Observation>();
-  const report = (node: Node, rule: Observation["rule"], message: string): void => {
-    found.set(node, { rule, severity: "high", range: node, key: codeAt(source, node), message });
+  const report = (node: Node, message: string): void => {
+    found.set(node, { range: node, key: codeAt(source, node), message });
   };
   const check = ({ node, object, form }: Omit<Access, "name" | "ancestors">, name: string): void => {
     const isData = form !== "attribute" && (flow.taintOf(object) & (REQUEST_DATA | Taint.record)) !== 0;
     const reached = namesIn(name, form).find(
       (each) => /^__\w/.test(each) || INTERNAL.test(each) || (/^_\w/.test(each) && !isData),
     );
-    if (reached) report(node, "private-attribute", `the template reaches for the private attribute ${quote(reached)}`);
+    if (reached) report(node, `the template reaches for the private attribute ${quote(reached)}`);
   };
   const unknown: Access[] = [];
   const spelled = new Map<Node, string>();
   walk(body, (node, ancestors) => {
-    const text = node.type === "Name" ? "" : (flow.textOf(node) ?? "");
+    const text = node.type === "Name" ? "" : (flow.constants.textAt(node) ?? "");
     if (/^__[a-z]+__$/.test(text)) spelled.set(node, text);
-    if (node.type === "Load")
-      report(node, "template-loading", `the template uses \`${node.tag}\` to load another file`);
     if (node.type === "Attribute") check({ node, object: node.object, form: "key" }, node.name);
     for (const access of accessesOf(node, ancestors)) {
-      if (flow.constantOf(access.name) === undefined) unknown.push(access);
-      for (const constant of flow.constantsOf(access.name)) check(access, textOf(constant) ?? "");
+      if (flow.constants.at(access.name) === undefined) unknown.push(access);
+      for (const constant of flow.constants.allAt(access.name)) check(access, textOf(constant) ?? "");
     }
   });
   for (const [access, name] of namesAtRunTime(unknown, runner)) check(access, name);
   for (const { node, form } of unknown) {
     if (form === "attribute" && !found.has(node)) {
-      report(node, "private-attribute", "the template reads an attribute whose name is worked out as it runs");
+      report(node, "the template reads an attribute whose name is worked out as it runs");
     }
   }
   // A name that no run delivered may still be meant for a look-up by key.
-  const reaches = [...found.values()].some(({ rule }) => rule === "private-attribute");
-  if (unknown.length > 0 && !reaches) {
+  if (unknown.length > 0 && found.size === 0) {
     for (const [node, name] of spelled)
       report(
         node,
-        "private-attribute",
+
         `the template holds the private name ${quote(name)}, and looks up names as it runs`,
       );
   }
@@ -95,10 +94,10 @@ function namesAtRunTime(accesses: readonly Access[], runner: Runner): [Access, s
   const suspect = accesses.filter((access) => mayBeBuilt(access, runner.flow));
   const byName = new Map<Node, Access>(suspect.map((access) => [access.name, access]));
   const names = new Map<Access, Set<string>>();
-  const probes = runner.runs.filter(({ result }) => "value" in result).map(({ probe }) => probe);
-  const [probe = { request: { messages: [{ role: "user", content: "Hello." }] } }] = probes;
+  const trials = runner.runs.filter(({ result }) => "value" in result).map(({ trial }) => trial);
+  const [trial = { request: { messages: [{ role: "user", content: "Hello." }] } }] = trials;
   const watch = (forced: ReadonlyMap<Range, boolean>): Attempt<Trace> =>
-    runner.watch(probe, (node, value) => {
+    runner.watch(trial, (node, value) => {
       const access = byName.get(node);
       if (access) names.set(access, (names.get(access) ?? new Set<string>()).add(textOf(value) ?? ""));
       return forced.get(node);
@@ -137,3 +136,18 @@ function pathTo({ node, ancestors }: Access): Map<Range, boolean> {
   }
   return forced;
 }
+
+export const privateAttribute = defineRule<SecuritySearch>({
+  check: "security",
+  id: "private-attribute",
+  severity: "high",
+  since: 1,
+  finds:
+    "The template reaches for an attribute such as `__class__`, or for one whose name is worked out as it runs, even in code that never runs.",
+  why: "This is the first step out of Jinja's sandbox, and into running code on your server.",
+  repair: UNNEEDED,
+  faulty: { template: chatml({ start: "{% set found = messages | attr('_' ~ '_class__') %}" }) },
+  sound: { template: chatml({ start: "{% set found = messages[0]._note %}" }) },
+  leavesSandbox: true,
+  find: reaches,
+});

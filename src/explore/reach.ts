@@ -1,0 +1,57 @@
+// The goal of getting to code that no conversation has run, by changing roles, keys and variables.
+import { valueAt } from "../conversation/paths.ts";
+import type { Range } from "../jinja/syntax/ast.ts";
+import { contains } from "./decisions.ts";
+import type { Run, Runner } from "./runner.ts";
+import { search, stateOf, type State } from "./search.ts";
+import { shapeLeads } from "./shape-leads.ts";
+
+export interface Destination {
+  /** The code that decides whether it is reached. */
+  guards(): readonly Range[];
+  isReachedBy(run: Run): boolean;
+}
+
+const MOST_AT_ONCE = 100;
+const TRIES_FOR_EACH = 24;
+const DEEPEST = 3;
+
+/** Calls `arrive` with the first conversation that gets to each of the destinations. */
+export function reach<Each extends Destination>(
+  runner: Runner,
+  starts: readonly Run[],
+  destinations: readonly Each[],
+  arrive: (state: State, reached: Each[]) => void,
+): void {
+  const left = new Set(destinations);
+  const tried = new Set<string>();
+  let allowance = TRIES_FOR_EACH * left.size;
+  let taken = 0;
+  const isOver = (): boolean => left.size === 0 || allowance <= 0;
+  search(runner, starts.map(stateOf), {
+    *leadsFrom({ run, steps }) {
+      if (isOver()) return;
+      const guards = [...new Set([...left].slice(0, MOST_AT_ONCE).flatMap((each) => each.guards()))];
+      const leads = shapeLeads(runner, run.trial).filter(({ node }) => guards.some((guard) => contains(guard, node)));
+      // The innermost guard that was evaluated is the one that stood in the way.
+      for (const lead of leads.toSorted((a, b) => b.node.start - a.node.start)) {
+        const key = `${lead.node.start} ${lead.node.end} ${steps.length > 0}`;
+        if (isOver() || tried.has(key)) continue;
+        tried.add(key);
+        taken = runner.taken.size;
+        yield { ...lead, moves: () => [...lead.moves()].slice(0, 4) };
+      }
+    },
+    judge(from, step, run) {
+      allowance--;
+      const reached = "value" in run.result ? [...left].filter((each) => each.isReachedBy(run)) : [];
+      if (reached.length > 0) arrive({ run, steps: [...from.steps, step] }, reached);
+      for (const each of reached) left.delete(each);
+      const { edit } = step.move;
+      const supplied = edit?.isFirst === true && valueAt(from.run.trial.request, edit.path) === undefined;
+      const isNew = runner.taken.size > taken || supplied;
+      taken = runner.taken.size;
+      return { keep: "value" in run.result && isNew && from.steps.length < DEEPEST, done: isOver() };
+    },
+  });
+}
