@@ -15,17 +15,17 @@ const TEMPLATES = {
 };
 const REQUESTS = ["plain", "multi_turn", "tool_round_trip", "tool_then_next_turn"];
 const CORPUS_TOKENS = { bos_token: "<s>", eos_token: "</s>" };
-const ROUNDS = 20;
+const ROUNDS = 21;
 
 const corpusText = (...parts) => readFileSync(join(references.corpus, ...parts), "utf8");
 
 /** CPU time, which other work on the machine disturbs less than the clock. It includes V8's helper threads. */
-function microseconds(count, work) {
+function microseconds(passes, renders) {
   const start = process.cpuUsage();
-  // Reading the text makes V8 join its pieces, which the peers also have to do.
-  for (let run = 0; run < count; run++) work().indexOf("\0");
+  // Measuring the text makes V8 join its pieces, as any use of it would.
+  for (let pass = 0; pass < passes; pass++) for (const render of renders) Buffer.byteLength(render());
   const { user, system } = process.cpuUsage(start);
-  return (user + system) / count;
+  return (user + system) / passes / renders.length;
 }
 
 function startTransformers() {
@@ -43,31 +43,36 @@ function startTransformers() {
   };
 }
 
-/** The contenders take turns, and each keeps its best round. */
+/** The contenders take turns. Gives the median round of each. */
 async function race(contenders) {
   const times = contenders.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
     for (const [index, contender] of contenders.entries()) times[index].push(await contender());
   }
-  return times.map((each) => Math.min(...each));
+  return times.map((each) => each.toSorted((a, b) => a - b)[ROUNDS >> 1]);
 }
 
-async function againstPeers(name, source, requests, transformers) {
-  const [ours, peer] = [new ChatTemplate(source, { specialTokens: CORPUS_TOKENS }), new PeerTemplate(source)];
-  const totals = [0, 0, 0];
-  for (const request of requests) {
-    const variables = templateVariables(request, CORPUS_TOKENS);
-    const times = await race([
-      () => microseconds(2500, () => ours.render(request)),
-      () => microseconds(100, () => peer.render(variables)),
-      () => transformers.time({ source, variables, count: 100 }),
-    ]);
-    times.forEach((time, index) => (totals[index] += time / requests.length));
-  }
-  const [time, javascript, python] = totals;
+/** No render follows one of the same template, so V8 cannot tune the engine to any one of them. */
+async function againstPeers(sources, requests, transformers) {
+  const templates = sources.map((source) => ({
+    source,
+    ours: new ChatTemplate(source, { specialTokens: CORPUS_TOKENS }),
+    peer: new PeerTemplate(source),
+  }));
+  const jobs = requests.flatMap((request) =>
+    templates.map((template) => ({ ...template, request, variables: templateVariables(request, CORPUS_TOKENS) })),
+  );
+  const ourRenders = jobs.map(({ ours, request }) => () => ours.render(request));
+  const peerRenders = jobs.map(({ peer, variables }) => () => peer.render(variables));
+  const pythonRenders = jobs.map(({ source, variables }) => ({ source, variables }));
+  const [time, javascript, python] = await race([
+    () => microseconds(500, ourRenders),
+    () => microseconds(50, peerRenders),
+    () => transformers.time({ passes: 50, renders: pythonRenders }),
+  ]);
   return [
-    row(`render ${name}`, "transformers", [time, python], "5×"),
-    row(`render ${name}`, "@huggingface/jinja", [time, javascript], ""),
+    row("one render", "transformers", [time, python], "6×"),
+    row("one render", "@huggingface/jinja", [time, javascript], ""),
   ];
 }
 
@@ -79,7 +84,7 @@ async function growth(name, source, { messages, tools }) {
   const modes = { plain: (request) => template.render(request), traced: (request) => template.trace(request).text };
   const rows = [];
   for (const [mode, render] of Object.entries(modes)) {
-    const times = await race([() => microseconds(30, () => render(short)), () => microseconds(3, () => render(long))]);
+    const times = await race([() => microseconds(10, [() => render(short)]), () => microseconds(1, [() => render(long)])]);
     rows.push(
       row(`${name}, ${mode}, 200 messages`, "our own 2,000 messages", times, "about 10×, if the template is linear"),
     );
@@ -109,7 +114,7 @@ export async function renderRows() {
   const transformers = startTransformers();
   const rows = [];
   try {
-    for (const [name, source] of sources) rows.push(...(await againstPeers(name, source, requests, transformers)));
+    rows.push(...(await againstPeers(sources.map(([, source]) => source), requests, transformers)));
   } finally {
     transformers.stop();
   }

@@ -1,4 +1,4 @@
-"""Answers each JSON line of standard input with the microseconds of CPU that transformers takes to render it."""
+"""Answers each JSON line of standard input with the microseconds of CPU that transformers takes for one of its renders."""
 
 import json
 import sys
@@ -8,8 +8,9 @@ from transformers.utils.chat_template_utils import render_jinja_template
 
 for line in sys.stdin.buffer:
     job = json.loads(line)
-    messages = job["variables"].pop("messages")
+    renders = [(sys.intern(each["source"]), each["variables"].pop("messages"), each["variables"]) for each in job["renders"]]
     start = time.process_time()
-    for _ in range(job["count"]):
-        render_jinja_template([messages], chat_template=job["source"], **job["variables"])
-    print((time.process_time() - start) * 1e6 / job["count"], flush=True)
+    for _ in range(job["passes"]):
+        for source, messages, variables in renders:
+            render_jinja_template([messages], chat_template=source, **variables)
+    print((time.process_time() - start) * 1e6 / job["passes"] / len(renders), flush=True)
