@@ -3,6 +3,7 @@ import { children } from "../syntax/walk.ts";
 import type { Branch } from "../trace.ts";
 import type { Context, FirstBranches } from "./context.ts";
 import type { Evaluate } from "./frame.ts";
+import { Step, type Next } from "./steps.ts";
 
 type Way = readonly [kind: Branch["kind"], test: Range, body?: readonly Range[] | undefined];
 
@@ -46,13 +47,24 @@ export function findBranches(body: Body): { branches: Branch[]; firstBranches: F
   return { branches, firstBranches };
 }
 
+/** In a traced render, the id of the node's branch at `position`. */
+function branchId(node: Node, position: number, context: Context): number | undefined {
+  const first = context.mode === "plain" ? undefined : context.firstBranches.get(keyOf(node));
+  return first === undefined ? undefined : first + position;
+}
+
 /** In a traced render, notes that `run` is the node's branch at `position`. */
 export function branch<Result>(node: Node, position: number, context: Context, run: Evaluate<Result>): typeof run {
-  const first = context.mode === "plain" ? undefined : context.firstBranches.get(keyOf(node));
-  if (first === undefined) return run;
-  const id = first + position;
+  const id = branchId(node, position, context);
+  if (id === undefined) return run;
   return (frame) => {
     frame.render.branches.add(id);
     return run(frame);
   };
+}
+
+/** As `branch`, for steps. */
+export function branchStep(node: Node, position: number, context: Context, next: Next): Next {
+  const index = branchId(node, position, context);
+  return index === undefined ? next : new Step("branch", node, next, { index });
 }

@@ -1,9 +1,9 @@
 import { PYTHON_LIBRARY } from "../filters/registry.ts";
 import type { Body } from "../syntax/ast.ts";
+import { compileBody } from "./bodies.ts";
 import type { FirstBranches, Mode } from "./context.ts";
 import { Frame, type Render } from "./frame.ts";
 import { Scope } from "./scope.ts";
-import { compileBody } from "./statements.ts";
 
 /** Holds nothing of a render, so it can run any number of them. */
 export type Program = (render: Render) => void;

@@ -76,20 +76,12 @@ export function getAttribute(owner: Value, name: string): Value {
   return found === undefined ? missing(defined(owner), name) : found;
 }
 
-/** A look-up of a name that is known early. Most are keys of a dict that none of its attributes hides. */
-function getterOf(name: string, lookUp: (owner: Value, name: string) => Value): (owner: Value) => Value {
-  if (ownAttribute(EMPTY_DICT, name) !== undefined) return (owner) => lookUp(owner, name);
-  const hash = hashOfText(name);
-  const absent = missing(EMPTY_DICT, name);
-  return (owner) => {
-    if (!(owner instanceof Dict)) return lookUp(owner, name);
-    const found = owner.getByHash(hash);
-    return found === undefined ? absent : found;
-  };
+/** Whether a name is its own hash, is open to templates, and is hidden by no attribute of a dict. */
+export function isPlainKey(name: string): boolean {
+  return !name.startsWith("_") && hashOfText(name) === name && !DICT_MUTATORS.has(name) && !DICT_METHODS.has(name);
 }
 
-export const attributeGetter = (name: string) => getterOf(name, getAttribute);
-export const itemGetter = (key: string) => getterOf(key, getItem);
+export const missingKey = (key: Value): Undefined => missing(EMPTY_DICT, key);
 
 export function getItem(owner: Value, key: Value): Value {
   let found = ownItem(owner, key);

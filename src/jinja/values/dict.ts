@@ -72,10 +72,19 @@ export class Dict extends Instance {
     return this.getByHash(hashOf(key));
   }
 
-  /** An identifier is its own hash. */
   getByHash(hash: Hash): Value | undefined {
     const position = this.#find(hash);
     return position === -1 ? undefined : this.values[position];
+  }
+
+  /** For a text that is its own hash. The most frequent look-up of all, so it has a loop of its own. */
+  getByName(name: string): Value | undefined {
+    const hashes = this.#hashes;
+    if (hashes.length > SMALL) return this.getByHash(name);
+    for (let position = 0; position < hashes.length; position++) {
+      if (hashes[position] === name) return this.values[position];
+    }
+    return undefined;
   }
 
   set(key: Value, value: Value, hash = hashOf(key)): void {

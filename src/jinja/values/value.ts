@@ -126,6 +126,7 @@ export function intOf(value: Value): Int | undefined {
 export function isTruthy(value: Value): boolean {
   if (typeof value === "boolean") return value;
   if (typeof value !== "object" || value === null) return Boolean(value);
+  if (value instanceof Undefined) return false;
   if (value instanceof Instance) return value.size?.() !== 0;
   if (isList(value)) return value.length > 0;
   if (value instanceof Sourced) return isTruthy(value.value);
