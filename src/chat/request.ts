@@ -15,19 +15,21 @@ export interface ChatRequest extends JsonObject {
 /** Arguments of `apply_chat_template` itself, which Python cannot be given a second time as variables. */
 const RESERVED_VARIABLES = ["messages", "tools", "documents", "add_generation_prompt", "continue_final_message"];
 
+function listProblem(key: string, list: Json | undefined): string | undefined {
+  if (list == null) return undefined;
+  if (!isJsonArray(list)) return `"${key}" must be a list`;
+  const index = list.findIndex((item) => !isJsonObject(item));
+  return index === -1 ? undefined : `${key}[${index}] must be an object`;
+}
+
 /** What is wrong with a request's shape, if anything. */
 export function requestProblem(request: unknown): string | undefined {
   if (!isJsonObject(request)) return 'a request must be an object with "messages"';
   const { messages, chat_template_kwargs: variables, continue_final_message: continued } = request;
   if (!isJsonArray(messages)) return 'a request needs "messages", a list';
   if (messages.length === 0) return '"messages" is empty';
-  for (const key of ["messages", "tools", "documents"]) {
-    const list = request[key];
-    if (list == null) continue;
-    if (!isJsonArray(list)) return `"${key}" must be a list`;
-    const index = list.findIndex((item) => !isJsonObject(item));
-    if (index !== -1) return `${key}[${index}] must be an object`;
-  }
+  const problem = listProblem("messages", messages) ?? listProblem("tools", request["tools"]) ?? listProblem("documents", request["documents"]);
+  if (problem !== undefined) return problem;
   if (typeof (request["add_generation_prompt"] ?? false) !== "boolean") {
     return '"add_generation_prompt" must be true or false';
   }

@@ -9,8 +9,8 @@ export const COST = {
   character: 1 / 8,
   /** An item put in a list, or a character that our own code looks at. */
   item: 2,
-  /** A search of the render's variables and then of the globals. */
-  lookUp: 8,
+  /** Giving a name its first value in a scope. */
+  lookUp: 2,
   /** A small object, such as a list or a joined string. */
   object: 4,
   /** Several objects, such as a dict, a generator or a piece of traced text. */

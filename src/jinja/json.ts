@@ -35,13 +35,16 @@ export function isJsonArray(value: unknown): value is readonly Json[] {
   return Array.isArray(value);
 }
 
-export function hasWrittenOrder(object: JsonObject): boolean {
-  return KEY_ORDER in object;
+/** Of the result of `Object.keys`, which starts with the integer-like ones. */
+export function mayBeReordered(keys: readonly string[]): boolean {
+  const first = keys[0]?.charCodeAt(0) ?? 0;
+  return first >= 0x30 && first <= 0x39;
 }
 
 /** An object's keys in the order they were written. */
 export function orderedKeys(object: JsonObject): string[] {
   const keys = Object.keys(object);
+  if (!mayBeReordered(keys)) return keys;
   const written = (object as { [KEY_ORDER]?: readonly string[] })[KEY_ORDER];
   if (!written) return keys;
   return [...new Set([...written.filter((key) => Object.hasOwn(object, key)), ...keys])];

@@ -1,7 +1,7 @@
 import { allowForItems, withBudget } from "./budget.ts";
 import { findBranches } from "./compile/branches.ts";
 import type { FirstBranches, Mode } from "./compile/context.ts";
-import { Render, type Intercept } from "./compile/frame.ts";
+import { Render, type Intercept, type Resolve } from "./compile/frame.ts";
 import { compileProgram, type Program } from "./compile/program.ts";
 import { reported } from "./errors.ts";
 import { libraryOf, PYTHON_LIBRARY, type Library } from "./filters/registry.ts";
@@ -15,7 +15,6 @@ import { countCodePoints } from "./text/code-points.ts";
 import { plain, runsOf } from "./text/str.ts";
 import type { Branch, Locate, Span, Trace } from "./trace.ts";
 import { importJson } from "./values/input.ts";
-import type { Value } from "./values/value.ts";
 import { rewriteBody, type Variant } from "./variant.ts";
 
 export interface RenderOptions {
@@ -84,17 +83,12 @@ export class Template {
   }
 }
 
-function resolver(variables: JsonObject, traced: boolean, clock: Clock, locate?: Locate): Render["resolve"] {
-  const imported = new Map<string, Value>();
+function resolver(variables: JsonObject, traced: boolean, clock: Clock, locate?: Locate): Resolve {
   return (name) => {
     const json = variables[name];
     if (json === undefined || !Object.hasOwn(variables, name)) return globalNamed(name, clock);
-    let value = imported.get(name);
-    if (value === undefined) {
-      if (isJsonArray(json)) allowForItems(json.length);
-      imported.set(name, (value = importJson(json, traced ? [name] : undefined, locate)));
-    }
-    return value;
+    if (isJsonArray(json)) allowForItems(json.length);
+    return importJson(json, traced ? [name] : undefined, locate);
   };
 }
 

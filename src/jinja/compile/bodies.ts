@@ -7,15 +7,13 @@ import { compileCondition } from "./conditions.ts";
 import type { Context } from "./context.ts";
 import { compileOperand, originAt } from "./expressions.ts";
 import { foldingOf } from "./folding.ts";
-import type { Execute } from "./frame.ts";
 import { Operand } from "./operand.ts";
 import { sizeOf } from "./size.ts";
 import { compileStatement } from "./statements.ts";
-import { runSteps, Step, type Link } from "./steps.ts";
+import { Step, type Link, type Next } from "./steps.ts";
 
-export function compileBody(body: Ast.Body, context: Context): Execute {
-  const first = linkBody(body, context)(undefined);
-  return (frame) => runSteps(first, frame);
+export function compileBody(body: Ast.Body, context: Context): Next {
+  return linkBody(body, context)(undefined);
 }
 
 function linkBody(body: Ast.Body, context: Context): Link {

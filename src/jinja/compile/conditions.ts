@@ -1,8 +1,8 @@
 import { TESTS } from "../filters/registry.ts";
 import type { Compare, Expression, Test } from "../syntax/ast.ts";
 import { compact } from "../text/compact.ts";
-import { hashOfText } from "../values/dict.ts";
-import { hasArguments } from "./calls.ts";
+import { isOwnHash } from "../values/dict.ts";
+import { hasArguments } from "./arguments.ts";
 import type { Context } from "./context.ts";
 import { compileOperand } from "./expressions.ts";
 import { Step, type Next, type Question } from "./steps.ts";
@@ -51,7 +51,7 @@ function askComparison(node: Compare, context: Context): Fork | undefined {
   if (!isEquality && operator !== "in" && operator !== "not in") return undefined;
   const [subject, literal] = isEquality ? [node.first, operand] : [operand, node.first];
   const text = literal.type === "Constant" ? literal.value : undefined;
-  if (typeof text !== "string" || text.length > SHORT || hashOfText(text) !== text) return undefined;
+  if (typeof text !== "string" || text.length > SHORT || !isOwnHash(text)) return undefined;
   const fork = ask(isEquality ? "equals" : "contains", node, subject, context, compact(text));
   return operator === "==" || operator === "in" ? fork : negated(fork);
 }

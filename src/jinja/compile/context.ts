@@ -1,7 +1,7 @@
 import type { Library } from "../filters/registry.ts";
 import type { Body } from "../syntax/ast.ts";
-import type { Execute } from "./frame.ts";
 import type { Scope } from "./scope.ts";
+import type { Next } from "./steps.ts";
 
 export type Mode = "plain" | "traced" | "intercepted";
 
@@ -23,7 +23,7 @@ export interface Context {
   readonly firstBranches: FirstBranches;
   readonly library: Library;
   readonly blockNames: Set<string>;
-  readonly compileBody: (body: Body, context: Context) => Execute;
+  readonly compileBody: (body: Body, context: Context) => Next;
 }
 
 export function within(context: Context, scope: Scope): Context {

@@ -12,8 +12,9 @@ import { Dict } from "../values/dict.ts";
 import { toStr } from "../values/print.ts";
 import { Tuple } from "../values/sequences.ts";
 import { isTruthy, Undefined, type Value } from "../values/value.ts";
+import { compileItems, settle } from "./arguments.ts";
 import { branch } from "./branches.ts";
-import { compileCall, compileFilterOrTest, compileItems } from "./calls.ts";
+import { compileCall, compileFilterOrTest } from "./calls.ts";
 import type { Context } from "./context.ts";
 import { foldingOf, powerOperator, refusingInfinity, sliceOperator } from "./folding.ts";
 import type { Evaluate } from "./frame.ts";
@@ -50,14 +51,21 @@ function compileUnseen(node: Ast.Expression, context: Context): Operand {
     if (typeof node.value !== "string") return Operand.constant(node.value);
     return Operand.constant(context.mode === "plain" ? compact(node.value) : new Traced(node.value, originAt(node)));
   }
-  // Only `intercept` has to see a constant key.
-  if (node.type === "Item" && node.key.type === "Constant" && context.mode !== "intercepted") {
-    const key = node.key.value;
-    if (typeof key === "string" || typeof key === "number") {
-      return compileOperand(node.object, context).with(new Member(node, key));
-    }
+  // Only `intercept` has to see the parts of these.
+  if (context.mode !== "intercepted") {
+    const number = node.type === "Unary" ? literalOf(node) : undefined;
+    if (number !== undefined) return Operand.constant(number);
+    const key = node.type === "Item" ? literalOf(node.key) : undefined;
+    if (node.type === "Item" && key !== undefined) return compileOperand(node.object, context).with(new Member(node, key));
   }
   return Operand.computed(compileComputed(node, context));
+}
+
+/** A string, or a small integer with any sign. */
+function literalOf(node: Ast.Expression): string | number | undefined {
+  if (node.type === "Constant") return typeof node.value === "string" || typeof node.value === "number" ? node.value : undefined;
+  const operand = node.type === "Unary" && node.operator === "-" ? literalOf(node.operand) : undefined;
+  return typeof operand === "number" ? 0 - operand : undefined;
 }
 
 function compileComputed(node: Computed, context: Context): Evaluate {
@@ -178,7 +186,7 @@ function compileSum(node: Ast.Binary, context: Context, compile: Compile): Evalu
 function compileConcat(node: Ast.Concat, compile: Compile): Evaluate {
   const parts = compileItems(node.parts, compile);
   return (frame) => {
-    const values = parts(frame);
+    const values = settle(parts, frame);
     frame.render.at = node;
     return values.reduce<Str>((text, part) => concat(text, toStr(part)), "");
   };
@@ -188,7 +196,7 @@ function compileSequence(node: Ast.List | Ast.Tuple, compile: Compile): Evaluate
   const items = compileItems(node.items, compile);
   return (frame) => {
     reserveItems(node.items.length);
-    return node.type === "Tuple" ? new Tuple(items(frame)) : items(frame).slice();
+    return node.type === "Tuple" ? new Tuple(settle(items, frame)) : settle(items, frame).slice();
   };
 }
 

@@ -6,6 +6,12 @@ import type { Value } from "../values/value.ts";
 /** Sees the value of each expression as it is computed, and may return another to use in its place. */
 export type Intercept = (node: Expression, value: Value) => Value | undefined;
 
+/** The variable or global of that name. A render asks for each at most once. */
+export type Resolve = (name: string) => Value | undefined;
+
+const ABSENT = Symbol("absent");
+const NOWHERE: Range = { start: 0, end: 0 };
+
 export class Sink {
   text: Str = "";
 
@@ -16,20 +22,34 @@ export class Sink {
 
 /** All that one render changes. */
 export class Render {
-  /** The variable or global of that name. */
-  readonly resolve: (name: string) => Value | undefined;
+  readonly #resolve: Resolve;
+  /** By the number of each name, once it has been resolved. */
+  readonly #resolved: (Value | undefined | typeof ABSENT)[] = [];
   readonly intercept: Intercept | undefined;
   readonly output = new Sink();
-  readonly branches = new Set<number>();
+  #branches: Set<number> | undefined;
   /** `offset` is into the output, and `length` is in code points. */
   readonly generations: { readonly offset: number; readonly length: number }[] = [];
   /** The operation in progress, which is blamed for a failure. */
-  at: Range = { start: 0, end: 0 };
+  at: Range = NOWHERE;
   calls = 0;
 
-  constructor(resolve: Render["resolve"], intercept?: Intercept) {
-    this.resolve = resolve;
+  constructor(resolve: Resolve, intercept?: Intercept) {
+    this.#resolve = resolve;
     this.intercept = intercept;
+  }
+
+  get branches(): Set<number> {
+    return (this.#branches ??= new Set());
+  }
+
+  /** `number` is the one that the program gave the name. */
+  resolve(name: string, number: number): Value | undefined {
+    const known = this.#resolved[number];
+    if (known !== undefined) return known === ABSENT ? undefined : known;
+    const value = this.#resolve(name);
+    this.#resolved[number] = value === undefined ? ABSENT : value;
+    return value;
   }
 }
 
@@ -37,7 +57,7 @@ export class Render {
 export class Frame {
   readonly render: Render;
   readonly parent: Frame | undefined;
-  readonly slots: (Value | undefined)[] = [];
+  readonly slots: (Value | undefined)[];
   sink: Sink;
   /** What a filter or set block has just rendered. */
   blockText: Str = "";
@@ -47,7 +67,8 @@ export class Frame {
     this.render = render;
     this.parent = parent;
     this.sink = sink;
-    for (let index = 0; index < size; index++) this.slots.push(undefined);
+    // oxlint-disable-next-line unicorn/no-new-array -- The one way to make it at its size, with no call.
+    this.slots = new Array<Value | undefined>(size);
   }
 }
 

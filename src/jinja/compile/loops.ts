@@ -8,29 +8,30 @@ import type { Str } from "../text/str.ts";
 import { iterate, Lazy, Tuple } from "../values/sequences.ts";
 import { isTruthy, type Value } from "../values/value.ts";
 import { compileTarget } from "./assignments.ts";
-import { branch } from "./branches.ts";
+import { branch, branchStep } from "./branches.ts";
 import { within, type Context } from "./context.ts";
-import { compileExpression, compileName } from "./expressions.ts";
+import { compileExpression, compileName, compileOperand } from "./expressions.ts";
 import { Frame, type Evaluate, type Execute, type Jump } from "./frame.ts";
 import { runCall } from "./macros.ts";
 import { callLevels, sizeOf } from "./size.ts";
+import { runSteps } from "./steps.ts";
 
 type Items = (frame: Frame, iterable: Value) => Iterable<Value>;
 type RunLoop = (frame: Frame, iterable: Value, depth: number, recurse?: (items: Value) => Value) => Jump | void;
 
 export function compileFor(node: For, context: Context): Execute {
   forbidAssigningLoop(node);
-  const iterable = compileExpression(node.iterable, context);
+  const iterable = compileOperand(node.iterable, context);
   if (!node.recursive) {
     const run = compileLoop(node, context);
-    return (frame) => run(frame, iterable(frame), 0);
+    return (frame) => run(frame, iterable.read(frame), 0);
   }
   const scope = context.scope.callable();
   const run = compileLoop(node, within(context, scope));
   const levels = callLevels(node);
   const descend = (outer: Frame, items: Value, depth: number): Str =>
     runCall(outer, scope, levels, (frame) => run(frame, items, depth, (inner) => descend(outer, inner, depth + 1)));
-  return (frame) => frame.sink.write(descend(frame, iterable(frame), 0));
+  return (frame) => frame.sink.write(descend(frame, iterable.read(frame), 0));
 }
 
 function forbidAssigningLoop(node: Node): void {
@@ -46,23 +47,25 @@ function compileLoop(node: For, context: Context): RunLoop {
   scope.declareTarget(node.target);
   const inner = { ...within(context, scope.analyse(node.body)), loops: context.loops + 1 };
   const assign = compileTarget(node.target, inner);
-  const body = branch(node, 0, context, context.compileBody(node.body, inner));
-  const items: Items = node.filter ? compileFilter(node, node.filter, context) : (_frame, value) => iterate(value);
+  const slot = node.target.type === "NameTarget" ? scope.variable(node.target.name).slot : undefined;
+  const body = branchStep(node, 0, context, context.compileBody(node.body, inner));
+  const filtered = node.filter && compileFilter(node, node.filter, context);
   const otherwise =
     node.otherwise && branch(node, node.filter ? 3 : 1, context, compileScoped(node.otherwise, context));
   const weight = COST.item + sizeOf([node.target]);
 
   return (frame, iterable, depth, recurse) => {
     frame.render.at = node.iterable;
-    const loop = new Loop(items(frame, iterable), depth, recurse);
+    const loop = new Loop(filtered ? filtered(frame, iterable) : iterate(iterable), depth, recurse);
     // Jinja runs the else unless some pass reached the end of the body.
     let completed = false;
     for (let item = loop.advance(); item !== undefined; item = loop.advance()) {
       spendTime(weight);
       frame.slots[loopSlot] = loop;
-      assign(frame, item);
+      if (slot === undefined) assign(frame, item);
+      else frame.slots[slot] = item;
       scope.enter(frame);
-      const jump = body(frame);
+      const jump = runSteps(body, frame);
       if (jump === "break") break;
       completed ||= jump === undefined;
       frame.render.at = node.iterable;
@@ -74,10 +77,10 @@ function compileLoop(node: For, context: Context): RunLoop {
 
 function compileScoped(body: Body, context: Context): Execute {
   const scope = context.scope.inner().analyse(body);
-  const run = context.compileBody(body, within(context, scope));
+  const steps = context.compileBody(body, within(context, scope));
   return (frame) => {
     scope.enter(frame);
-    const jump = run(frame);
+    const jump = runSteps(steps, frame);
     if (!jump) scope.leave(frame);
     return jump;
   };

@@ -10,6 +10,7 @@ import { compileExpression } from "./expressions.ts";
 import { Frame, Sink, type Evaluate, type Execute } from "./frame.ts";
 import { asksFor, type Scope } from "./scope.ts";
 import { callLevels, sizeOf } from "./size.ts";
+import { runSteps } from "./steps.ts";
 
 /** Runs in a new frame, and gives what was written. `levels` stands for the stack that `run` may use. */
 export function runCall(outer: Frame, scope: Scope, levels: number, run: Execute): Str {
@@ -56,10 +57,10 @@ export function compileMacro(node: Definition, context: Context): Evaluate<Macro
     new Macro(signature, (values) =>
       runCall(outer, scope, levels, (frame) => {
         spend(weight);
-        slots.forEach((slot, index) => (frame.slots[slot] = values[index]));
+        for (let index = 0; index < slots.length; index++) frame.slots[slots[index] as number] = values[index];
         scope.enter(frame);
         for (const { slot, value } of defaults) if (frame.slots[slot] === undefined) frame.slots[slot] = value(frame);
-        body(frame);
+        runSteps(body, frame);
       }),
     );
 }

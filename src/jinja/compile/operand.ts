@@ -83,7 +83,7 @@ export function memberOf(owner: Value, member: Member, frame: Frame): Value {
 function otherMemberOf(owner: Value, { node, key, name }: Member, frame: Frame): Value {
   frame.render.at = node;
   let found: Value | undefined;
-  if (typeof key === "number") found = isList(owner) && key >= 0 ? owner[key] : undefined;
+  if (typeof key === "number") found = isList(owner) ? owner.at(key) : undefined;
   else if (name !== undefined && owner instanceof Loop) found = owner.attribute(name);
   else if (name !== undefined && owner instanceof Namespace) found = owner.attributes.getByName(name);
   if (found !== undefined) return found;

@@ -4,6 +4,7 @@ import { compileBody } from "./bodies.ts";
 import type { FirstBranches, Mode } from "./context.ts";
 import { Frame, type Render } from "./frame.ts";
 import { Scope } from "./scope.ts";
+import { runSteps } from "./steps.ts";
 
 /** Holds nothing of a render, so it can run any number of them. */
 export type Program = (render: Render) => void;
@@ -17,10 +18,10 @@ export function compileProgram(
   const scope = new Scope().analyse(body);
   const place = { conditional: false, loops: 0, inDefault: false, folded: false };
   const context = { mode, scope, ...place, firstBranches, library, blockNames: new Set<string>(), compileBody };
-  const run = compileBody(body, context);
+  const steps = compileBody(body, context);
   return (render) => {
     const frame = new Frame(render, undefined, scope.layout.size, render.output);
     scope.enter(frame);
-    run(frame);
+    runSteps(steps, frame);
   };
 }

@@ -2,6 +2,7 @@
 import { COST, spendTime } from "../budget.ts";
 import type { Node, Target } from "../syntax/ast.ts";
 import { children } from "../syntax/walk.ts";
+import { compact } from "../text/compact.ts";
 import type { Value } from "../values/value.ts";
 import type { Evaluate, Frame } from "./frame.ts";
 
@@ -37,10 +38,17 @@ type Read = Evaluate<Value | undefined>;
 /** How a scope gets a name that no scope around it has. */
 type Resolver = (name: string, scope: Scope) => Read;
 
-const fromRender: Resolver = (name) => (frame) => {
-  spendTime(COST.lookUp);
-  return frame.render.resolve(name);
-};
+/** Numbers the names of one program, so that a render can keep their values in a list. */
+function fromRender(): Resolver {
+  const numbers = new Map<string, number>();
+  return (written) => {
+    const name = compact(written);
+    const number = numbers.get(name) ?? numbers.size;
+    numbers.set(name, number);
+    return (frame) => frame.render.resolve(name, number);
+  };
+}
+
 const nothing: Read = () => undefined;
 
 export class Scope {
@@ -49,9 +57,10 @@ export class Scope {
   readonly #level: number;
   readonly #resolver: Resolver;
   readonly #variables = new Map<string, Variable>();
+  readonly #slots: number[] = [];
   readonly #initial: { readonly slot: number; readonly read: Read }[] = [];
 
-  constructor(layout = new Layout(0), parent?: Scope, resolver = fromRender) {
+  constructor(layout = new Layout(0), parent?: Scope, resolver = fromRender()) {
     this.layout = layout;
     this.#parent = parent;
     this.#level = parent ? parent.#level + 1 : 0;
@@ -121,13 +130,15 @@ export class Scope {
   }
 
   enter(frame: Frame): void {
-    spendTime(this.#initial.length);
-    for (const { slot, read } of this.#initial) frame.slots[slot] = read(frame);
+    const initial = this.#initial;
+    if (initial.length === 0) return;
+    spendTime(initial.length * COST.lookUp);
+    for (const { slot, read } of initial) frame.slots[slot] = read === nothing ? undefined : read(frame);
   }
 
   leave(frame: Frame): void {
-    spendTime(this.#variables.size);
-    for (const { slot } of this.#variables.values()) frame.slots[slot] = undefined;
+    spendTime(this.#slots.length);
+    for (const slot of this.#slots) frame.slots[slot] = undefined;
   }
 
   #outermost(): Scope {
@@ -137,6 +148,7 @@ export class Scope {
   #define(name: string, isParameter: boolean): number {
     const slot = this.layout.slot(this.#level, name);
     this.#variables.set(name, { depth: this.layout.depth, slot, isParameter });
+    this.#slots.push(slot);
     return slot;
   }
 

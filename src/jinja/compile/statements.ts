@@ -11,6 +11,7 @@ import { Frame, Sink, type Evaluate, type Execute } from "./frame.ts";
 import { compileFor } from "./loops.ts";
 import { compileMacro } from "./macros.ts";
 import { Operand } from "./operand.ts";
+import { runSteps } from "./steps.ts";
 
 /** The statements that have no step of their own. */
 export function compileStatement(node: Exclude<Ast.Statement, Ast.If | Ast.Text | Ast.Output>, context: Context): Execute {
@@ -69,7 +70,7 @@ function compileCapture(node: Ast.AssignBlock | Ast.FilterBlock, use: Assign, co
     const { sink } = frame;
     frame.sink = new Sink();
     scope.enter(frame);
-    const jump = body(frame);
+    const jump = runSteps(body, frame);
     frame.blockText = frame.sink.text;
     frame.sink = sink;
     if (jump) return jump;
@@ -89,7 +90,7 @@ function compileWith(node: Ast.With, context: Context): Execute {
   return (frame) => {
     scope.enter(frame);
     for (const bind of bindings) bind(frame);
-    return body(frame) ?? scope.leave(frame);
+    return runSteps(body, frame) ?? scope.leave(frame);
   };
 }
 
@@ -113,6 +114,6 @@ function compileBlock(node: Ast.Block, context: Context): Execute {
   return (outer) => {
     const frame = new Frame(outer.render, outer, scope.layout.size, outer.sink);
     scope.enter(frame);
-    body(frame);
+    runSteps(body, frame);
   };
 }

@@ -3,7 +3,7 @@ import { fail, unsupported } from "../errors.ts";
 import { MARKUP_METHODS, STRING_METHODS } from "../methods/strings.ts";
 import { add, multiply, OPERATORS } from "../runtime/operators.ts";
 import { countCodePoints, sliceCodePoints } from "../text/code-points.ts";
-import { replace, splitFromEnd, splitLines } from "../text/split.ts";
+import { replace, splitFromEnd, splitLines, strip } from "../text/split.ts";
 import { concat, enclose, join, plain, rewrite, spell, substitute, type Str } from "../text/str.ts";
 import { SPACE } from "../text/whitespace.ts";
 import { Dict } from "../values/dict.ts";
@@ -24,6 +24,7 @@ function viaMethod(name: string): (value: Value, ...args: List) => Value {
 }
 
 const center = viaMethod("center");
+const trim = viaMethod("strip");
 
 function titleWords(text: string): string {
   return spell(text).replaceAll(WORD, (word) => {
@@ -83,7 +84,7 @@ const escape = takes("", (value) => new Markup(escapeHtml(value)));
 
 export const TEXT_FILTERS: Record<string, Native> = {
   string: takes("", toSoftStr),
-  trim: takes("chars?", viaMethod("strip")),
+  trim: takes("chars?", (value, chars = null) => typeof value === "string" && chars === null ? strip(value, undefined, "both") : trim(value, chars)),
   upper: takes("", viaMethod("upper")),
   lower: takes("", viaMethod("lower")),
   capitalize: takes("", viaMethod("capitalize")),

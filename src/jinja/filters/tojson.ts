@@ -2,6 +2,7 @@
 import { ascend, descend, reserveText, spend } from "../budget.ts";
 import { fail } from "../errors.ts";
 import { Float } from "../json.ts";
+import { compact } from "../text/compact.ts";
 import { concat, enclose, repeat, rewrite, stamp, substitute, type Str } from "../text/str.ts";
 import { sortedBy } from "../values/compare.ts";
 import { Dict } from "../values/dict.ts";
@@ -12,6 +13,9 @@ import { expectInt, expectStr, Instance, isList, isTruthy, Sourced, strOf, typeN
 import type { List, Scalar, Value } from "../values/value.ts";
 
 const PLAIN = /^[ !#-[\]-~]*$/;
+/** Up to this length, looking at each character is faster than starting a pattern. */
+const SHORT = 12;
+const COLON = ": ";
 const MUST_ESCAPE = /["\\\0-\x1f]/g;
 const NOT_PLAIN_ASCII = /["\\]|[^ -~]/g;
 
@@ -32,8 +36,18 @@ interface Style {
   readonly sortKeys: boolean;
 }
 
+/** Whether it goes between quotes as it is. */
+function isPlain(text: string): boolean {
+  if (text.length > SHORT) return PLAIN.test(text);
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code < 0x20 || code > 0x7e || code === 0x22 || code === 0x5c) return false;
+  }
+  return true;
+}
+
 function quoted(str: Str, { escaped }: Style): Str {
-  if (typeof str === "string" && PLAIN.test(str)) {
+  if (typeof str === "string" && isPlain(str)) {
     reserveText(str.length + 2);
     return `"${str}"`;
   }
@@ -66,24 +80,44 @@ function dumpKey(key: Value, style: Style): Str {
   return strOf(key) === undefined ? enclose('"', json, '"') : json;
 }
 
+/** Schemas use the same few keys over and over. */
+const LABELS = new Map<string, string>();
+const MOST_LABELS = 500;
+
+/** A key with its colon. */
+function label(key: Value, style: Style): Str {
+  if (typeof key !== "string" || key.length > 2 * SHORT || style.colon !== COLON) return concat(dumpKey(key, style), style.colon);
+  let known = LABELS.get(key);
+  if (known === undefined) {
+    if (!isPlain(key)) return concat(dumpKey(key, style), COLON);
+    if (LABELS.size === MOST_LABELS) LABELS.clear();
+    LABELS.set(compact(key), (known = compact(`"${key}"${COLON}`)));
+  }
+  spend(known.length);
+  return known;
+}
+
 function dumpMembers(values: List, keys: List | undefined, style: Style, margin: Str): Str {
   if (values.length === 0) return keys ? "{}" : "[]";
   descend();
   const inner = style.indent === undefined ? "" : concat(margin, style.indent);
-  const separator = concat(style.comma, inner);
-  let json = concat(keys ? "{" : "[", inner);
+  const separator = inner === "" ? style.comma : concat(style.comma, inner);
+  let json: Str = keys ? "{" : "[";
+  if (inner !== "") json = concat(json, inner);
   for (let index = 0; index < values.length; index++) {
     if (index > 0) json = concat(json, separator);
-    if (keys) json = enclose(json, dumpKey(keys[index] as Value, style), style.colon);
+    if (keys) json = concat(json, label(keys[index] as Value, style));
     json = concat(json, dump(values[index] as Value, style, inner));
   }
-  return ascend(enclose(json, margin, keys ? "}" : "]"));
+  return ascend(concat(margin === "" ? json : concat(json, margin), keys ? "}" : "]"));
 }
 
 export const tojson = takes(
   "ensure_ascii? indent? separators? sort_keys?",
   (value, ensureAscii = false, indent = null, separators = null, sortKeys = false) => {
-    const [comma, colon] = separators === null ? [indent === null ? ", " : ",", ": "] : unpack(separators, 2);
+    const given = separators === null ? undefined : unpack(separators, 2);
+    const comma = given ? given[0] : indent === null ? ", " : ",";
+    const colon = given ? given[1] : COLON;
     const escaped = isTruthy(ensureAscii) ? NOT_PLAIN_ASCII : MUST_ESCAPE;
     // Python writes a lone string without looking at the layout.
     const laidOut = strOf(value) === undefined;

@@ -66,19 +66,25 @@ const FIELDS: Readonly<Record<string, (now: Date) => Field | undefined>> = {
 
 const FILLS: Readonly<Record<string, string>> = { "-": "", _: " ", "0": "0" };
 
+function expand(flag: string, letter: string, now: Date): string {
+  spend(2 * COST.structure);
+  if (flag === "" && letter === "f") return String(now.getMilliseconds() * 1000).padStart(6, "0");
+  if (flag === "" && letter === "") return "%";
+  const composite = COMPOSITES[letter];
+  const field = (composite ? strftime(composite, now) : FIELDS[letter]?.(now)) ?? unsupported(`the date directive "%${flag}${letter}"`);
+  if (typeof field === "string") return flag === "^" && letter !== "P" ? field.toUpperCase() : field;
+  return String(field[0]).padStart(field[1], (flag === "" ? undefined : FILLS[flag]) ?? field[2] ?? "0");
+}
+
 export function strftime(format: string, now: Date): string {
   if (format.includes("\0")) unsupported("a NUL in a date format");
-  const expand = (text: string): string =>
-    text.replaceAll(/%([-_0^]?)(.?)/gs, (directive, flag: string, letter: string) => {
-      spend(2 * COST.structure);
-      if (directive === "%f") return String(now.getMilliseconds() * 1000).padStart(6, "0");
-      if (directive === "%") return directive;
-      const composite = COMPOSITES[letter];
-      const field =
-        (composite ? expand(composite) : FIELDS[letter]?.(now)) ?? unsupported(`the date directive "${directive}"`);
-      if (typeof field === "string") return flag === "^" && letter !== "P" ? field.toUpperCase() : field;
-      const [value, width, fill = "0"] = field;
-      return String(value).padStart(width, FILLS[flag] ?? fill);
-    });
-  return expand(format);
+  let text = "";
+  let done = 0;
+  for (let at = format.indexOf("%"); at !== -1; at = format.indexOf("%", done)) {
+    const next = format.charAt(at + 1);
+    const flag = "-_0^".includes(next) ? next : "";
+    text += format.slice(done, at) + expand(flag, format.charAt(at + 1 + flag.length), now);
+    done = at + 2 + flag.length;
+  }
+  return text + format.slice(done);
 }

@@ -34,13 +34,17 @@ function finder(find: (text: string, needle: string) => number, absent: () => nu
 }
 
 function affixTest(has: (text: string, affix: string) => boolean): Native<Str> {
-  return searching((window, affixes) =>
+  const general = searching((window, affixes) =>
     (affixes instanceof Tuple ? affixes.items : [affixes]).some((each) => {
       spend(COST.item);
       const affix = scan(expectStr(each));
       return window !== undefined && has(scan(window.text), affix);
     }),
   );
+  return (str, args, keywords) => {
+    const affix = args.length === 1 && keywords.size === 0 ? args[0] : undefined;
+    return typeof affix === "string" ? has(scan(str), scan(affix)) : general(str, args, keywords);
+  };
 }
 
 const notFound = (): never => fail("value", "substring not found");

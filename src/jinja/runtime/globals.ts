@@ -124,6 +124,8 @@ const GLOBALS: ReadonlyMap<string, Value> = new Map([
   ...Array.from(FUNCTIONS, ([name, native]) => [name, new Method(native, undefined)] as const),
 ]);
 
+export const NAMESPACE = GLOBALS.get("namespace");
+
 export const GLOBAL_NAMES: ReadonlySet<string> = new Set([...GLOBALS.keys(), "strftime_now"]);
 
 export interface Clock {

@@ -8,7 +8,7 @@ import { numberAttribute } from "../methods/numbers.ts";
 import { MARKUP_METHODS, STRING_METHODS } from "../methods/strings.ts";
 import { characters, countCodePoints, sliceCodePoints } from "../text/code-points.ts";
 import { join, plain } from "../text/str.ts";
-import { Dict, hashOfText, isHashable } from "../values/dict.ts";
+import { Dict, hashOfText, isHashable, isOwnHash } from "../values/dict.ts";
 import { methodOf } from "../values/functions.ts";
 import { repr } from "../values/print.ts";
 import { Bytes, IntRange, Tuple } from "../values/sequences.ts";
@@ -78,13 +78,13 @@ export function getAttribute(owner: Value, name: string): Value {
 
 /** Whether a name is its own hash, is open to templates, and is hidden by no attribute of a dict. */
 export function isPlainKey(name: string): boolean {
-  return !name.startsWith("_") && hashOfText(name) === name && !DICT_MUTATORS.has(name) && !DICT_METHODS.has(name);
+  return !name.startsWith("_") && isOwnHash(name) && !DICT_MUTATORS.has(name) && !DICT_METHODS.has(name);
 }
 
 export const missingKey = (key: Value): Undefined => missing(EMPTY_DICT, key);
 
 export function getItem(owner: Value, key: Value): Value {
-  let found = ownItem(owner, key);
+  let found = typeof key === "number" && isList(owner) ? owner.at(key) : ownItem(owner, key);
   if (found !== undefined) return found;
   const name = textOf(key);
   if (name !== undefined) found = ownAttribute(owner, name);
@@ -113,17 +113,21 @@ function sliceIndex(bound: Value): number | undefined {
   return Number(intOf(bound) ?? fail("type", "slice indices must be integers or None"));
 }
 
+/** Where a slice starts or stops. `end` is which end of the items an omitted bound stands for. */
+function sliceBound(bound: Value, length: number, step: number, end: "start" | "stop"): number {
+  const low = step > 0 ? 0 : -1;
+  const index = sliceIndex(bound);
+  if (index === undefined) return step > 0 === (end === "start") ? low : low + length;
+  return Math.min(low + length, Math.max(low, index < 0 ? index + length : index));
+}
+
 function sliceBounds(length: number, from: Value, to: Value, step: number): [start: number, stop: number] {
-  const [low, high] = step > 0 ? [0, length] : [-1, length - 1];
-  const clamp = (bound: Value, fallback: number): number => {
-    const index = sliceIndex(bound);
-    return index === undefined ? fallback : Math.min(high, Math.max(low, index < 0 ? index + length : index));
-  };
-  return step > 0 ? [clamp(from, low), clamp(to, high)] : [clamp(from, high), clamp(to, low)];
+  return [sliceBound(from, length, step, "start"), sliceBound(to, length, step, "stop")];
 }
 
 function sliceItems<Item>(items: readonly Item[], from: Value, to: Value, step: number): Item[] {
-  const [start, stop] = sliceBounds(items.length, from, to, step);
+  const start = sliceBound(from, items.length, step, "start");
+  const stop = sliceBound(to, items.length, step, "stop");
   reserveItems(Math.max(0, (stop - start) / step));
   if (step === 1) return items.slice(start, stop);
   const picked: Item[] = [];
@@ -132,6 +136,7 @@ function sliceItems<Item>(items: readonly Item[], from: Value, to: Value, step: 
 }
 
 export function getSlice(owner: Value, from: Value, to: Value, stride: Value): Value {
+  if (isList(owner) && stride !== 0 && (stride === null || typeof stride === "number")) return sliceItems(owner, from, to, stride ?? 1);
   const str = strOf(defined(owner));
   const items = indexable(owner);
   if (str === undefined && !items) fail("type", `'${typeName(owner)}' object cannot be sliced`);

@@ -15,7 +15,7 @@ export interface Signature {
 }
 
 /** In the order of `Macro.boundNames`. A parameter that was not given is `undefined`. */
-type Bound = (Value | undefined)[];
+type Bound = readonly (Value | undefined)[];
 
 const NO_CALLER = new Undefined("no caller defined");
 
@@ -68,13 +68,15 @@ export class Macro extends Instance {
 
   override call(args: List, keywords: Keywords): Str {
     const { name, names, kwargs, varargs } = this.#signature;
+    const fillsAll = args.length === names.length && keywords.size === 0;
+    if (fillsAll && !kwargs && !varargs && !this.#signature.usesCaller) return this.#run(args);
     const unused = keywords.size > 0 ? new Map(keywords) : undefined;
     const take = (keyword: string): Value | undefined => {
       const value = unused?.get(keyword);
       unused?.delete(keyword);
       return value;
     };
-    const values: Bound = names.map((parameter, index) => (index < args.length ? args[index] : take(parameter)));
+    const values = names.map((parameter, index) => (index < args.length ? args[index] : take(parameter)));
     if (takesCaller(this.#signature)) values.push(bare(take("caller") ?? null) ?? NO_CALLER);
     if (kwargs) values.push(Dict.from(unused ?? []));
     else if (unused?.size) fail("type", `macro '${name}' takes no keyword argument '${[...unused.keys()][0]}'`);

@@ -10,8 +10,12 @@ import { refuseBytes, Tuple } from "../values/sequences.ts";
 import { defined, expectInt, intOf, isList, like, Markup, numberOf, strOf, typeName } from "../values/value.ts";
 import type { List, Value } from "../values/value.ts";
 
+/** The sum of two of these is exact. */
+const isSmall = (value: Value): value is number => typeof value === "number" && Math.abs(value) < 2 ** 50;
+
 function arithmetic(operator: BinaryOperator, left: Value, right: Value): Value {
-  const [a, b] = [numberOf(left), numberOf(right)];
+  const a = numberOf(left);
+  const b = numberOf(right);
   if (a !== undefined && b !== undefined) return calculate(operator, a, b);
   refuseBytes(`"${operator}"`, left, right);
   const types = `'${typeName(defined(left))}' and '${typeName(defined(right))}'`;
@@ -25,7 +29,9 @@ function joinItems(left: List, right: List): List {
 
 export function add(left: Value, right: Value): Value {
   if (typeof left === "string" && typeof right === "string") return concat(left, right);
-  const [first, second] = [strOf(left), strOf(right)];
+  if (isSmall(left) && isSmall(right)) return left + right;
+  const first = strOf(left);
+  const second = strOf(right);
   if (first !== undefined && second !== undefined) {
     const safe = left instanceof Markup || right instanceof Markup;
     return safe ? new Markup(concat(escapeHtml(left), escapeHtml(right))) : concat(first, second);
@@ -40,6 +46,7 @@ export function add(left: Value, right: Value): Value {
 }
 
 function subtract(left: Value, right: Value): Value {
+  if (isSmall(left) && isSmall(right)) return left - right;
   return isSetLike(left) || isSetLike(right) ? unsupported("a set difference") : arithmetic("-", left, right);
 }
 

@@ -13,7 +13,11 @@ const SMALL = 8;
 
 /** Hashes that start with NUL stand for values other than strings, so a string that does gets one more. */
 export function hashOfText(text: string): string {
-  return text.charCodeAt(0) === 0 ? `\0${text}` : text;
+  return isOwnHash(text) ? text : `\0${text}`;
+}
+
+export function isOwnHash(text: string): boolean {
+  return text === "" || text.charCodeAt(0) !== 0;
 }
 
 export function hashOf(key: Value): Hash {
@@ -46,10 +50,10 @@ function hashOfItems({ typeName: type, items }: Collection): string {
 export class Dict extends Instance {
   readonly keys: Value[];
   readonly values: Value[];
-  readonly #hashes: Hash[];
+  #hashes: Hash[];
   #index: Map<Hash, number> | undefined;
 
-  /** The three lists run in parallel. A dict that is never `set` may use one list for its keys and hashes. */
+  /** The three lists run in parallel. One list may serve for both the keys and the hashes. */
   constructor(keys: Value[] = [], values: Value[] = [], hashes: Hash[] = []) {
     super();
     spend(2 * COST.structure);
@@ -95,6 +99,7 @@ export class Dict extends Instance {
     }
     spend(COST.structure);
     this.#index?.set(hash, this.keys.length);
+    if (this.#hashes === this.keys) this.#hashes = this.#hashes.slice();
     this.#hashes.push(hash);
     this.keys.push(key);
     this.values.push(value);

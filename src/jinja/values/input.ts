@@ -1,8 +1,8 @@
 import { ascend, COST, descend, spend } from "../budget.ts";
 import {
   Float,
-  hasWrittenOrder,
   isJsonArray,
+  mayBeReordered,
   orderedKeys,
   type Json,
   type JsonObject,
@@ -10,7 +10,7 @@ import {
 } from "../json.ts";
 import { join, Traced, type Str } from "../text/str.ts";
 import type { Locate, Origin } from "../trace.ts";
-import { Dict, hashOfText } from "./dict.ts";
+import { Dict, hashOfText, isOwnHash } from "./dict.ts";
 import { toInt } from "./numbers.ts";
 import { Sourced, type Scalar, type Value } from "./value.ts";
 
@@ -56,9 +56,10 @@ function importArray(array: readonly Json[], path: JsonPath | undefined, locate?
 function importObject(object: JsonObject, path: JsonPath | undefined, locate?: Locate): Value {
   const { toJSON } = object as { toJSON?: unknown };
   if (typeof toJSON === "function") return importJson(toJSON.call(object) as Json, path, locate);
-  const names = orderedKeys(object);
+  const listed = Object.keys(object);
+  const names = mayBeReordered(listed) ? orderedKeys(object) : listed;
   // Reading all the values at once is much faster than reading each by its name.
-  const members = hasWrittenOrder(object) ? names.map((name) => object[name]) : Object.values(object);
+  const members = names === listed ? Object.values(object) : names.map((name) => object[name]);
   const values = members as Value[];
   const keys: Value[] = path ? names.slice() : names;
   let count = 0;
@@ -66,8 +67,13 @@ function importObject(object: JsonObject, path: JsonPath | undefined, locate?: L
   for (let index = 0; index < members.length; index++) {
     const member = members[index];
     if (member === undefined || typeof member === "function") continue;
-    const name = (names[count] = names[index] as string);
-    ownHashes &&= hashOfText(name) === name;
+    const name = names[index] as string;
+    ownHashes &&= isOwnHash(name);
+    if (!path && count === index && typeof member === "string") {
+      count++;
+      continue;
+    }
+    names[count] = name;
     const inner = path?.concat(name);
     if (inner) keys[count] = tracedText(name, { kind: "input", path: inner, key: true }, locate);
     values[count++] = importJson(member, inner, locate);
