@@ -62,8 +62,16 @@ async function againstPeers(sources, requests, transformers) {
   const jobs = requests.flatMap((request) =>
     templates.map((template) => ({ ...template, request, variables: templateVariables(request, CORPUS_TOKENS) })),
   );
-  const ourRenders = jobs.map(({ ours, request }) => () => ours.render(request));
-  const peerRenders = jobs.map(({ peer, variables }) => () => peer.render(variables));
+  const ourRenders = jobs.map(
+    ({ ours, request }) =>
+      () =>
+        ours.render(request),
+  );
+  const peerRenders = jobs.map(
+    ({ peer, variables }) =>
+      () =>
+        peer.render(variables),
+  );
   const pythonRenders = jobs.map(({ source, variables }) => ({ source, variables }));
   const [time, javascript, python] = await race([
     () => microseconds(500, ourRenders),
@@ -84,7 +92,10 @@ async function growth(name, source, { messages, tools }) {
   const modes = { plain: (request) => template.render(request), traced: (request) => template.trace(request).text };
   const rows = [];
   for (const [mode, render] of Object.entries(modes)) {
-    const times = await race([() => microseconds(10, [() => render(short)]), () => microseconds(1, [() => render(long)])]);
+    const times = await race([
+      () => microseconds(10, [() => render(short)]),
+      () => microseconds(1, [() => render(long)]),
+    ]);
     rows.push(
       row(`${name}, ${mode}, 200 messages`, "our own 2,000 messages", times, "about 10×, if the template is linear"),
     );
@@ -114,7 +125,13 @@ export async function renderRows() {
   const transformers = startTransformers();
   const rows = [];
   try {
-    rows.push(...(await againstPeers(sources.map(([, source]) => source), requests, transformers)));
+    rows.push(
+      ...(await againstPeers(
+        sources.map(([, source]) => source),
+        requests,
+        transformers,
+      )),
+    );
   } finally {
     transformers.stop();
   }

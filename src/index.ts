@@ -1,10 +1,6 @@
 // Everything here is a promise to the programs that import it.
-export { ChatTemplate, type ChatTemplateOptions, type RenderOptions } from "./chat/chat-template.ts";
-export { ChatgateError, RequestError } from "./chat/errors.ts";
-export { parseJson } from "./chat/json.ts";
-export type { ChatRequest, RequestInput } from "./chat/request.ts";
-export { TemplateError } from "./jinja/errors.ts";
-export type { Json, JsonObject } from "./jinja/json.ts";
+export * from "./template.ts";
+
 export type { EncodeOptions, Model } from "./model/loaded-model.ts";
 export type { ServerChoice } from "./servers/names.ts";
 export { loadModel, type LoadOptions } from "./servers/serve.ts";

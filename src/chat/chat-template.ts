@@ -1,6 +1,6 @@
 import type { JsonObject } from "../jinja/json.ts";
 import { Template, type RenderOptions, type TraceOptions } from "../jinja/template.ts";
-import type { Trace } from "../jinja/trace.ts";
+import type { Branch, Trace } from "../jinja/trace.ts";
 import type { Variant } from "../jinja/variant.ts";
 import { markPrefill, prefillEnd, type Prefill } from "./prefill.ts";
 import { assertRequest, type ChatRequest, type RequestInput } from "./request.ts";
@@ -26,6 +26,16 @@ export class ChatTemplate {
     this.#specialTokens = { ...options.specialTokens };
   }
 
+  /** With LF newlines. Every range of a trace is into this text. */
+  get source(): string {
+    return this.jinja.source;
+  }
+
+  /** Every way through the template's conditions and loops, by id. */
+  get branches(): readonly Branch[] {
+    return this.jinja.branches;
+  }
+
   /** Throws a `TemplateError` or a `RequestError` where transformers would raise. */
   render(request: RequestInput, options: RenderOptions = {}): string {
     assertRequest(request);
@@ -34,7 +44,7 @@ export class ChatTemplate {
     return prefill ? text.slice(0, prefillEnd(text, prefill)) : text;
   }
 
-  /** @internal */
+  /** As `render`, and says who wrote each piece of the text. */
   trace(request: RequestInput, options: TraceOptions = {}): Trace {
     assertRequest(request);
     const prefill = markPrefill(request, this.jinja.source);

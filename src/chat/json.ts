@@ -1,49 +1,11 @@
-import { printParseErrorCode, visit } from "jsonc-parser";
-import { Float, isJsonArray, isJsonObject, orderedEntries, orderedObject, type Json } from "../jinja/json.ts";
-import { positionAt } from "../jinja/position.ts";
+import { Float, isJsonArray, isJsonObject, orderedEntries, type Json } from "../jinja/json.ts";
 import { ChatgateError } from "./errors.ts";
+import { JsonReader } from "./json-reader.ts";
 import { REQUEST_LIMITS } from "./limits.ts";
 
 /** Parses JSON as Python does: `1.0` stays a float, big integers stay exact and keys keep their order. */
 export function parseJson(text: string): Json {
-  const json = text.replace(/^\uFEFF/, "");
-  // Each open container collects its values; an object's alternate with their keys.
-  const open: Json[][] = [];
-  let values: Json[] = [];
-  const begin = (offset: number): void => {
-    if (open.length >= REQUEST_LIMITS.depth) {
-      throw invalid(json, offset, `nested deeper than the limit of ${REQUEST_LIMITS.depth} levels`);
-    }
-    open.push(values);
-    values = [];
-  };
-  const end = (value: Json): void => {
-    values = open.pop() ?? [];
-    values.push(value);
-  };
-  visit(
-    json,
-    {
-      onObjectBegin: begin,
-      onArrayBegin: begin,
-      onObjectProperty: (key) => void values.push(key),
-      onObjectEnd: () => end(orderedObject(pairs(values))),
-      onArrayEnd: () => end(values),
-      onLiteralValue: (value: Json, offset, length) =>
-        void values.push(typeof value === "number" ? numberFrom(json.slice(offset, offset + length)) : value),
-      onError: (code, offset) => {
-        throw invalid(
-          json,
-          offset,
-          printParseErrorCode(code)
-            .replaceAll(/\B[A-Z]/g, " $&")
-            .toLowerCase(),
-        );
-      },
-    },
-    { disallowComments: true },
-  );
-  return values[0] ?? null;
+  return new JsonReader(text.replace(/^\uFEFF/, ""), numberFrom).read();
 }
 
 /** JSON as JavaScript reads it, or undefined for text that is none. */
@@ -53,20 +15,6 @@ export function readJson(text: string): Json | undefined {
   } catch {
     return undefined;
   }
-}
-
-function invalid(json: string, offset: number, problem: string): ChatgateError {
-  const { line, column } = positionAt(json, offset);
-  const cause = json.slice(offset).trim() === "" ? "the text ends early; is it empty or truncated?" : problem;
-  return new ChatgateError(`invalid JSON at ${json.includes("\n") ? `line ${line}, ` : ""}column ${column}: ${cause}`);
-}
-
-function pairs(values: readonly Json[]): [string, Json][] {
-  const entries: [string, Json][] = [];
-  for (let index = 0; index < values.length; index += 2) {
-    entries.push([values[index] as string, values[index + 1] as Json]);
-  }
-  return entries;
 }
 
 function numberFrom(literal: string): Json {

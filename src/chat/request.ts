@@ -1,10 +1,11 @@
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../jinja/json.ts";
 import { RequestError } from "./errors.ts";
+import type { Message, Tool } from "./message.ts";
 
 /** A request in the shape servers use. Other keys, such as `id` or `model`, do not affect the prompt. */
 export interface ChatRequest extends JsonObject {
-  readonly messages: readonly JsonObject[];
-  readonly tools?: readonly JsonObject[] | null;
+  readonly messages: readonly (Message | JsonObject)[];
+  readonly tools?: readonly (Tool | JsonObject)[] | null;
   readonly documents?: readonly JsonObject[] | null;
   readonly add_generation_prompt?: boolean;
   /** `true` continues `content`; a string names another field of the last message. */
@@ -28,7 +29,10 @@ export function requestProblem(request: unknown): string | undefined {
   const { messages, chat_template_kwargs: variables, continue_final_message: continued } = request;
   if (!isJsonArray(messages)) return 'a request needs "messages", a list';
   if (messages.length === 0) return '"messages" is empty';
-  const problem = listProblem("messages", messages) ?? listProblem("tools", request["tools"]) ?? listProblem("documents", request["documents"]);
+  const problem =
+    listProblem("messages", messages) ??
+    listProblem("tools", request["tools"]) ??
+    listProblem("documents", request["documents"]);
   if (problem !== undefined) return problem;
   if (typeof (request["add_generation_prompt"] ?? false) !== "boolean") {
     return '"add_generation_prompt" must be true or false';
@@ -61,4 +65,4 @@ export function promptRequest(request: ChatRequest, variables: JsonObject = {}):
 }
 
 /** What `parseJson` returns, or a plain object of the application's own type. Its shape is checked when it is used. */
-export type RequestInput = Json | { readonly messages: readonly object[] };
+export type RequestInput = ChatRequest | Json | { readonly messages: readonly object[] };

@@ -1,5 +1,7 @@
-import { closest, distance } from "fastest-levenshtein";
+import { nearMiss } from "../jinja/near-name.ts";
 import { quote } from "../jinja/visible.ts";
+
+export { nearMiss };
 
 const FILE_SAFE = /^[\p{L}\p{N}](?:[\p{L}\p{M}\p{N} ._+@()-]{0,78}[\p{L}\p{M}\p{N}_+)-])?$/u;
 const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/i;
@@ -19,11 +21,6 @@ export function modelNameProblem(name: string): string | undefined {
 /** Names that fold alike are one file on macOS and Windows. */
 export function folded(name: string): string {
   return name.normalize("NFC").toLowerCase();
-}
-
-export function nearMiss(word: string, known: readonly string[], maxEdits: number): string | undefined {
-  const nearest = known.length > 0 ? closest(word, known) : undefined;
-  return nearest !== undefined && distance(word, nearest) <= maxEdits ? nearest : undefined;
 }
 
 /** A question to end an error message with: the nearest known word, or all of them. */

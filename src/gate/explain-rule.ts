@@ -1,7 +1,7 @@
 import { ruleName, type Rule } from "../checks/rule.ts";
 import { RULES } from "../checks/catalog.ts";
 import { ALL_PROFILE_KEYS } from "../checks/profile-keys.ts";
-import { nearMiss } from "../fleet/names.ts";
+import { nearMiss } from "../jinja/near-name.ts";
 import { quote } from "../jinja/visible.ts";
 import { ChatgateError } from "../chat/errors.ts";
 

@@ -1,7 +1,7 @@
-import stringWidth from "string-width";
 import { positionAt } from "./position.ts";
 import type { Range } from "./syntax/ast.ts";
 import { visible } from "./visible.ts";
+import { columnsOf } from "./width.ts";
 
 const BEFORE = 50;
 const MARKED = 60;
@@ -31,6 +31,6 @@ export function sourceFrame(source: string, range: Range): string {
   const marked = shown(head(source.slice(start, end), MARKED));
   const after = end - start > MARKED ? "" : shown(head(source.slice(end, lineEnd), AFTER));
   const number = String(positionAt(source, start).line);
-  const underline = " ".repeat(stringWidth(before)) + "^".repeat(Math.max(1, stringWidth(marked)));
+  const underline = " ".repeat(columnsOf(before)) + "^".repeat(Math.max(1, columnsOf(marked)));
   return `${number} | ${before}${marked}${after}\n${" ".repeat(number.length)} | ${underline}`;
 }

@@ -8,7 +8,7 @@ import { libraryOf, PYTHON_LIBRARY, type Library } from "./filters/registry.ts";
 import { isJsonArray, type JsonObject } from "./json.ts";
 import { TEMPLATE_LIMITS } from "./limits.ts";
 import { normalizeNewlines } from "./position.ts";
-import { globalNamed, type Clock } from "./runtime/globals.ts";
+import { GLOBAL_NAMES, globalNamed, type Clock } from "./runtime/globals.ts";
 import type { Body } from "./syntax/ast.ts";
 import { parse } from "./syntax/parser.ts";
 import { countCodePoints } from "./text/code-points.ts";
@@ -23,7 +23,9 @@ export interface RenderOptions {
 }
 
 export interface TraceOptions extends RenderOptions {
+  /** @internal */
   readonly intercept?: Intercept | undefined;
+  /** @internal */
   readonly locate?: Locate | undefined;
 }
 
@@ -78,7 +80,7 @@ export class Template {
         return finish(render);
       });
     } catch (error) {
-      throw reported(error, this.source, render.at);
+      throw reported(error, this.source, render.at, [...Object.keys(variables), ...GLOBAL_NAMES]);
     }
   }
 }

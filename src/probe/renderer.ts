@@ -11,6 +11,7 @@ import { Rendering } from "./rendering.ts";
 import { SourceIndex } from "./source.ts";
 import { asRead } from "./served.ts";
 import type { Trace } from "../jinja/trace.ts";
+import { TemplateError } from "../jinja/errors.ts";
 
 export const REASONING_WORD = /^\w*(?:think|thought|reason)\w*$/i;
 
@@ -26,11 +27,13 @@ function assertProportionate(text: string, request: ChatRequest): string {
   );
 }
 
+const DEPTH_LIMITS: ReadonlySet<TemplateError["limit"]> = new Set(["nesting", "loops", "calls", "valueDepth"] as const);
+
 /** Endless recursion is cut short cheaply, and stock templates fall into it on some schemas. */
 function isCostly(refusal: Refusal): boolean {
   return (
     refusal instanceof OversizedPrompt ||
-    ("kind" in refusal && refusal.kind === "limit" && !/nest/.test(refusal.message))
+    ("kind" in refusal && refusal.limit !== undefined && !DEPTH_LIMITS.has(refusal.limit))
   );
 }
 

@@ -42,3 +42,30 @@ it.each([
 ])("refuses %s by name", (source, name) => {
   expect(failure(source)).toMatchObject({ kind: "unsupported", message: expect.stringContaining(name) });
 });
+
+it.each([
+  ["{% for message in [1] %}{{ mesage.content }}{% endfor %}", "'mesage' is undefined; did you mean 'message'?"],
+  [
+    "{% set total = 1 %}{% macro m() %}{{ totla + 1 }}{% endmacro %}{{ m() }}",
+    "'totla' is undefined; did you mean 'total'?",
+  ],
+  ["{{ raise_exeption('no') }}", "'raise_exeption' is undefined; did you mean 'raise_exception'?"],
+  ["{{ message.content }}", "'message' is undefined; did you mean 'messages'?"],
+  ["{% for item in [1] %}{% endfor %}{{ itme.a }}", "'itme' is undefined"],
+  ["{{ other }}{{ othre.a }}", "'othre' is undefined"],
+  ["{% if false %}{% set message = 1 %}{% endif %}{{ message.a }}", "'message' is undefined"],
+  ["{% set a = 1 %}{{ b.c }}", "'b' is undefined"],
+  [`{{ raise_exception("'mesages' is undefined") }}`, "'mesages' is undefined"],
+])("guesses at an undefined name only from the names in scope: %s", (source, message) => {
+  expect(() => new Template(source).render({ messages: [] })).toThrow(expect.objectContaining({ message }));
+});
+
+it.each([
+  ["\n{% if a %}\n\ntext", 'the "if" block opened on line 2 is never closed'],
+  [
+    "{% for a in b %}\n\n{% if a %}\n{% endfor %}",
+    'unexpected tag "endfor"; the "if" block opened on line 3 is not closed',
+  ],
+])("names the line that opened an unclosed block: %j", (source, message) => {
+  expect(() => new Template(source)).toThrow(message);
+});

@@ -1,3 +1,5 @@
+import { BaseError } from "../../jinja/base-error.ts";
+
 export type HistoryProblem =
   | "unknown-role"
   | "misplaced-system"
@@ -11,7 +13,7 @@ export type HistoryProblem =
   | "not-carried";
 
 /** A conversation that `guardHistory` refuses. */
-export class HistoryError extends Error {
+export class HistoryError extends BaseError {
   override name = "HistoryError";
   readonly code: HistoryProblem;
   /** The message's position in the request as it was given. Undefined when the fault is in `tools` or `documents`. */

@@ -27,7 +27,12 @@ export function compileItems(nodes: readonly Expression[], compile: Compile): Pe
   return items.length === 1 ? (frame) => [first.read(frame)] : (frame) => readAll(items, frame);
 }
 
-export const readAll = (operands: readonly Operand[], frame: Frame): Value[] => operands.map((each) => each.read(frame));
+export function readAll(operands: readonly Operand[], frame: Frame): Value[] {
+  // oxlint-disable-next-line unicorn/no-new-array -- `map` would take two more frames of the stack.
+  const values = new Array<Value>(operands.length);
+  for (let index = 0; index < operands.length; index++) values[index] = (operands[index] as Operand).read(frame);
+  return values;
+}
 
 function compilePositional({ positional, spread }: Arguments, compile: Compile): Pending<List> {
   const listed = compileItems(positional, compile);
@@ -75,7 +80,10 @@ export class Application {
     this.#node = node;
     this.#positional = compilePositional(node.args, compile);
     const named = compileNamed(node.args, compile);
-    this.#keywords = compileKeywords(caller ? [...named, ["caller", caller]] : named, spreadKeywords && compile(spreadKeywords));
+    this.#keywords = compileKeywords(
+      caller ? [...named, ["caller", caller]] : named,
+      spreadKeywords && compile(spreadKeywords),
+    );
   }
 
   run(frame: Frame, apply: Native, subject: Value): Value {

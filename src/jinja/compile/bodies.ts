@@ -70,7 +70,8 @@ function compilePrinted(node: Ast.Text | Ast.Output, context: Context): Operand 
   const operand = compileOperand(node.value, folded ? { ...context, folded } : context);
   if (!traced) return operand;
   const origin = originAt(node.value);
-  if (operand.isConstant && operand.value instanceof Traced) return Operand.constant(new Traced(operand.value.text, origin, site));
+  if (operand.isConstant && operand.value instanceof Traced)
+    return Operand.constant(new Traced(operand.value.text, origin, site));
   return Operand.computed((frame) => {
     const value = operand.read(frame);
     frame.render.at = node;
@@ -79,7 +80,10 @@ function compilePrinted(node: Ast.Text | Ast.Output, context: Context): Operand 
 }
 
 function linkIf(node: Ast.If, context: Context): Link {
-  const arms = node.arms.map(({ test, body }) => ({ fork: compileCondition(test, context), link: linkBody(body, context) }));
+  const arms = node.arms.map(({ test, body }) => ({
+    fork: compileCondition(test, context),
+    link: linkBody(body, context),
+  }));
   const otherwise = linkBody(node.otherwise ?? [], context);
   return (next) =>
     arms.reduceRight(

@@ -57,11 +57,15 @@ function compileNamespaceCall(node: Call, callee: Operand, named: Named): Evalua
 /** The methods of strings and dicts are found while compiling, and called without making an object of them. */
 function compileMethodCall(callee: Attribute, object: Operand, application: Application): Evaluate {
   const member = new Member(callee, callee.name);
-  const [ofStr, ofDict] = [STRING_METHODS, DICT_METHODS].map((methods) => methods.get(callee.name) as Native | undefined);
+  const [ofStr, ofDict] = [STRING_METHODS, DICT_METHODS].map(
+    (methods) => methods.get(callee.name) as Native | undefined,
+  );
   return (frame) => {
     const owner = object.read(frame);
     const method = typeof owner === "string" || owner instanceof Traced ? ofStr : owner instanceof Dict && ofDict;
-    return method ? application.run(frame, method, owner) : application.run(frame, call, memberOf(owner, member, frame));
+    return method
+      ? application.run(frame, method, owner)
+      : application.run(frame, call, memberOf(owner, member, frame));
   };
 }
 

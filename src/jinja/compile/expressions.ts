@@ -3,7 +3,6 @@ import { fail, unsupported } from "../errors.ts";
 import { Float } from "../json.ts";
 import { getItem } from "../runtime/lookup.ts";
 import { add, applySign, OPERATORS } from "../runtime/operators.ts";
-import type * as Ast from "../syntax/ast.ts";
 import { compact } from "../text/compact.ts";
 import { concat, stamp, Traced, type Str } from "../text/str.ts";
 import type { Origin } from "../trace.ts";
@@ -19,6 +18,7 @@ import type { Context } from "./context.ts";
 import { foldingOf, powerOperator, refusingInfinity, sliceOperator } from "./folding.ts";
 import type { Evaluate } from "./frame.ts";
 import { Member, Operand, type Compile } from "./operand.ts";
+import type * as Ast from "../syntax/ast.ts";
 
 type Computed = Exclude<Ast.Expression, Ast.Name | Ast.Attribute>;
 
@@ -29,15 +29,15 @@ export function originAt({ start, end }: Ast.Range): Origin {
 }
 
 export function compileExpression(node: Ast.Expression, context: Context): Evaluate {
-  const operand = compileOperand(node, context);
-  return operand.evaluate && operand.members.length === 0 ? operand.evaluate : (frame) => operand.read(frame);
+  return compileOperand(node, context).toClosure();
 }
 
 export function compileOperand(node: Ast.Expression, context: Context): Operand {
   const operand = compileUnseen(node, context);
   if (context.mode !== "intercepted") return operand;
+  const evaluate = operand.toClosure();
   return Operand.computed((frame) => {
-    const value = operand.read(frame);
+    const value = evaluate(frame);
     const replacement = frame.render.intercept?.(node, value);
     return replacement === undefined ? value : replacement;
   });
@@ -56,14 +56,16 @@ function compileUnseen(node: Ast.Expression, context: Context): Operand {
     const number = node.type === "Unary" ? literalOf(node) : undefined;
     if (number !== undefined) return Operand.constant(number);
     const key = node.type === "Item" ? literalOf(node.key) : undefined;
-    if (node.type === "Item" && key !== undefined) return compileOperand(node.object, context).with(new Member(node, key));
+    if (node.type === "Item" && key !== undefined)
+      return compileOperand(node.object, context).with(new Member(node, key));
   }
   return Operand.computed(compileComputed(node, context));
 }
 
 /** A string, or a small integer with any sign. */
 function literalOf(node: Ast.Expression): string | number | undefined {
-  if (node.type === "Constant") return typeof node.value === "string" || typeof node.value === "number" ? node.value : undefined;
+  if (node.type === "Constant")
+    return typeof node.value === "string" || typeof node.value === "number" ? node.value : undefined;
   const operand = node.type === "Unary" && node.operator === "-" ? literalOf(node.operand) : undefined;
   return typeof operand === "number" ? 0 - operand : undefined;
 }
@@ -150,7 +152,8 @@ function binary(node: Ast.Range, left: Operand, right: Operand, apply: (a: Value
 export function compileName(node: Ast.Range & { readonly name: string }, { scope, inDefault }: Context): Operand {
   const variable = scope.find(node.name);
   if (!variable) return fail("syntax", `"${node.name}" cannot be used in the filter of a set block`, node);
-  const missing = new Undefined(`'${node.name}' is undefined`);
+  const { name } = node;
+  const missing = new Undefined(`'${name}' is undefined`, "undefined", { name, inScope: () => scope.assignedNames() });
   if (variable.depth === scope.layout.depth) return Operand.variable(variable.slot, missing);
   const read = scope.reader(variable);
   const hasEnded = variable.isParameter && !inDefault;

@@ -111,10 +111,7 @@ function compileFilter(node: For, filter: Expression, context: Context): Items {
 
 /** A filtered loop passes on its target, so an unpacked list goes on as a tuple. */
 function compileTargetValue(target: Target, context: Context): Evaluate {
-  if (target.type !== "TupleTarget") {
-    const variable = compileName(target, context);
-    return (frame) => variable.read(frame);
-  }
+  if (target.type !== "TupleTarget") return compileName(target, context).toClosure();
   const items = target.items.map((item) => compileTargetValue(item, context));
   return (frame) => new Tuple(items.map((item) => item(frame)));
 }

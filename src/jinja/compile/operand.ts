@@ -65,6 +65,10 @@ export class Operand {
     return new Operand(this.slot, this.value, this.evaluate, [...this.members, member]);
   }
 
+  toClosure(): Evaluate {
+    return this.evaluate && this.members.length === 0 ? this.evaluate : (frame) => this.read(frame);
+  }
+
   read(frame: Frame): Value {
     const { slot, evaluate, members } = this;
     let value = slot >= 0 ? frame.slots[slot] : evaluate?.(frame);

@@ -57,6 +57,7 @@ export class Scope {
   readonly #level: number;
   readonly #resolver: Resolver;
   readonly #variables = new Map<string, Variable>();
+  readonly #assigned = new Set<string>();
   readonly #slots: number[] = [];
   readonly #initial: { readonly slot: number; readonly read: Read }[] = [];
 
@@ -94,6 +95,11 @@ export class Scope {
     return this.#variables.get(name) ?? this.#parent?.find(name);
   }
 
+  /** The names that the template itself gives a value here, the innermost first. */
+  assignedNames(): string[] {
+    return [...this.#assigned, ...(this.#parent?.assignedNames() ?? [])];
+  }
+
   /** For a name that `analyse` or `declare` has seen. */
   variable(name: string): Variable {
     return this.find(name) as Variable;
@@ -111,6 +117,7 @@ export class Scope {
 
   /** Adds a parameter, and gives its slot. */
   declare(name: string): number {
+    this.#assigned.add(name);
     return this.#define(name, true);
   }
 
@@ -157,6 +164,7 @@ export class Scope {
   }
 
   #store(name: string, conditional: boolean): void {
+    this.#assigned.add(name);
     if (this.#variables.has(name)) return;
     const outer = this.find(name);
     const unset = conditional ? this.#resolver(name, this) : nothing;

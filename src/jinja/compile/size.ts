@@ -1,6 +1,7 @@
 import { COST } from "../budget.ts";
 import type { Node } from "../syntax/ast.ts";
 import { children } from "../syntax/walk.ts";
+import { hasArguments } from "./arguments.ts";
 import { partsInScope } from "./scope.ts";
 
 /** Python runs out of stack at about 190 calls, however small the macro, and we must not get further. */
@@ -14,7 +15,7 @@ export function callLevels(node: Node): number {
 function depthOf(node: Node): number {
   // A call keeps its arguments in a list of their own, which takes as much stack again.
   return (
-    ("args" in node && node.args.positional.length > 1 ? 2 : 1) +
+    ("args" in node && hasArguments(node.args) ? 2 : 1) +
     children(node).reduce((deepest, child) => Math.max(deepest, depthOf(child)), 0)
   );
 }

@@ -14,7 +14,10 @@ import { Operand } from "./operand.ts";
 import { runSteps } from "./steps.ts";
 
 /** The statements that have no step of their own. */
-export function compileStatement(node: Exclude<Ast.Statement, Ast.If | Ast.Text | Ast.Output>, context: Context): Execute {
+export function compileStatement(
+  node: Exclude<Ast.Statement, Ast.If | Ast.Text | Ast.Output>,
+  context: Context,
+): Execute {
   switch (node.type) {
     case "For":
       return compileFor(node, context);

@@ -55,7 +55,7 @@ export function runSteps(first: Next, frame: Frame): Jump {
   // The graph has no cycle, so it can be paid for afterwards.
   let weight = 0;
   let jump: Jump | void;
-  for (let step = first; step !== undefined && jump === undefined; ) {
+  for (let step = first; step !== undefined && jump === undefined;) {
     const { kind, execute } = step;
     weight += step.weight;
     if (execute !== undefined) {

@@ -84,7 +84,9 @@ const escape = takes("", (value) => new Markup(escapeHtml(value)));
 
 export const TEXT_FILTERS: Record<string, Native> = {
   string: takes("", toSoftStr),
-  trim: takes("chars?", (value, chars = null) => typeof value === "string" && chars === null ? strip(value, undefined, "both") : trim(value, chars)),
+  trim: takes("chars?", (value, chars = null) =>
+    typeof value === "string" && chars === null ? strip(value, undefined, "both") : trim(value, chars),
+  ),
   upper: takes("", viaMethod("upper")),
   lower: takes("", viaMethod("lower")),
   capitalize: takes("", viaMethod("capitalize")),

@@ -86,7 +86,8 @@ const MOST_LABELS = 500;
 
 /** A key with its colon. */
 function label(key: Value, style: Style): Str {
-  if (typeof key !== "string" || key.length > 2 * SHORT || style.colon !== COLON) return concat(dumpKey(key, style), style.colon);
+  if (typeof key !== "string" || key.length > 2 * SHORT || style.colon !== COLON)
+    return concat(dumpKey(key, style), style.colon);
   let known = LABELS.get(key);
   if (known === undefined) {
     if (!isPlain(key)) return concat(dumpKey(key, style), COLON);

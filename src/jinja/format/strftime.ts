@@ -71,7 +71,9 @@ function expand(flag: string, letter: string, now: Date): string {
   if (flag === "" && letter === "f") return String(now.getMilliseconds() * 1000).padStart(6, "0");
   if (flag === "" && letter === "") return "%";
   const composite = COMPOSITES[letter];
-  const field = (composite ? strftime(composite, now) : FIELDS[letter]?.(now)) ?? unsupported(`the date directive "%${flag}${letter}"`);
+  const field =
+    (composite ? strftime(composite, now) : FIELDS[letter]?.(now)) ??
+    unsupported(`the date directive "%${flag}${letter}"`);
   if (typeof field === "string") return flag === "^" && letter !== "P" ? field.toUpperCase() : field;
   return String(field[0]).padStart(field[1], (flag === "" ? undefined : FILLS[flag]) ?? field[2] ?? "0");
 }

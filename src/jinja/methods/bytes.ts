@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { reserveItems } from "../budget.ts";
 import { fail, unsupported } from "../errors.ts";
 import { plain, scan, type Str } from "../text/str.ts";
@@ -11,11 +10,6 @@ function expectUtf8(encoding: Value): void {
   if (!/^utf[-_]?8$/i.test(name)) unsupported(`the encoding "${name}"`);
 }
 
-function bufferOf({ items }: Bytes): Buffer {
-  reserveItems(items.length);
-  return Buffer.from(items as readonly number[]);
-}
-
 /** What to do with bad data is up to `errors`, of which we know only the default. */
 function badData(errors: Value): never {
   const handler = plain(expectStr(errors));
@@ -26,15 +20,21 @@ export const encode = takes<Str>("encoding? errors?", (str, encoding = "utf-8", 
   expectUtf8(encoding);
   expectStr(errors);
   const text = scan(str);
-  reserveItems(Buffer.byteLength(text));
-  return text.isWellFormed() ? new Bytes([...Buffer.from(text)]) : badData(errors);
+  const bytes = new TextEncoder().encode(text);
+  reserveItems(bytes.length);
+  return text.isWellFormed() ? new Bytes([...bytes]) : badData(errors);
 });
 
 export const BYTES_METHODS = table<Bytes>({
   decode: takes("encoding? errors?", (bytes, encoding = "utf-8", errors = "strict") => {
     expectUtf8(encoding);
     expectStr(errors);
-    const buffer = bufferOf(bytes);
-    return isUtf8(buffer) ? buffer.toString() : badData(errors);
+    reserveItems(bytes.items.length);
+    const data = Uint8Array.from(bytes.items as readonly number[]);
+    try {
+      return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(data);
+    } catch {
+      return badData(errors);
+    }
   }),
 });

@@ -136,7 +136,8 @@ function sliceItems<Item>(items: readonly Item[], from: Value, to: Value, step: 
 }
 
 export function getSlice(owner: Value, from: Value, to: Value, stride: Value): Value {
-  if (isList(owner) && stride !== 0 && (stride === null || typeof stride === "number")) return sliceItems(owner, from, to, stride ?? 1);
+  if (isList(owner) && stride !== 0 && (stride === null || typeof stride === "number"))
+    return sliceItems(owner, from, to, stride ?? 1);
   const str = strOf(defined(owner));
   const items = indexable(owner);
   if (str === undefined && !items) fail("type", `'${typeName(owner)}' object cannot be sliced`);

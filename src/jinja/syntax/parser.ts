@@ -2,18 +2,24 @@ import { fail, pastLimit, reported, unsupported } from "../errors.ts";
 import { TEMPLATE_LIMITS } from "../limits.ts";
 import type { Body, Expression, Load, Node, Range, Statement, Target } from "./ast.ts";
 import { parseExpression, parseFilter, parseOr, parseTuple } from "./expressions.ts";
-import { tokenize, type Token } from "./lexer.ts";
+import type { Token } from "./lexer.ts";
 import { parseAssignableName, parseParameters, parseTarget } from "./targets.ts";
 import { TokenStream } from "./token-stream.ts";
 import { children } from "./walk.ts";
 
 type Unplaced<Each> = Each extends Range ? Omit<Each, keyof Range> : never;
 
+interface OpenBlock {
+  readonly tag: Token;
+  /** The tags that end its body. */
+  readonly ends: readonly string[];
+}
+
 /** Parses source whose newlines are LF. A statement's range includes its delimiters. Throws a `TemplateError`. */
 export function parse(source: string): Body {
   try {
     if (source.length > TEMPLATE_LIMITS.size) pastLimit("size");
-    const body = parseStatements(new TokenStream(tokenize(source)));
+    const body = parseStatements(new TokenStream(source));
     checkDepth(body, 0);
     return body;
   } catch (error) {
@@ -30,9 +36,8 @@ function checkDepth(nodes: readonly Node[], depth: number): void {
 }
 
 /** Reads to the end of the template, or to just before the name of one of the tags that end the `open` block. */
-function parseStatements(tokens: TokenStream, open?: { tag: Token; ends: readonly string[] }): Statement[] {
+function parseStatements(tokens: TokenStream, open?: OpenBlock): Statement[] {
   const body: Statement[] = [];
-  const expected = open && `${open.ends.map((end) => `"${end}"`).join(" or ")}`;
   for (let token = tokens.next(); token.type !== "end"; token = tokens.next()) {
     const { text, start, end } = token;
     if (token.type === "text") body.push({ type: "Text", text, start, end });
@@ -45,13 +50,21 @@ function parseStatements(tokens: TokenStream, open?: { tag: Token; ends: readonl
     else {
       const tag = tokens.peek();
       tokens.name();
-      const hint = open ? `; the open "${open.tag.text}" block expects ${expected}` : "";
-      const statement = parseTag(tokens, tag) ?? fail("syntax", `unknown tag "${tag.text}"${hint}`, tag);
+      const statement = parseTag(tokens, tag) ?? fail("syntax", strayTag(tokens, tag, open), tag);
       tokens.expect("%}");
       body.push({ ...statement, ...tokens.since(start) });
     }
   }
-  return open ? fail("syntax", `this "${open.tag.text}" block is never closed: expected ${expected}`, open.tag) : body;
+  return open ? fail("syntax", `${blockName(tokens, open)} is never closed: expected ${endsOf(open)}`, open.tag) : body;
+}
+
+const blockName = (tokens: TokenStream, { tag }: OpenBlock) =>
+  `the "${tag.text}" block opened on line ${tokens.lineOf(tag)}`;
+const endsOf = ({ ends }: OpenBlock) => ends.map((end) => `"${end}"`).join(" or ");
+
+function strayTag(tokens: TokenStream, { text }: Token, open: OpenBlock | undefined): string {
+  const problem = `${text.startsWith("end") || text === "else" || text === "elif" ? "unexpected" : "unknown"} tag "${text}"`;
+  return open ? `${problem}; ${blockName(tokens, open)} is not closed yet, and expects ${endsOf(open)}` : problem;
 }
 
 /** Leaves the tag that ends the body to be read. */

@@ -1,17 +1,24 @@
 import { fail, pastLimit } from "../errors.ts";
 import { TEMPLATE_LIMITS } from "../limits.ts";
+import { positionAt } from "../position.ts";
 import { quote } from "../visible.ts";
 import type { Range } from "./ast.ts";
-import type { Token } from "./lexer.ts";
+import { tokenize, type Token } from "./lexer.ts";
 
 /** The parser's place in the tokens. A symbol is a delimiter, an operator or a keyword. */
 export class TokenStream {
+  readonly #source: string;
   readonly #tokens: readonly Token[];
   #index = 0;
   #nesting = 0;
 
-  constructor(tokens: readonly Token[]) {
-    this.#tokens = tokens;
+  constructor(source: string) {
+    this.#source = source;
+    this.#tokens = tokenize(source);
+  }
+
+  lineOf(token: Token): number {
+    return positionAt(this.#source, token.start).line;
   }
 
   peek(ahead = 0): Token {

@@ -1,13 +1,5 @@
 import { ascend, COST, descend, spend } from "../budget.ts";
-import {
-  Float,
-  isJsonArray,
-  mayBeReordered,
-  orderedKeys,
-  type Json,
-  type JsonObject,
-  type JsonPath,
-} from "../json.ts";
+import { Float, isJsonArray, mayBeReordered, orderedKeys, type Json, type JsonObject, type JsonPath } from "../json.ts";
 import { join, Traced, type Str } from "../text/str.ts";
 import type { Locate, Origin } from "../trace.ts";
 import { Dict, hashOfText, isOwnHash } from "./dict.ts";

@@ -43,7 +43,7 @@ export class Bytes extends Collection {
 
   override repr(show: (value: Value) => Str): Str {
     reserveItems(this.items.length);
-    const text = Buffer.from(this.items as readonly number[]).toString("latin1");
+    const text = this.items.map((byte) => String.fromCharCode(byte as number)).join("");
     return concat("b", substitute(show(text), /\P{ASCII}/gu, hexEscape));
   }
 }

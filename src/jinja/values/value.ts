@@ -1,4 +1,4 @@
-import { fail, unsupported } from "../errors.ts";
+import { fail, Fault, unsupported, type UnknownName } from "../errors.ts";
 import { Float } from "../json.ts";
 import { plain, Traced, type Str } from "../text/str.ts";
 import type { Origin } from "../trace.ts";
@@ -51,9 +51,11 @@ export abstract class Instance {
 export class Undefined extends Instance {
   readonly #explain: string | (() => string);
   readonly #kind: "undefined" | "sandbox";
+  readonly #unknown: UnknownName | undefined;
 
-  constructor(explain: string | (() => string), kind: "undefined" | "sandbox" = "undefined") {
+  constructor(explain: string | (() => string), kind: "undefined" | "sandbox" = "undefined", unknown?: UnknownName) {
     super();
+    this.#unknown = unknown;
     this.#explain = explain;
     this.#kind = kind;
   }
@@ -63,7 +65,8 @@ export class Undefined extends Instance {
   }
 
   fail(): never {
-    return fail(this.#kind, typeof this.#explain === "string" ? this.#explain : this.#explain());
+    const message = typeof this.#explain === "string" ? this.#explain : this.#explain();
+    throw new Fault(this.#kind, message, undefined, { unknown: this.#unknown });
   }
 
   override repr(): Str {

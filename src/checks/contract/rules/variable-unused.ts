@@ -4,7 +4,7 @@ import { Renderer } from "../../../probe/renderer.ts";
 import type { Context, ContractSearch, Fault } from "../rule.ts";
 import { chatml } from "../../example.ts";
 import { defineRule } from "../../rule.ts";
-import { closest } from "fastest-levenshtein";
+import { nearMiss } from "../../../jinja/near-name.ts";
 
 const THINKING = chatml({ start: "{% if enable_thinking %}<think>{% endif %}" });
 
@@ -24,9 +24,10 @@ export const variableUnused = defineRule<ContractSearch>({
     if (!copy || !source) return [];
     return Object.entries(variables).flatMap(([name, value]): Fault[] => {
       if (changesSomething(name, value, context)) return [];
+      const nearest = nearMiss(name, source.variables);
       const unread =
-        source.variables.size > 0
-          ? `the template never reads it; its nearest name is ${closest(name, [...source.variables])}`
+        nearest !== undefined
+          ? `the template never reads it; its nearest name is ${nearest}`
           : "the template reads no variable";
       const reason = source.variables.has(name) ? "no case or probe renders differently with another value" : unread;
       const request = context.samples[0]?.request;
