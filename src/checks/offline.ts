@@ -46,14 +46,14 @@ export async function analyse(given: Subject, options: AnalysisOptions): Promise
     checkForgery(subject, { expectPrevented: options.expectsNoForgery ?? false }),
     checkInvariants(given),
   ]);
-  const profile = { ...probed.profile, ...parserFacts(direct) };
+  const profile = { ...probed.profile, ...(await parserFacts(direct)) };
   const contracts = await checkContracts(subject, options);
   const portability = { findings: lintPortability(direct.model, options.portability), skipped: [] };
   const { findings, skipped } = merged([
     security,
     forgery,
     invariants,
-    checkParsers(direct, options),
+    await checkParsers(direct, options),
     contracts,
     portability,
   ]);

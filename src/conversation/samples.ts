@@ -31,8 +31,10 @@ export const finding = (values: Json, id = "find00001"): JsonObject => toolCall(
 export const found = (content: Json, id = "find00001"): JsonObject =>
   say("tool", content, { name: "find_train", tool_call_id: id });
 
-export const QUESTION = user("When does the next train leave");
-export const REPLY = assistant("It leaves at noon");
+export const QUESTION_TEXT = "When does the next train leave";
+export const REPLY_TEXT = "It leaves at noon";
+export const QUESTION = user(QUESTION_TEXT);
+export const REPLY = assistant(REPLY_TEXT);
 export const FOLLOW_UP = user("Is there a later one");
 export const TOOL_CALL = finding({ station: "Lund" });
 export const CALL = calling(TOOL_CALL);

@@ -1,72 +1,81 @@
-import { reasoningFields, textPart } from "../../conversation/builders.ts";
-import type { ChatRequest } from "../../chat/request.ts";
-import type { JsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
-import type { Subject } from "../../probe/subject.ts";
-import { callRequest, question, TEXT_SPELLINGS, type Spelling } from "./conversation.ts";
-import { REASONING_FORMATS, splitReasoning, type ReasoningFormat } from "../../servers/parsers/reasoning-formats.ts";
-import { renderTurn, type Fit, type Turn } from "./turn.ts";
+import type { Prober } from "../../probe/prober.ts";
+import type { ReasoningFormat } from "../../servers/parsers/reasoning-formats.ts";
+import type { ReasoningParser } from "../../servers/parsers/reasoning-parsers.ts";
+import type { Split } from "../../servers/parsers/reply.ts";
+import type { CallTurn } from "./call-turns.ts";
+import { impliedReasoning, printedReasoning, surroundings, thoughtTurns, type ThoughtTurn } from "./reasoning-turns.ts";
+import type { Loss, Verdict } from "./verdict.ts";
 
-const REASONING = "The depot will know R5";
-const ANSWER = "delivered_today";
-
-const FIELDS = reasoningFields(REASONING);
-
-/** Templates disagree on the name of the switch, so a probe sets both. */
-function switched(request: ChatRequest, on: boolean): ChatRequest {
-  return { ...request, chat_template_kwargs: { enable_thinking: on, thinking: on } };
-}
-
-function answered(spelling: Spelling, fields: JsonObject): ChatRequest {
-  return { messages: [question(spelling), { role: "assistant", content: spelling.content(ANSWER), ...fields }] };
-}
-
-const REASONED_PROBES = TEXT_SPELLINGS.flatMap((spelling) => [
-  answered(spelling, FIELDS),
-  answered(spelling, { content: [{ type: "thinking", thinking: REASONING }, textPart(ANSWER)] }),
-  callRequest([{ name: ANSWER, arguments: { code: "K42" } }], spelling, FIELDS),
-]);
-
-function writesReasoning({ reply }: Turn): boolean {
-  // A template that prints a list of parts in Python's spelling has not understood it.
-  return reply.includes(REASONING) && reply.includes(ANSWER) && !reply.includes(`'${REASONING}'`);
-}
-
-export function reasoningFit(subject: Subject): Fit<keyof typeof REASONING_FORMATS> {
-  const written = REASONED_PROBES.map((probe) => renderTurn(subject, switched(probe, true))).find(writesReasoning);
-  if (written) {
-    return (format) => {
-      const problem = lossIn(written, REASONING_FORMATS[format]);
-      return problem === undefined ? undefined : { turn: written, problem };
-    };
-  }
-
-  // Many reasoning models never see their reasoning again. Their templates still write or strip its markers.
-  const [spelling] = TEXT_SPELLINGS;
-  const plain = (on: boolean): Turn => renderTurn(subject, switched(answered(spelling, {}), on));
-  const [on, off] = [plain(true), plain(false)];
-  return (name) => {
-    const format = REASONING_FORMATS[name];
-    if (writesMarker(on, format) || writesMarker(off, format) || strips(subject, format, spelling)) return undefined;
-    return { turn: on, problem: `finds no ${quote(format.open)}, which the template neither writes nor removes,` };
+/** The replies to try a parser for `format` on, or why the template has none for it. */
+export function repliesByFormat(
+  prober: Prober,
+  call: CallTurn | undefined,
+): (format: ReasoningFormat | undefined) => readonly ThoughtTurn[] | Loss {
+  const printed = printedReasoning(prober, call);
+  const around = printed ? [] : surroundings(prober);
+  const known = new Map<ReasoningFormat | undefined, readonly ThoughtTurn[] | Loss>();
+  const learn = (format: ReasoningFormat | undefined): readonly ThoughtTurn[] | Loss => {
+    const reasoned = printed ?? (format && impliedReasoning(prober, format, around));
+    if (!reasoned) {
+      const marker = format ? quote(format.open) : "reasoning";
+      return { problem: `it finds no ${marker}, which the template neither writes nor removes`, since: 1 };
+    }
+    const ends = !format || reasoned.text.includes(format.close);
+    if (!ends || (format?.sharedClose && !reasoned.text.includes(format.open))) {
+      return { problem: "it finds no reasoning", turn: reasoned, since: 1 };
+    }
+    return thoughtTurns(prober, reasoned, { format, call });
   };
+  return (format) => known.set(format, known.get(format) ?? learn(format)).get(format) ?? [];
 }
 
-function lossIn(turn: Turn, format: ReasoningFormat): string | undefined {
-  const opened = turn.prompt.includes(format.open) && !turn.reply.includes(format.open);
-  const split = splitReasoning((opened ? format.open : "") + turn.reply, format);
-  if (!split) return "finds no reasoning";
-  if (split.reasoning !== REASONING) return `reads the reasoning ${quote(REASONING)} as ${quote(split.reasoning)}`;
-  return split.rest.includes(ANSWER) ? undefined : "loses what follows the reasoning";
+export function reasoningVerdicts(
+  prober: Prober,
+  call: CallTurn | undefined,
+  parsers: readonly ReasoningParser[],
+): Verdict<ReasoningParser>[] {
+  const repliesFor = repliesByFormat(prober, call);
+  const tried = parsers.map((parser) => {
+    const turns = repliesFor(parser.format);
+    if ("problem" in turns) return { parser, loss: turns, brokenOff: undefined };
+    const [closed, unclosed] = [turns.filter((turn) => !turn.brokenOff), turns.filter((turn) => turn.brokenOff)];
+    return {
+      parser,
+      loss: headerLoss(parser, turns) ?? firstLoss(parser, closed),
+      brokenOff: firstLoss(parser, unclosed),
+    };
+  });
+  // No parser is asked to recover such a call, unless it was made for other calls and one for these would.
+  const recoverable = tried.some(({ parser, loss, brokenOff }) => parser.callOpener && !loss && !brokenOff);
+  return tried.map(({ parser, loss, brokenOff }) => ({
+    parser,
+    loss: loss ?? (recoverable && parser.callOpener ? brokenOff : undefined),
+  }));
 }
 
-function writesMarker({ prompt, reply }: Turn, { open, close, sharedClose }: ReasoningFormat): boolean {
-  const text = prompt + reply;
-  return text.includes(open.trimEnd()) || (!sharedClose && text.includes(close));
+function headerLoss({ header }: ReasoningParser, [turn]: readonly ThoughtTurn[]): Loss | undefined {
+  if (header === undefined || turn?.prompt.includes(header)) return undefined;
+  return { problem: `it is for turns that start with ${quote(header)}`, since: 1 };
 }
 
-function strips(subject: Subject, { open, close }: ReasoningFormat, spelling: Spelling): boolean {
-  const { messages } = answered(spelling, { content: open + REASONING + close + ANSWER });
-  const { reply } = renderTurn(subject, { messages: [...messages, { role: "user", content: "Thank you." }] });
-  return reply.includes(ANSWER) && !reply.includes(REASONING);
+function firstLoss(parser: ReasoningParser, turns: readonly ThoughtTurn[]): Loss | undefined {
+  for (const turn of turns) {
+    const problem = lossOfReasoning(turn, parser.read(turn));
+    if (problem === undefined) continue;
+    const clause = turn.brokenOff
+      ? `it expects calls to start with ${quote(parser.callOpener ?? "")}, and so loses one that the model starts without closing its reasoning`
+      : `${turn.situation}, it ${problem}`;
+    return { problem: clause, turn, degree: turn === turns[0] && !turn.brokenOff ? "near" : "partial", since: 2 };
+  }
+  return undefined;
+}
+
+export function lossOfReasoning(turn: Pick<ThoughtTurn, "reasoning" | "answer">, split: Split): string | undefined {
+  if (split.reasoning.includes(turn.answer)) return "returns the answer as reasoning";
+  if (turn.reasoning !== "" && split.content.includes(turn.reasoning)) return "leaves the reasoning in the answer";
+  if (split.reasoning.trim() !== turn.reasoning) {
+    return `reads the reasoning ${quote(turn.reasoning)} as ${quote(split.reasoning)}`;
+  }
+  return split.content.includes(turn.answer) ? undefined : "loses what follows the reasoning";
 }

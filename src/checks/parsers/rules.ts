@@ -1,37 +1,4 @@
-import { chatml } from "../example.ts";
-import { defineRule } from "../rule.ts";
-
-const CALLING = chatml({
-  content:
-    "{{ m.content }}{% for call in m.tool_calls or [] %}<tool_call>{{ call.function | tojson }}</tool_call>{% endfor %}",
-});
-
-const REASONING = chatml({
-  content: "{% if m.reasoning_content %}<think>{{ m.reasoning_content }}</think>{% endif %}{{ m.content }}",
-});
-
-export const toolParser = defineRule({
-  check: "expect",
-  id: "tool-parser",
-  severity: "high",
-  since: 1,
-  finds: "The configured `tool_parser` does not read back the calls that the template writes.",
-  why: "The server then returns a call as plain text, or with the wrong name or arguments.",
-  repair: "Start the server with a parser that fits and name it in `tool_parser`, or correct the template.",
-  faulty: { template: CALLING, config: { tool_parser: "pythonic" } },
-  sound: { template: CALLING, config: { tool_parser: "hermes" } },
-});
-
-export const reasoningParser = defineRule({
-  check: "expect",
-  id: "reasoning-parser",
-  severity: "high",
-  since: 1,
-  finds: "The configured `reasoning_parser` does not separate the reasoning from the answer.",
-  why: "Users then see the model's reasoning, or get an empty answer because all of it was taken for reasoning.",
-  repair: "Start the server with a parser that fits and name it in `reasoning_parser`, or correct the template.",
-  faulty: { template: REASONING, config: { reasoning_parser: "gemma4" } },
-  sound: { template: REASONING, config: { reasoning_parser: "qwen3" } },
-});
+import { reasoningParser } from "./rules/reasoning-parser.ts";
+import { toolParser } from "./rules/tool-parser.ts";
 
 export const PARSER_RULES = [toolParser, reasoningParser];

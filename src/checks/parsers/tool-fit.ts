@@ -1,52 +1,34 @@
+import { isDeepStrictEqual } from "node:util";
+import { SAMPLES } from "../../conversation/samples.ts";
 import { isJsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
-import type { Subject } from "../../probe/subject.ts";
-import { CALL_SPELLINGS, callRequest, schemaOf, type Call, type Spelling } from "./conversation.ts";
-import { withoutReasoning } from "../../servers/parsers/reasoning-formats.ts";
-import { TOOL_FORMATS, type ParsedCall, type ToolFormat } from "../../servers/parsers/tool-formats.ts";
-import { renderTurn, type Fit, type Turn } from "./turn.ts";
-import { isDeepStrictEqual } from "node:util";
+import type { Prober } from "../../probe/prober.ts";
+import type { ParsedCall } from "../../servers/parsers/reply.ts";
+import type { ToolParser } from "../../servers/parsers/tool-parsers.ts";
+import type { Call, CallTurn } from "./call-turns.ts";
+import type { Loss } from "./verdict.ts";
 
-const SIMPLE: Call = { name: "track_parcel", arguments: { code: "K42" } };
-
-// No null: templates that print values bare spell it as they like, which is a contract finding of its own.
-const HARDER: readonly (readonly Call[])[] = [
-  [{ name: "label_parcel", arguments: { note: 'Say "hi" <b> & it\'s C:\\dir\nБалқаш', zip: "01234" } }],
-  [{ name: "price_parcel", arguments: { count: 3, weight: 2.5, fragile: true, insured: false } }],
-  [{ name: "route_parcel", arguments: { stops: ["Graz", "Oslo"], size: { unit: "cm", height: 12, flat: true } } }],
-  [{ name: "list_parcels", arguments: {} }],
-  [SIMPLE, { name: "hold_parcel", arguments: { code: "M58" } }],
-];
-
-interface Sample {
-  readonly turn: Turn;
-  /** The calls that the template wrote. One that it refuses or drops is a fact of the profile, not a parser's loss. */
-  readonly calls: readonly Call[];
+/** What `parser` loses of the first turn that it does not read back. */
+export function toolLoss(prober: Prober, turns: readonly CallTurn[], parser: ToolParser): Loss | undefined {
+  if (turns.length === 0) {
+    const problem = "the template refuses or drops every tool call";
+    if (!parser.taught?.test(prober.render(SAMPLES.tools)?.text ?? "")) return { problem, since: 1 };
+    return { problem: `${problem}, though its prompt asks the model for this format`, degree: "near", since: 1 };
+  }
+  for (const turn of turns) {
+    const parsed = parser.read(turn);
+    const lost = lossOfCalls(turn.calls, parsed);
+    if (lost === undefined) continue;
+    const loss = { problem: `it ${lost}`, turn };
+    // The first edition had other hard cases, and overlooked an id beside the name.
+    if (turn !== turns[0]) return { ...loss, degree: "partial", since: 2 };
+    const hasId = String(parsed[0]?.name).startsWith(`${turn.calls[0]?.name}[`);
+    return hasId ? { ...loss, degree: "near", since: 2 } : { ...loss, since: 1 };
+  }
+  return undefined;
 }
 
-function sample(subject: Subject, calls: readonly Call[], spelling: Spelling): Sample {
-  const turn = renderTurn(subject, callRequest(calls, spelling));
-  return { turn, calls: calls.filter(({ name }) => turn.reply.includes(name)) };
-}
-
-/** Renders calls once, so that each format can try to read them back. Undefined if the template writes none. */
-export function toolFit(subject: Subject): Fit<keyof typeof TOOL_FORMATS> | undefined {
-  const spelling = CALL_SPELLINGS.find((each) => sample(subject, [SIMPLE], each).calls.length > 0);
-  if (!spelling) return undefined;
-  const samples = [[SIMPLE], ...HARDER].map((calls) => sample(subject, calls, spelling));
-  return (format) => {
-    for (const each of samples) {
-      const problem = lossIn(each, TOOL_FORMATS[format]);
-      if (problem !== undefined) return { turn: each.turn, problem };
-    }
-    return undefined;
-  };
-}
-
-function lossIn({ turn, calls }: Sample, read: ToolFormat): string | undefined {
-  if (calls.length === 0) return undefined;
-  const typeOf = (key: string): string => schemaOf(calls.find((call) => key in call.arguments)?.arguments[key]).type;
-  const parsed = read(withoutReasoning(turn.reply), typeOf);
+export function lossOfCalls(calls: readonly Call[], parsed: readonly ParsedCall[]): string | undefined {
   if (parsed.length === 0) return "finds no call";
   if (parsed.length !== calls.length) return `finds ${parsed.length} instead of ${calls.length} calls`;
   return calls.map((call, index) => callLoss(call, parsed[index])).find((problem) => problem !== undefined);

@@ -1,5 +1,5 @@
 import { CHECKS } from "../../checks/finding.ts";
-import { REASONING_PARSERS, TOOL_PARSERS } from "../../servers/parsers/names.ts";
+import { REASONING_PARSER_NAMES, TOOL_PARSER_NAMES } from "../../servers/parsers/names.ts";
 import { PORTABILITY_TARGETS } from "../../checks/portability/targets.ts";
 import { modelNameProblem } from "../names.ts";
 import { mapping, oneOrMore, text } from "../validate.ts";
@@ -75,8 +75,8 @@ const model = mapping({
     .optional()
     .describe("The stop tokens that the server is given, as spellings or ids."),
   training: z.boolean().optional().describe("The model is trained with this template: check its assistant mask."),
-  tool_parser: z.enum(TOOL_PARSERS).optional().describe("The server's tool-call parser."),
-  reasoning_parser: z.enum(REASONING_PARSERS).optional().describe("The server's reasoning parser."),
+  tool_parser: z.enum(TOOL_PARSER_NAMES).optional().describe("The server's tool-call parser."),
+  reasoning_parser: z.enum(REASONING_PARSER_NAMES).optional().describe("The server's reasoning parser."),
   sessions: oneOrMore(text).optional().describe("JSON Lines files of successive requests, for prefix stability."),
   engines: oneOrMore(engine).optional().describe("Engines for this model, besides the fleet's."),
   renderer: mapping({ version: text.optional(), files: oneOrMore(text).optional() })

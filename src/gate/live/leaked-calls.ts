@@ -31,6 +31,6 @@ export function holdsCall(content: string, { tools }: ChatRequest): boolean {
   const names = tools.map((tool) => functionOf(tool)["name"]);
   const named = names.flatMap((name) => (typeof name === "string" && name !== "" ? callsOf(name) : []));
   if ([...CALL_SYNTAX, ...named].some((pattern) => pattern.test(content))) return true;
-  const parsed = Object.values(TOOL_FORMATS).flatMap((format) => format(content, () => undefined));
+  const parsed = Object.values(TOOL_FORMATS).flatMap((format) => format({ text: content, tools: [] }));
   return parsed.some(({ name }) => typeof name === "string");
 }

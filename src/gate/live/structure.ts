@@ -1,7 +1,7 @@
 // The structure of a reply: what must not change between two deployments, however the wording does.
 import { readJson, stringifyJson } from "../../chat/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
-import { REASONING_FORMATS } from "../../servers/parsers/reasoning-formats.ts";
+import { EVERY_REASONING_FORMAT } from "../../servers/parsers/reasoning-formats.ts";
 import type { Completion } from "../../engines/completions.ts";
 import { isJsonObject } from "../../jinja/json.ts";
 import { quote } from "../../jinja/visible.ts";
@@ -9,7 +9,7 @@ import { STOP_SPELLINGS } from "../../model/gguf/stop-spellings.ts";
 import { holdsCall } from "./leaked-calls.ts";
 import { isUnmistakable, markersOf } from "../../conversation/markers.ts";
 
-const REASONING_MARKERS = Object.values(REASONING_FORMATS).flatMap(({ open, close, sharedClose }) =>
+const REASONING_MARKERS = EVERY_REASONING_FORMAT.filter(({ prose }) => !prose).flatMap(({ open, close, sharedClose }) =>
   sharedClose ? [open] : [open, close],
 );
 const NONE = "none";

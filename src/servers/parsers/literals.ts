@@ -35,10 +35,10 @@ function pythonEscapeAsJson(escape: string): string {
   return { '"': '\\"', "\\'": "'", "\\x": "\\u00" }[escape] ?? escape;
 }
 
-/** JSON with unquoted keys, and with strings that stand raw between two `delimiter`s. */
+/** JSON with unquoted keys, and with strings that stand raw between two `delimiter`s. Its other values stay text. */
 export function readBareKeyJson(text: string, delimiter: string): unknown {
   const pieces = text
     .split(delimiter)
-    .map((piece, index) => (index % 2 === 1 ? JSON.stringify(piece) : piece.replaceAll(/([\w-]+):/g, '"$1":')));
+    .map((piece, index) => (index % 2 === 1 ? JSON.stringify(piece) : piece.replaceAll(/[\w.+-]+/g, '"$&"')));
   return readJson(pieces.join(""));
 }

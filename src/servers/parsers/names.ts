@@ -1,40 +1,18 @@
-/** A format's names in each server's `--tool-call-parser` or `--reasoning-parser`. */
-export interface ParserNames {
-  readonly vllm: readonly string[];
-  readonly sglang: readonly string[];
-}
+import { namesIn, type Parser } from "./parser.ts";
+import { REASONING_PARSERS } from "./reasoning-parsers.ts";
+import { TOOL_PARSERS } from "./tool-parsers.ts";
 
-export const TOOL_PARSER_NAMES = {
-  hermes: { vllm: ["hermes"], sglang: ["hermes", "qwen", "qwen25"] },
-  bareJson: { vllm: ["llama3_json"], sglang: ["llama3"] },
-  mistral: { vllm: ["mistral"], sglang: ["mistral"] },
-  functionTags: { vllm: ["qwen3_coder", "qwen3_xml"], sglang: ["qwen3_coder"] },
-  pythonic: { vllm: ["pythonic", "llama4_pythonic"], sglang: ["pythonic"] },
-  fencedSection: { vllm: ["deepseek_v3"], sglang: ["deepseekv3"] },
-  plainSection: { vllm: ["deepseek_v31"], sglang: ["deepseekv31"] },
-  keyValueLines: { vllm: ["glm45"], sglang: ["glm45"] },
-  keyValueTags: { vllm: ["glm47"], sglang: ["glm47"] },
-  channels: { vllm: ["openai"], sglang: ["gpt-oss"] },
-  numberedSection: { vllm: ["kimi_k2"], sglang: ["kimi_k2"] },
-  bareKeys: { vllm: ["gemma4"], sglang: ["gemma4"] },
-} as const satisfies Record<string, ParserNames>;
+/** vLLM's name, in both flags, for the parser that follows the model's own `response_template`. */
+export const OWN_PARSER = "hf";
+export const OWN_NAMES: Parser = { vllm: [OWN_PARSER], sglang: [] };
 
-export const REASONING_PARSER_NAMES = {
-  thinkTags: {
-    vllm: ["deepseek_r1", "deepseek_v3", "qwen3", "glm45", "kimi_k2"],
-    sglang: ["deepseek-r1", "deepseek-v3", "qwen3", "glm45", "kimi_k2"],
-  },
-  thinkBrackets: { vllm: ["mistral"], sglang: ["mistral"] },
-  thoughtChannel: { vllm: ["gemma4"], sglang: ["gemma4"] },
-  analysisChannel: { vllm: ["openai_gptoss"], sglang: ["gpt-oss"] },
-} as const satisfies Record<string, ParserNames>;
-
-function everyName(formats: Record<string, ParserNames>): readonly string[] {
-  return [...new Set(Object.values(formats).flatMap(({ vllm, sglang }) => [...vllm, ...sglang]))].toSorted();
+function everyName(parsers: readonly Parser[]): readonly string[] {
+  const names = parsers.flatMap((parser) => [...namesIn("vllm", parser), ...namesIn("sglang", parser)]);
+  return [...new Set([...names, OWN_PARSER])].toSorted();
 }
 
 /** What `tool_parser:` accepts: either server's spelling. */
-export const TOOL_PARSERS = everyName(TOOL_PARSER_NAMES);
+export const TOOL_PARSER_NAMES = everyName(TOOL_PARSERS);
 
 /** What `reasoning_parser:` accepts: either server's spelling. */
-export const REASONING_PARSERS = everyName(REASONING_PARSER_NAMES);
+export const REASONING_PARSER_NAMES = everyName(REASONING_PARSERS);
