@@ -14,6 +14,7 @@ import type { ChatRequest } from "../chat/request.ts";
 import { Float, type JsonObject } from "../jinja/json.ts";
 import type { Case } from "./case.ts";
 import type { Edition } from "../edition.ts";
+import { HARD_ASCII, HARD_SCRIPTS, UNNORMALIZED } from "./hard-text.ts";
 
 const call = (index: number, name: string, args: JsonObject): JsonObject => toolCall(callId(index), name, args);
 const result = (index: number, name: string, content: string): JsonObject => toolResult(callId(index), name, content);
@@ -92,7 +93,13 @@ const EDITION_1: Record<string, ChatRequest> = {
   ]),
 };
 
+const EDITION_2: Record<string, ChatRequest> = {
+  hard_ascii: prompt([user(HARD_ASCII.join("\n"))]),
+  hard_scripts: prompt([user(HARD_SCRIPTS.join("\n"))]),
+  combining_marks: prompt([user(UNNORMALIZED.join("\n"))]),
+};
+
 const casesOf = (since: Edition, requests: Record<string, ChatRequest>): Case[] =>
   Object.entries(requests).map(([name, request]) => ({ name, kind: "built-in", request, since }));
 
-export const BUILT_IN_CASES: readonly Case[] = casesOf(1, EDITION_1);
+export const BUILT_IN_CASES: readonly Case[] = [...casesOf(1, EDITION_1), ...casesOf(2, EDITION_2)];

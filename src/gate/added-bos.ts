@@ -6,9 +6,10 @@ import { fixedClock } from "../conversation/clock.ts";
 import type { JsonObject } from "../jinja/json.ts";
 import type { LoadedModel } from "../model/loaded-model.ts";
 
-/** A GGUF's `add_bos_token`, or what a faithful conversion of a folder has there. Undefined if the source does not say. */
+/** What llama.cpp takes for a GGUF's `add_bos_token`, or what a faithful conversion of a folder has there. Undefined if the source does not say. */
 export async function addsBos({ files, tokenizer }: LoadedModel): Promise<boolean | undefined> {
-  if (files.kind === "gguf" || !tokenizer || files.declaresAddBos === false) return files.declaresAddBos;
+  if (files.kind === "gguf") return files.addsBos;
+  if (!tokenizer || files.declaresAddBos === false) return files.declaresAddBos;
   const [first] = await tokenizer.pieces((await tokenizer.vocabulary()).prefixIds);
   return first !== undefined && first === (files.specialTokens["bos_token"] ?? files.specialTokens["cls_token"]);
 }

@@ -56,7 +56,8 @@ export async function openMember(
 ): Promise<Member> {
   const { config } = fleet;
   const stored = readLock(config.folder, settings.name);
-  const loading = { cache: true, progress: downloadProgress(fleet.progress), ...(recording && { edition: EDITION }) };
+  const edition = recording || update ? EDITION : (stored?.lock.edition ?? EDITION);
+  const loading = { cache: true, progress: downloadProgress(fleet.progress), edition };
   const model = await openConfigured(config, settings, update ? undefined : stored?.lock, loading);
   const sessions = settings.sessions.map(async (file) => ({
     file,

@@ -51,7 +51,13 @@ export type TokenizerAccess =
       readonly since: Edition;
     }
   /** `absent`: the source has none by nature (a bare template), or is a GGUF. Otherwise we cannot reproduce it. */
-  | { readonly available: false; readonly absent: boolean; readonly reason: string };
+  | {
+      readonly available: false;
+      readonly absent: boolean;
+      readonly reason: string;
+      /** We can compute them, but the lock is of an edition that could not. */
+      readonly since?: Edition;
+    };
 
 export interface SourceFolder {
   /** Starts its files' names in `fileHashes`. */
@@ -92,7 +98,7 @@ export interface ModelFiles {
   readonly responseTemplate?: Json | undefined;
   readonly tokenizer: TokenizerAccess;
   /** A GGUF's metadata. It is a function so that its tables stay out of cache keys. */
-  readonly header?: () => Metadata;
+  readonly header?: (() => Metadata) | undefined;
   /** Things that look like accidents, such as a GGUF whose vocabulary differs from its tokenizer folder. */
   readonly oddities: readonly Oddity[];
 }

@@ -11,6 +11,7 @@ import type { TokenizerOptions } from "./tokenizer/lazy-tokenizer.ts";
 import { TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
 import { bareConfigFolder } from "./folders.ts";
 import { SUPPLIED_PREFIX } from "./pinned-files.ts";
+import { EDITION } from "../edition.ts";
 import { statSync, type Stats } from "node:fs";
 import { basename, resolve } from "node:path";
 
@@ -35,7 +36,7 @@ export async function openModel(source: string, options: OpenOptions = {}): Prom
   const own = source.startsWith(HUB_PREFIX)
     ? await readHub(source.slice(HUB_PREFIX.length), vocabulary, options)
     : await readPath(locate(source), vocabulary, options);
-  const files = vocabulary ? withTokenizer(own, readFolder(vocabulary, options)) : own;
+  const files = asRecorded(vocabulary ? withTokenizer(own, readFolder(vocabulary, options)) : own, options);
   return new LoadedModel(options.template === undefined ? files : withOverride(files, locate(options.template)));
 }
 
@@ -63,6 +64,14 @@ async function readPath(path: string, vocabulary: ModelFolder | undefined, optio
     folders: [{ prefix: "", path, bare: true }],
     tokenizer: { available: false, absent: true, reason: `a bare ${TOKENIZER_CONFIG} has no vocabulary` },
   };
+}
+
+/** Ids bring goldens, profile keys and findings with them, so a lock from before them is checked without. */
+function asRecorded(files: ModelFiles, { edition = EDITION }: OpenOptions): ModelFiles {
+  const access = files.tokenizer;
+  if (!access.available || access.since <= edition) return files;
+  const reason = "the release that recorded the lock could not compute them, and the next `chatgate record` adds them";
+  return { ...files, tokenizer: { available: false, absent: files.kind === "gguf", reason, since: access.since } };
 }
 
 function tokenizerFolder(path: string): ModelFolder {

@@ -184,7 +184,9 @@ describe("a GGUF's header", () => {
       "bos_token",
     ]);
     for (const value of [true, false]) expect(await factNames(bosFolder(value), bosGguf(value))).toEqual([]);
-    expect((await diff(bosFolder(true), ggufFile(BOS_HEADER))).skipped.join()).toContain("add_bos_token");
+    expect(await factNames(bosFolder(true), ggufFile(BOS_HEADER))).toEqual(["add_bos_token"]);
+    const unknown = ggufFile({ ...BOS_HEADER, "tokenizer.ggml.pre": "kestrel" });
+    expect((await diff(bosFolder(true), unknown)).skipped.join()).toContain("add_bos_token");
   });
 
   test("may add the BOS that the template prints", async () => {
@@ -198,7 +200,7 @@ describe("a GGUF's header", () => {
     const folder = bosFolder(false);
     const config = join(scratchFolder({ "chatgate.yaml": "version: 1\n" }), "chatgate.yaml");
     for (const [name, value] of Object.entries({ good: false, bad: true }))
-      await add(name, bosGguf(value), { config, tokenizer: folder });
+      await add(name, bosGguf(value, { "tokenizer.ggml.pre": "kestrel" }), { config, tokenizer: folder });
     const { ok, skipped } = await diff("good", folder, { config });
     expect([ok, skipped[0]]).toEqual([true, expect.stringContaining("GGUF's own ids")]);
     expect(await factNames("bad", folder, { config })).toEqual(["add_bos_token"]);
@@ -305,9 +307,13 @@ describe.skipIf(lacks("corpus", "python"))("a GGUF", () => {
     expect(facts.map(({ name }) => name)).toEqual(expect.arrayContaining(["stop_tokens", "vocabulary"]));
   });
 
-  test("with another pre-tokenizer is a difference, though no ids are computed", async () => {
+  test("with another pre-tokenizer is a difference, and the key is named", async () => {
     const files = ["gpt-2", "qwen2"].map((pre) => tinyGguf({ template: HELPDESK, pre }));
-    expect(await diff(...files)).toMatchObject({ ok: false, facts: [{ name: "gguf:tokenizer-settings" }] });
+    expect(await diff(...files)).toMatchObject({
+      ok: false,
+      facts: [{ name: "gguf:tokenizer-settings" }],
+      remarks: ['tokenizer.ggml.pre was "gpt-2", and is "qwen2"'],
+    });
   });
 });
 

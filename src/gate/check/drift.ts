@@ -19,6 +19,7 @@ import { findingOf } from "../../checks/rule.ts";
 import { goldenOrphaned } from "../../checks/golden/rules/golden-orphaned.ts";
 import { pinnedSince } from "../../model/pinned-files.ts";
 import { checkConfiguredStops, checkLockedTokens, tokensOf } from "../../checks/provenance/tokens.ts";
+import { goldenMissing } from "../../checks/golden/rules/golden-missing.ts";
 import { join, resolve } from "node:path";
 
 /** How a model differs from its lock: everything that `record` would clear. */
@@ -37,6 +38,7 @@ export async function driftOf(
   return [
     ...pinDrift(config, member, stored),
     ...(await checkGoldens(subject, answers, recorded)),
+    ...unrecordedIds(member),
     ...caseDrift(member, stored),
     ...checkRecordedProfile(stored.lock, profile, examples),
   ];
@@ -80,6 +82,13 @@ export function pinDrift(config: Config, member: Member, { lock, templateTexts }
     findings.push(provenanceFinding(rendererChanged, "renderer", message, config.file));
   }
   return findings;
+}
+
+function unrecordedIds({ subject, lockFile }: Member): Finding[] {
+  const { available, since } = subject.model.files.tokenizer;
+  if (available || since === undefined) return [];
+  const message = "this release can compute the model's ids from its own files, and the goldens lack those";
+  return [findingOf(goldenMissing, { where: "ids", key: "", message, since, place: { file: lockFile } })];
 }
 
 function caseDrift({ subject, lockFile }: Member, { lock, goldens, strays }: StoredLock): Finding[] {

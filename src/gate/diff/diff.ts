@@ -8,7 +8,7 @@ import { awaitChange, mapChange, SIDES } from "./change.ts";
 import { analysisCases, distinctCases, VARIED_CASES } from "./conversations.ts";
 import { diffEvidence } from "./evidence.ts";
 import { changedFacts } from "./facts.ts";
-import { compareGguf } from "./gguf.ts";
+import { compareGguf, withOwnIds } from "./gguf.ts";
 import { comparePairing, pairingsOf, type Pairing, type PairingResult } from "./pairing.ts";
 import { casesOn, grouped } from "./prompts.ts";
 import { branchCount } from "./reach.ts";
@@ -16,10 +16,10 @@ import { newSecurityFindings } from "./security.ts";
 import { completed, openSides, type Side } from "./sides.ts";
 import { changedFiles, changedTemplates, templateDiff } from "./sources.ts";
 import { AWKWARD_TOOL_CASES } from "./tool-cases.ts";
-import { vocabularyCases } from "./vocabulary.ts";
 import type { ServerOptions } from "../../servers/serve.ts";
 import { serverRemarks } from "../../servers/served-model.ts";
 import { mustLeaveCache, withoutCache } from "../../model/cache.ts";
+import { compareTokenizers } from "./tokenizers.ts";
 
 export interface DiffOptions extends FleetOptions, ServerOptions {
   /** Adds the new templates and some explained prompts to the report. */
@@ -29,7 +29,7 @@ export interface DiffOptions extends FleetOptions, ServerOptions {
 /** What a model update changes. Each side is a source, the name of a model of the fleet, or `lock:NAME`. */
 export async function diff(before: string, after: string, options: DiffOptions = {}): Promise<DiffReport> {
   if (mustLeaveCache(options)) return withoutCache(() => diff(before, after, options));
-  const opened = await openSides({ old: before, new: after }, options);
+  const opened = mapChange(await openSides({ old: before, new: after }, options), withOwnIds);
   try {
     return await compare(opened, options);
   } finally {
@@ -49,13 +49,14 @@ async function compare(opened: Change<Side>, options: DiffOptions): Promise<Diff
       ),
     ),
   );
+  const tokenizers = await compareTokenizers(models);
   const known = distinctCases([
     ...BUILT_IN_CASES,
     ...SIDES.flatMap((side) => sides[side].cases),
     ...VARIED_CASES,
     ...AWKWARD_TOOL_CASES,
     ...SIDES.flatMap((side) => analysisCases(analyses[side])),
-    ...(await vocabularyCases(models)),
+    ...tokenizers.cases,
   ]);
 
   const changed = changedTemplates(files);
@@ -65,15 +66,15 @@ async function compare(opened: Change<Side>, options: DiffOptions): Promise<Diff
     throw new ChatgateError("neither side renders any conversation, so nothing was compared; `chatgate scan` says why");
   }
 
-  const differences = results.flatMap((result) => result.differences);
+  const { differences, remarks: unavoidable } = await tokenizers.sift(results.flatMap((result) => result.differences));
   const [text, ids] = [grouped(differences, "text"), grouped(differences, "ids")];
   const stated = await changedFacts(
     models,
     mapChange(analyses, ({ profile }) => profile),
   );
   const header = await compareGguf(sides);
-  const facts = [...stated.facts, ...header.facts];
-  const remarks = [...stated.remarks, ...header.remarks];
+  const facts = [...stated.facts, ...tokenizers.facts, ...header.facts];
+  const remarks = [...unavoidable, ...stated.remarks, ...header.remarks];
   const security = newSecurityFindings(
     mapChange(analyses, ({ findings }) => findings),
     files.new.templates,

@@ -115,6 +115,8 @@ function asLocked({ settings, subject, stored }: Member): Omit<Side, "name" | "c
     },
     stopLists: [{ file: "lock.json", effective: true, tokens: lock.stopTokens }],
     declaresAddBos: isUnchanged ? today.declaresAddBos : undefined,
+    addsBos: isUnchanged ? today.addsBos : undefined,
+    header: isUnchanged ? today.header : undefined,
     addsEos: isUnchanged ? today.addsEos : undefined,
     tokenizer: isUnchanged ? today.tokenizer : gone,
   };

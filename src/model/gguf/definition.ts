@@ -4,16 +4,38 @@ import type { Behaviour, Definition, Unsupported } from "../tokenizer/definition
 import { bpeTables, idsByToken, type Merge } from "../tokenizer/merges.ts";
 import { BYTE_FALLBACK, byteLevel, isolate, PLAIN_BPE, sequence, SPACE_MARKS } from "../tokenizer/rebuilds.ts";
 import type { Metadata } from "./header.ts";
-import { withOlderUnicode, type PreTokenizer } from "./pre-tokenizers.ts";
+import { PRE_TOKENIZERS, withOlderUnicode, type PreTokenizer } from "./pre-tokenizers.ts";
 import { scoredMerges, tiedRivals } from "./scored-merges.ts";
 import { KEYS, readGgufSettings } from "./settings.ts";
 import { specialTokensOf } from "./special-tokens.ts";
 import { TOKEN_TYPES, vocabularyIn, type GgufVocabulary } from "./vocabulary.ts";
+import type { ModelFiles, TokenizerAccess } from "../model.ts";
+import { LazyTokenizer, type TokenizerOptions } from "../tokenizer/lazy-tokenizer.ts";
 
 type Cutting = Pick<Behaviour, "pipeline" | "model" | "byteLevel">;
 
-/** The tokenizer that llama.cpp builds from a header, or why we cannot build the same. `tablesHash` covers its tables. */
-export function defineGgufTokenizer(metadata: Metadata, tablesHash: string): Definition | Unsupported {
+export interface Setting {
+  readonly key: string;
+  readonly value: string | boolean;
+  readonly cutting: Cutting;
+}
+
+/** The name under which a lock pins the header's tables. */
+export const TABLES_PIN = "gguf:vocabulary";
+
+/** The tokenizer that llama.cpp builds from a header, or why we cannot build the same. */
+export function ggufTokenizer(
+  { path, fileHashes }: Pick<ModelFiles, "path" | "fileHashes">,
+  metadata: Metadata,
+  options: TokenizerOptions,
+): TokenizerAccess {
+  const definition = defineGgufTokenizer(metadata, fileHashes[TABLES_PIN]);
+  if ("reason" in definition) return { available: false, absent: true, reason: definition.reason };
+  const tokenizer = new LazyTokenizer({ key: definition.key, where: path, define: () => definition }, options);
+  return { available: true, tokenizer, since: 2 };
+}
+
+function defineGgufTokenizer(metadata: Metadata, tablesHash: string | undefined): Definition | Unsupported {
   const settings = readGgufSettings(metadata);
   if ("reason" in settings) return settings;
   const { preTokenizer, addsSpace, addsBos, bosId, modelName } = settings;
@@ -45,13 +67,14 @@ export function defineGgufTokenizer(metadata: Metadata, tablesHash: string): Def
   return { key: sha256(JSON.stringify([tablesHash, behaviour])), behaviour, tables };
 }
 
-/** The same tables, cut into words in another way. */
-export function recut({ key, behaviour, tables }: Definition, preTokenizer: PreTokenizer): Definition {
-  return {
-    key: sha256(key + preTokenizer.names.join()),
-    behaviour: { ...behaviour, ...byWords(preTokenizer) },
-    tables,
-  };
+/** Each other way of cutting text that one key of this header could ask for. */
+export function otherSettings(metadata: Metadata): Setting[] {
+  const settings = readGgufSettings(metadata);
+  if ("reason" in settings) return [];
+  const { preTokenizer: own, addsSpace } = settings;
+  if (!own) return [{ key: KEYS.addSpace, value: !addsSpace, cutting: bySentence(!addsSpace) }];
+  const others = PRE_TOKENIZERS.filter((other) => other !== own && other.characters === own.characters);
+  return others.map((other) => ({ key: KEYS.pre, value: other.names[0], cutting: byWords(other) }));
 }
 
 function byWords({ patterns, wholeWords, characters }: PreTokenizer): Cutting {

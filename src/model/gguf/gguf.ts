@@ -1,24 +1,24 @@
 import { ChatgateError } from "../../chat/errors.ts";
 import { sha256 } from "../hash.ts";
 import type { ModelFolder } from "../model-folder.ts";
-import type { ModelFiles, Oddity, StopList, TemplateCopy, TokenizerAccess } from "../model.ts";
+import type { ModelFiles, Oddity, StopList, TemplateCopy } from "../model.ts";
 import { labelled, templateCopy } from "../template-copy.ts";
 import { readHeader, TEMPLATE_KEY, type Metadata } from "./header.ts";
 import { shardsOf } from "./shards.ts";
 import { STOP_SPELLINGS } from "./stop-spellings.ts";
 import { disagreement, splitMarkers, TOKENIZER_PREFIX, vocabularyIn, type GgufVocabulary } from "./vocabulary.ts";
-import { LazyTokenizer, type TokenizerOptions } from "../tokenizer/lazy-tokenizer.ts";
-import { defineGgufTokenizer } from "./definition.ts";
+import type { TokenizerOptions } from "../tokenizer/lazy-tokenizer.ts";
 import { headerFaults } from "./header-faults.ts";
-import type { Definition, Unsupported } from "../tokenizer/definition.ts";
 import { withoutByteOrderMark } from "./byte-order-marks.ts";
 import { KEYS, readGgufSettings } from "./settings.ts";
+import { ggufTokenizer, TABLES_PIN } from "./definition.ts";
+import { defineTokenizer } from "../tokenizer/definition.ts";
+import { readSettings } from "../tokenizer/settings.ts";
 import { existsSync } from "node:fs";
 
 /** The defaults for sampling, and what other programs than llama.cpp may tokenize by. */
 const OTHER_SETTING = /^(general\.sampling\.|tokenizer\.(?!ggml\.|chat_template))/;
 const TABLES = ["tokens", "token_type", "scores", "merges"];
-export const TABLES_PIN = "gguf:vocabulary";
 const STOP_KEYS = ["eos", "eot", "eom"];
 /** Each template variable, and the header's name for that token. */
 const VARIABLES = { bos: "bos", eos: "eos", unk: "unknown", sep: "seperator", pad: "padding", mask: "mask" };
@@ -58,16 +58,10 @@ export async function readGguf(
     addsBos: "reason" in settings ? declaresAddBos : settings.addsBos,
     addsEos: metadata[`${TOKENIZER_PREFIX}add_eos_token`] === true,
     generationConfig: undefined,
-    tokenizer: tokenizerOf(path, defineGgufTokenizer(metadata, fileHashes[TABLES_PIN]), options),
+    tokenizer: ggufTokenizer({ path, fileHashes }, metadata, options),
     header: () => metadata,
     oddities: [...oddities(path, vocabulary, templates, tokenizerFolder), ...headerFaults(path, metadata, templates)],
   };
-}
-
-function tokenizerOf(path: string, definition: Definition | Unsupported, options: TokenizerOptions): TokenizerAccess {
-  if ("reason" in definition) return { available: false, absent: true, reason: definition.reason };
-  const tokenizer = new LazyTokenizer({ key: definition.key, where: path, define: () => definition }, options);
-  return { available: true, tokenizer, since: 2 };
 }
 
 function templatesIn(metadata: Metadata, file: string): TemplateCopy[] {
@@ -122,7 +116,8 @@ function oddities(
   folder: ModelFolder | undefined,
 ): Oddity[] {
   const found: Oddity[] = [];
-  const difference = folder && disagreement(vocabulary, folder);
+  const definition = folder && defineTokenizer(folder, readSettings(folder));
+  const difference = definition && !("reason" in definition) && disagreement(vocabulary, definition);
   if (difference) found.push({ rule: "vocabulary-mismatch", file, message: difference });
   const split = splitMarkers(
     vocabulary,

@@ -3,7 +3,7 @@
 
 export interface PreTokenizer {
   /** The first is the one that converters write most. */
-  readonly names: readonly string[];
+  readonly names: readonly [string, ...string[]];
   /** Each cuts the pieces that the one before left. */
   readonly patterns: readonly string[];
   /** A word that is a token is taken whole, whatever the merges say. */

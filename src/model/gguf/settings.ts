@@ -3,6 +3,7 @@ import type { Unsupported } from "../tokenizer/definition.ts";
 import type { Metadata } from "./header.ts";
 import { DEFAULT_PRE_TOKENIZER, PRE_TOKENIZERS, type PreTokenizer } from "./pre-tokenizers.ts";
 import { TOKENIZER_PREFIX } from "./vocabulary.ts";
+import { stringifyJson } from "../../chat/json.ts";
 
 export const KEYS = {
   model: `${TOKENIZER_PREFIX}model`,
@@ -44,6 +45,10 @@ export interface GgufSettings {
   readonly bosId: number | undefined;
   readonly eosId: number | undefined;
   readonly modelName: string;
+}
+
+export function shownValue(value: unknown): string {
+  return value === undefined ? "unset" : stringifyJson(value);
 }
 
 export function readGgufSettings(metadata: Metadata): GgufSettings | Unsupported {

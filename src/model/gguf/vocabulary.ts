@@ -1,9 +1,7 @@
 import { isJsonArray, isJsonObject, type Json } from "../../jinja/json.ts";
-import type { ModelFolder } from "../model-folder.ts";
-import { defineTokenizer } from "../tokenizer/definition.ts";
-import { readSettings } from "../tokenizer/settings.ts";
 import { parseTables } from "../tokenizer/tokenizer-file.ts";
 import type { Metadata } from "./header.ts";
+import type { Definition } from "../tokenizer/definition.ts";
 
 /** The parts of a GGUF's header that say how text becomes ids. */
 export interface GgufVocabulary {
@@ -46,12 +44,10 @@ export function withoutPadding({ tokens, merges }: GgufVocabulary): Tables {
   return { tokens: tokens.slice(0, tokens.findLastIndex((token) => !PADDING.test(token)) + 1), merges };
 }
 
-/** A folder's tables as a converter writes them, unless we cannot reproduce its tokenizer. */
-export function folderVocabulary(folder: ModelFolder): Tables | undefined {
-  const definition = defineTokenizer(folder, readSettings(folder));
-  if ("reason" in definition) return undefined;
+/** A folder's tables as a converter writes them. */
+export function folderVocabulary(definition: Definition): Tables {
   const { addedTokens, byteLevel } = definition.behaviour;
-  const { vocab, merges } = parseTables(definition.file);
+  const { vocab, merges } = parseTables(definition);
   const tokens = tokensById(vocab);
   const known = new Set(tokens);
   const appended = addedTokens.map(({ content }) => content).filter((content) => !known.has(content));
@@ -64,9 +60,8 @@ export function folderVocabulary(folder: ModelFolder): Tables | undefined {
 }
 
 /** How the ids of a tokenizer folder differ from the file's, if they do. */
-export function disagreement(gguf: GgufVocabulary, folder: ModelFolder): string | undefined {
-  const { tokens, merges } = folderVocabulary(folder) ?? {};
-  if (!tokens || !merges) return undefined;
+export function disagreement(gguf: GgufVocabulary, folder: Definition): string | undefined {
+  const { tokens, merges } = folderVocabulary(folder);
   const ids = Array.from({ length: Math.max(tokens.length, gguf.tokens.length) }, (_, id) => id);
   const isPadding = (id: number): boolean => tokens[id] === undefined && gguf.types[id] === TOKEN_TYPES.unused;
   const differing = ids.filter((id) => !isPadding(id) && spelling(tokens[id]) !== spelling(gguf.tokens[id]));

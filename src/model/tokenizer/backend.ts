@@ -18,6 +18,12 @@ export interface TokenizerSource {
   readonly define: () => Definition | Unsupported;
 }
 
+export function definitionOf({ key, where, define }: TokenizerSource): Definition {
+  const definition = define();
+  if (!("reason" in definition) && definition.key === key) return definition;
+  throw new ChatgateError(`the tokenizer files in ${dirname(where)} changed while they were in use. Try again.`);
+}
+
 /** Plain JSON both ways, to be cached. */
 export type Question =
   | { readonly kind: "tokens"; readonly text: string; readonly plain: readonly Range[] }
@@ -42,14 +48,11 @@ export class Backend {
   readonly #pieces = new Map<number, string>();
   #selective: SelectiveTokenizer | undefined;
 
-  constructor({ key, where, define }: TokenizerSource, { whole }: { readonly whole?: boolean | undefined }) {
-    const definition = define();
-    if ("reason" in definition || definition.key !== key) {
-      throw new ChatgateError(`the tokenizer files in ${dirname(where)} changed while they were in use. Try again.`);
-    }
+  constructor(source: TokenizerSource, { whole }: { readonly whole?: boolean | undefined }) {
+    const definition = definitionOf(source);
     const { behaviour, tables } = definition;
     this.#behaviour = behaviour;
-    this.#file = where;
+    this.#file = source.where;
     const index = whole ? undefined : indexOf(definition);
     this.#load = (addedTokens) => {
       const recipe = recipeOf(behaviour, addedTokens, this.#file);

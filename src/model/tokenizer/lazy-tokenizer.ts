@@ -1,8 +1,9 @@
 import { RequestError } from "../../chat/errors.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import { AnswerCache } from "./answer-cache.ts";
-import { Backend, type Answer, type Answers, type Question, type TokenizerSource } from "./backend.ts";
+import { Backend, definitionOf, type Answer, type Answers, type Question, type TokenizerSource } from "./backend.ts";
 import type { Token, Tokenizer, Vocabulary } from "./tokenizer.ts";
+import type { Definition } from "./definition.ts";
 
 export interface TokenizerOptions {
   /** Keeps answers, and on disk from `release` on. They spell out the texts, so an application leaves this off. */
@@ -58,6 +59,10 @@ export class LazyTokenizer implements Tokenizer {
 
   async vocabulary(): Promise<Vocabulary> {
     return (this.#session().vocabulary ??= await this.#ask({ kind: "vocabulary" }));
+  }
+
+  definition(): Definition {
+    return definitionOf(this.#source);
   }
 
   async release(): Promise<void> {

@@ -90,6 +90,6 @@ export function aroundTables(pipeline: object, model: JsonObject): [string, stri
   return [`{${members(pipeline)},"model":{`, `,${members({ dropout: null, ...model })}}}`];
 }
 
-export function parseTables(file: TokenizerFile): JsonObject {
+export function parseTables(file: Pick<TokenizerFile, "tables">): JsonObject {
   return JSON.parse(`{${file.tables().toString()}}`) as JsonObject;
 }

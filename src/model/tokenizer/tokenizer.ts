@@ -1,4 +1,5 @@
 import type { Range } from "../../jinja/syntax/ast.ts";
+import type { Definition } from "./definition.ts";
 
 export interface Token extends Range {
   readonly id: number;
@@ -35,6 +36,8 @@ export interface Tokenizer {
   tokenizeWithPlainText(text: string, plain: readonly Range[]): Promise<Token[]>;
   pieces(ids: readonly number[]): Promise<string[]>;
   vocabulary(): Promise<Vocabulary>;
+  /** What it is built from. This may read its files again. */
+  definition(): Definition;
   /** Frees the loaded vocabulary. A later call loads it again. */
   release(): Promise<void>;
 }
