@@ -20,6 +20,7 @@ const SMALL_FLEET = ["qwen3", "gemma3", "llama3_1"];
 const TOKENIZERS = [...SMALL_FLEET, "llama2", "gptoss", "deepseek_v3", ...SMALL_FLEET, "gptoss"];
 const LARGE_FLEET = 100;
 const RUNS = 5;
+const CACHE = "cache";
 
 const corpus = (...parts) => join(references.corpus, ...parts);
 
@@ -34,7 +35,7 @@ function writeModel(name, folder) {
 }
 
 function commandIn(cwd) {
-  const env = { ...process.env, XDG_CACHE_HOME: join(cwd, "cache") };
+  const env = { ...process.env, XDG_CACHE_HOME: join(cwd, CACHE) };
   return (args, statuses) => measure(process.execPath, [COMMAND, ...args], { cwd, env, statuses });
 }
 
@@ -49,13 +50,13 @@ async function smallFleetRows(cwd) {
     await chatgate(["add", name, `models/${name}`, "--config", "chatgate.yaml"]);
     await chatgate(["review", name, "--all", "--reason", "Benchmark"]);
   }
-  await chatgate(["check"]);
 
   const script = [join(import.meta.dirname, "load-and-encode.py"), corpus("requests.jsonl"), ...folders];
   const [python, cold, warm] = [[], [], []];
   for (let run = 0; run < RUNS; run++) {
     python.push(await measure(references.baselinePython, script));
-    cold.push(await chatgate(["check", "--no-cache"]));
+    rmSync(join(cwd, CACHE), { recursive: true });
+    cold.push(await chatgate(["check"]));
     warm.push(await chatgate(["check"]));
   }
   const peer = median(python);
@@ -64,13 +65,13 @@ async function smallFleetRows(cwd) {
     return { work, peer: shown(peer), ours: shown(ours), ratio, target };
   };
   return [
-    row("check of 3 models, no cache", median(cold), "2×"),
-    row("the same check again", median(warm), "8×, under 250 MiB"),
+    row("check of 3 models, empty cache", median(cold), "3×, aim 5×"),
+    row("the same check again", median(warm), "15×, aim 20×, under 250 MiB"),
   ];
 }
 
 /** Each model has a template of its own. Four of the tokenizers repeat a vocabulary in a file that hashes apart. */
-async function largeFleetRow(cwd) {
+async function largeFleetRows(cwd) {
   const bases = TOKENIZERS.map((name, index) => {
     const folder = writeModel(name, join(cwd, "tokenizers", String(index)));
     appendFileSync(join(folder, "tokenizer.json"), "\n".repeat(index));
@@ -95,17 +96,20 @@ async function largeFleetRow(cwd) {
   const ours = await chatgate(["check", "--no-cache"], [1]);
   if (!ours.stderr.includes(`/${LARGE_FLEET} models`)) throw new Error("the check showed no progress");
   const work = `check of ${LARGE_FLEET} models with ${bases.length} tokenizers, no cache`;
-  return { work, peer: "none", ours: shown(ours), ratio: "", target: "under 30 s and 1.5 GiB" };
+  return [{ work, peer: "none", ours: shown(ours), ratio: "", target: "under 30 s and 1.5 GiB" }];
 }
 
-/** Rows of `{ work, peer, ours, ratio, target }`. Ratios are of elapsed time, from runs that take turns. */
-export async function checkRows() {
+async function inScratch(rowsIn) {
   const scratch = mkdtempSync(join(tmpdir(), "chatgate-bench-"));
   try {
-    return [...(await smallFleetRows(join(scratch, "small"))), await largeFleetRow(join(scratch, "large"))];
+    return await rowsIn(scratch);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
 }
+
+/** Rows of `{ work, peer, ours, ratio, target }`. Ratios are of elapsed time, from runs that take turns. */
+export const checkRows = () => inScratch(smallFleetRows);
+export const fleetRows = () => inScratch(largeFleetRows);
 
 if (process.argv[1] === import.meta.filename) console.table(await checkRows());

@@ -4,6 +4,7 @@ import { lacks } from "../test/support/references.js";
 const GROUPS = {
   render: async () => (await import("./render.js")).renderRows(),
   check: async () => (await import("./check.js")).checkRows(),
+  fleet: async () => (await import("./check.js")).fleetRows(),
   scan: async () => (await import("./scan.js")).scanRows(),
 };
 

@@ -8,10 +8,12 @@ import { renderCommand } from "./commands/render.ts";
 import { reviewCommand } from "./commands/review.ts";
 import { scanCommand } from "./commands/scan.ts";
 import { verifyCommand } from "./commands/verify.ts";
+import { SHORT_RUN_FLAGS } from "./v8-flags.ts";
 import { examples } from "./options.ts";
 import { complain, survivePipes } from "./terminal.ts";
 import { explainCommand } from "./commands/explain.ts";
 import { createRequire } from "node:module";
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 
 const COMMANDS = [
@@ -47,6 +49,7 @@ function fail(error: unknown): void {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
 }
 
+for (const flag of SHORT_RUN_FLAGS) setFlagsFromString(flag);
 survivePipes();
 // Node's own exit code for a crash is 1, which would read as a finding.
 process.on("uncaughtException", (error) => {

@@ -7,7 +7,8 @@ export const COMMAND = join(root, "dist/bin/chatgate.js");
 
 /** Runs the built command. `node` holds flags for Node itself. */
 export async function chatgate(args, { cwd, env, input = "", node = [] } = {}) {
-  const base = { ...process.env, NO_COLOR: "1", GITHUB_STEP_SUMMARY: "" };
+  // With extra certificates, Node takes three times as long to start.
+  const base = { ...process.env, NO_COLOR: "1", GITHUB_STEP_SUMMARY: "", NODE_EXTRA_CA_CERTS: undefined };
   const child = spawn(process.execPath, [...node, COMMAND, ...args], { cwd, env: { ...base, ...env } });
   child.stdin.on("error", () => {}).end(input);
   const ended = new Promise((resolve) => child.on("close", (code, signal) => resolve(code ?? signal)));

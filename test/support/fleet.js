@@ -1,4 +1,6 @@
-import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { rename } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { chatgate } from "./cli.js";
@@ -59,13 +61,19 @@ export function exampleModels() {
   return space;
 }
 
-/** Example models, added and reviewed. */
+/** Example models, added and reviewed. Each set is made once in a run, and the caller gets a copy. */
 export async function greenFleet(...names) {
+  const made = join(tmpdir(), `green-${names.join("+")}`);
+  if (existsSync(made)) return workspace(made).copy();
   const space = exampleModels();
   space.write({ "chatgate.yaml": "version: 1\n" });
   for (const name of names) {
     await space.succeed("add", name, `models/${name}`);
     await space.succeed("review", name, "--all", "--reason", "Read in full");
   }
+  await rename(space.copy().folder, made).catch((error) => {
+    // Another worker was sooner.
+    if (error.code !== "ENOTEMPTY") throw error;
+  });
   return space;
 }

@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { lacks, references } from "./references.js";
@@ -13,8 +14,9 @@ export default function setup() {
   process.env.TMPDIR = scratch;
   process.env.XDG_CACHE_HOME = join(scratch, "cache");
 
-  return () => {
-    rmSync(scratch, { recursive: true, force: true });
+  return async () => {
+    // Vitest is still ending its last worker, and would take a blocked event loop for that worker's time-out.
+    await rm(scratch, { recursive: true, force: true });
     if (missing.length > 0) console.log(skipping);
   };
 }

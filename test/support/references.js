@@ -23,5 +23,5 @@ export const references = {
 
 /** For `describe.skipIf(lacks("corpus", "python"))`. */
 export function lacks(...names) {
-  return names.some((name) => !existsSync(references[name]));
+  return names.some((name) => process.env.CHATGATE_NO_REFERENCES || !existsSync(references[name]));
 }

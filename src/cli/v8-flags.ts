@@ -1,0 +1,2 @@
+/** Node 20 spends a quarter of a short run optimizing code that has almost finished. Later ones lack the flag. */
+export const SHORT_RUN_FLAGS = process.versions.node.startsWith("20.") ? ["--interrupt-budget=1000000"] : [];
