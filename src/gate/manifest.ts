@@ -12,6 +12,7 @@ import { addsBos } from "./added-bos.ts";
 import { pinDrift } from "./check/drift.ts";
 import { openMember } from "./member.ts";
 import { downloadProgress, type FleetOptions } from "./options.ts";
+import { mustLeaveCache, withoutCache } from "../model/cache.ts";
 
 export interface ManifestOptions extends FleetOptions {
   /** Reads the weight files through. Otherwise only hashes that the Hub or a Git LFS pointer states are given. */
@@ -20,6 +21,7 @@ export interface ManifestOptions extends FleetOptions {
 
 /** Describes a model's release. Throws a `ChatgateError` if its files are not the locked ones. */
 export async function manifest(name: string, options: ManifestOptions = {}): Promise<Manifest> {
+  if (mustLeaveCache(options)) return withoutCache(() => manifest(name, options));
   const config = await loadConfig(options.config);
   const settings = modelNamed(config, name);
   const member = await openMember({ config, userCases: [], progress: options.progress }, settings);

@@ -13,12 +13,14 @@ export interface Job<Opened, Result> {
 
 /**
  * Runs the jobs so that each distinct tokenizer is loaded once and then let go. Results keep the jobs' order, and
- * `failed` stands in for a job that throws, so that one model cannot hide the others' results.
+ * `failed` stands in for a job that throws, so that one model cannot hide the others' results. Of the models
+ * with no tokenizer, `bareAtOnce` run side by side.
  */
 export async function runByTokenizer<Opened extends { readonly subject: Subject }, Result>(
   jobs: readonly Job<Opened, Result>[],
   failed: (name: string, error: unknown) => Result,
   progress?: Progress,
+  bareAtOnce = 1,
 ): Promise<Result[]> {
   const results: Result[] = [];
   let done = 0;
@@ -38,9 +40,10 @@ export async function runByTokenizer<Opened extends { readonly subject: Subject 
     }
   }
 
-  const queue = [...groups.values()];
+  const bare = (groups.get(undefined) ?? []).splice(0).map((each) => [each]);
+  const tokenized = [...groups.values()].filter((group) => group.length > 0);
   groups.clear();
-  const work = async (): Promise<void> => {
+  const work = async (queue: typeof tokenized): Promise<void> => {
     for (let group = queue.shift(); group; group = queue.shift()) {
       const tokenizer = group[0]?.opened.subject.model.tokenizer;
       // Taken off the list, a finished model's compiled templates can be collected.
@@ -51,6 +54,9 @@ export async function runByTokenizer<Opened extends { readonly subject: Subject 
       await tokenizer?.release();
     }
   };
-  await Promise.all(Array.from({ length: Math.min(availableParallelism() + 1, MAX_TOKENIZERS) }, work));
+  await Promise.all([
+    ...Array.from({ length: Math.min(availableParallelism() + 1, MAX_TOKENIZERS) }, () => work(tokenized)),
+    ...Array.from({ length: bareAtOnce }, () => work(bare)),
+  ]);
   return results;
 }

@@ -1,11 +1,11 @@
-import fc from "fast-check";
-import { describe, expect, it } from "vitest";
 import { ModelFolder } from "../../src/model/model-folder.ts";
 import { defineTokenizer } from "../../src/model/tokenizer/definition.ts";
 import { EMPTY_HASH, extended } from "../../src/model/tokenizer/hash-table.ts";
 import { NativeEncoder, recipeOf } from "../../src/model/tokenizer/native.ts";
 import { indexOf, PartialEncoder } from "../../src/model/tokenizer/partial-encoder.ts";
 import { readSettings } from "../../src/model/tokenizer/settings.ts";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
 import { corpusModel, corpusTemplateNames, corpusText } from "../support/corpus.js";
 import { lacks } from "../support/references.js";
 import { byteLevelJson, tinyFolder } from "./tiny-tokenizers.js";
@@ -17,10 +17,10 @@ function definitionOf(path) {
   return defineTokenizer(folder, readSettings(folder));
 }
 
-function encodersOf(path) {
+async function encodersOf(path) {
   const definition = definitionOf(path);
   const recipe = recipeOf(definition.behaviour, definition.behaviour.addedTokens, path);
-  const index = indexOf(definition);
+  const index = await indexOf(definition);
   return {
     index,
     partial: () => new PartialEncoder(recipe, index),
@@ -37,7 +37,7 @@ describe("a part of the vocabulary", () => {
   it.skipIf(lacks("corpus", "tokenizers")).each(["qwen3", "gemma3", "llama3_1", "llama2"])(
     "gives the ids and offsets of the whole: %s",
     async (name) => {
-      const { index, partial, whole } = encodersOf(corpusModel(name));
+      const { index, partial, whole } = await encodersOf(corpusModel(name));
       const piece = fc.oneof(
         fc.string({ unit: "grapheme" }),
         fc.string({ unit: "binary" }),
@@ -63,7 +63,7 @@ describe("a part of the vocabulary", () => {
   it("keeps both of two tokens whose hashes collide", async () => {
     const twins = ["costarring", "liquid"];
     expect(new Set(twins.map((word) => Buffer.from(word).reduce(extended, EMPTY_HASH))).size).toBe(1);
-    const { partial, whole } = encodersOf(
+    const { partial, whole } = await encodersOf(
       withModel(({ vocab }) => {
         const size = Object.keys(vocab).length;
         return { ignore_merges: true, vocab: { ...vocab, [twins[0]]: size, [twins[1]]: size + 1 } };
@@ -75,7 +75,7 @@ describe("a part of the vocabulary", () => {
     }
   });
 
-  it("is not used for tables that the library might read in its own way", () => {
+  it("is not used for tables that the library might read in its own way", async () => {
     const odd = [
       ({ vocab }) => ({ vocab: { ...vocab, gap: 9999 } }),
       ({ vocab }) => ({ vocab: { ...vocab, again: 0 } }),
@@ -84,6 +84,8 @@ describe("a part of the vocabulary", () => {
       () => ({ end_of_word_suffix: "</w>" }),
       () => ({ dropout: 0.5 }),
     ];
-    expect(odd.map((parts) => indexOf(definitionOf(withModel(parts))))).toEqual(odd.map(() => undefined));
+    expect(await Promise.all(odd.map((parts) => indexOf(definitionOf(withModel(parts)))))).toEqual(
+      odd.map(() => undefined),
+    );
   });
 });

@@ -9,7 +9,7 @@ import { basename, sep } from "node:path";
  * The key holds all that `analyse` is given, so a hit cannot differ from a fresh run. Only paths are left out, so
  * that a moved checkout finds its entries: each is numbered, and a finding's place is stored by that number.
  */
-export async function analysisOf(subject: Subject, options: AnalysisOptions): Promise<Analysis> {
+export async function analysisOf(subject: Subject, options: AnalysisOptions, analyse = analyseHere): Promise<Analysis> {
   const paths: string[] = [];
   const numbered = (path: string): string => {
     if (!paths.includes(path)) paths.push(path);
@@ -34,13 +34,17 @@ export async function analysisOf(subject: Subject, options: AnalysisOptions): Pr
     options: { ...options, sessions: unplaced(options.sessions ?? []) },
   });
 
-  const json = await cached("analysis", [key], async () => {
-    const { analyse } = await import("../../checks/offline.ts");
-    return stringifyJson(withPlaces(await analyse(subject, options), (file) => storedPath(file, paths)));
-  });
+  const json = await cached("analysis", [key], async () =>
+    stringifyJson(withPlaces(await analyse(subject, options), (file) => storedPath(file, paths))),
+  );
   return withPlaces(parseJson(json) as unknown as Analysis, (file) =>
     file.replace(/^<(\d+)>/, (_, number: string) => paths[Number(number)] ?? ""),
   );
+}
+
+/** The checks are loaded only when the cache has no answer. */
+export async function analyseHere(subject: Subject, options: AnalysisOptions): Promise<Analysis> {
+  return (await import("../../checks/offline.ts")).analyse(subject, options);
 }
 
 /** `<N>` stands for the Nth path. A file in the model's folder need not be among them itself. */

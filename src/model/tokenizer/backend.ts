@@ -7,6 +7,7 @@ import { readablePiece } from "./piece.ts";
 import { SelectiveTokenizer } from "./selective.ts";
 import type { TokenRule } from "./settings.ts";
 import { missingPiece, type AddedToken, type Vocabulary } from "./tokenizer.ts";
+import { TableIndex } from "./table-index.ts";
 import { dirname } from "node:path";
 
 /** A tokenizer that is not loaded yet. */
@@ -48,12 +49,14 @@ export class Backend {
   readonly #pieces = new Map<number, string>();
   #selective: SelectiveTokenizer | undefined;
 
-  constructor(source: TokenizerSource, { whole }: { readonly whole?: boolean | undefined }) {
+  static async open(source: TokenizerSource, { whole }: { readonly whole?: boolean | undefined }): Promise<Backend> {
     const definition = definitionOf(source);
-    const { behaviour, tables } = definition;
+    return new Backend(definition, source.where, whole ? undefined : await indexOf(definition));
+  }
+
+  private constructor({ behaviour, tables }: Definition, file: string, index: TableIndex | undefined) {
     this.#behaviour = behaviour;
-    this.#file = source.where;
-    const index = whole ? undefined : indexOf(definition);
+    this.#file = file;
     this.#load = (addedTokens) => {
       const recipe = recipeOf(behaviour, addedTokens, this.#file);
       return index ? new PartialEncoder(recipe, index) : new NativeEncoder(recipe, tables().toString());

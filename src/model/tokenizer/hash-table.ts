@@ -11,28 +11,32 @@ export function extended(hash: number, byte: number): number {
 /** From a 32-bit hash to the first entry that has it, by open addressing. */
 export class HashTable {
   /** Pairs of a hash and its entry. */
-  readonly #slots: Int32Array;
+  readonly slots: Int32Array<ArrayBuffer>;
 
-  constructor(entries: number) {
-    this.#slots = new Int32Array(2 * 2 ** Math.ceil(Math.log2(1.5 * entries))).fill(NONE);
+  constructor(slots: Int32Array<ArrayBuffer>) {
+    this.slots = slots;
+  }
+
+  static withRoomFor(entries: number): HashTable {
+    return new HashTable(new Int32Array(2 * 2 ** Math.ceil(Math.log2(1.5 * entries))).fill(NONE));
   }
 
   get(hash: number): number {
-    return this.#slots[this.#slotOf(hash) + 1] ?? NONE;
+    return this.slots[this.#slotOf(hash) + 1] ?? NONE;
   }
 
   /** Gives the entry that holds `hash` afterwards, which may be an earlier one. */
   add(hash: number, entry: number): number {
     const slot = this.#slotOf(hash);
-    const first = this.#slots[slot + 1] ?? NONE;
+    const first = this.slots[slot + 1] ?? NONE;
     if (first !== NONE) return first;
-    this.#slots[slot] = hash;
-    this.#slots[slot + 1] = entry;
+    this.slots[slot] = hash;
+    this.slots[slot + 1] = entry;
     return entry;
   }
 
   #slotOf(hash: number): number {
-    const slots = this.#slots;
+    const slots = this.slots;
     const mask = slots.length - 2;
     let slot = (hash ^ (hash >>> 15)) & mask;
     while (slots[slot] !== hash && slots[slot + 1] !== NONE) slot = (slot + 2) & mask;

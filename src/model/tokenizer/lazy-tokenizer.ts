@@ -14,7 +14,7 @@ export interface TokenizerOptions {
 
 /** What the models that share a tokenizer have loaded between them. */
 interface Session {
-  backend?: Backend;
+  backend?: Promise<Backend>;
   cache?: AnswerCache;
   vocabulary?: Vocabulary;
   /** The checks of one model ask for the same prompts many times. */
@@ -79,10 +79,17 @@ export class LazyTokenizer implements Tokenizer {
     return session;
   }
 
+  /** After a failure, the next question tries again. */
+  #backend(session: Session): Promise<Backend> {
+    return (session.backend ??= Backend.open(this.#source, this.#options).catch((error: unknown) => {
+      delete session.backend;
+      throw error;
+    }));
+  }
+
   async #ask<Asked extends Question>(question: Asked): Promise<Answers[Asked["kind"]]> {
     const session = this.#session();
-    const compute = (): Promise<Answer> =>
-      (session.backend ??= new Backend(this.#source, this.#options)).answer(question);
+    const compute = async (): Promise<Answer> => (await this.#backend(session)).answer(question);
     const answer = this.#options.cache
       ? (session.cache ??= new AnswerCache(this.key)).answer(question, compute)
       : compute();

@@ -6,58 +6,70 @@ const FIELDS = 4;
 const SPACE = 0x20;
 
 /** The merges of a BPE vocabulary, in their order. */
-export class MergeIndex {
-  count = 0;
-  readonly #bytes: Buffer;
-  readonly #end: number;
-  #merges = new Int32Array(0);
+export interface MergeIndex {
+  count: number;
+  fields: Int32Array<ArrayBuffer>;
+  /** Where the last one ends. */
+  end: number;
+}
 
-  /** Reads `"merges":[…]`. A merge of tokens that `entries` lacks is irregular. */
-  constructor(scanner: TableScanner, entries: HashTable) {
-    scanner.key("merges");
-    scanner.expect("[");
-    const paired = scanner.peek() === "[".charCodeAt(0);
-    do this.#scan(scanner, paired);
-    while (scanner.takes(","));
-    this.#bytes = scanner.bytes;
-    this.#end = scanner.offset;
-    scanner.expect("]");
-    // In a pass of their own, the look-ups wait for memory together.
-    resolve(this.#merges, FIELDS * this.count, entries);
-  }
+/** Reads `"merges":[…]`. A merge of tokens that `entries` lacks is irregular. */
+export function scanMerges(scanner: TableScanner, entries: HashTable): MergeIndex {
+  const index = { count: 0, fields: new Int32Array(0), end: 0 };
+  scanner.key("merges");
+  scanner.expect("[");
+  const scan = scanner.peek() === "[".charCodeAt(0) ? scanPair : scanSpaced;
+  while (scan(scanner, index));
+  index.end = scanner.offset;
+  scanner.expect("]");
+  // In a pass of their own, the look-ups wait for memory together.
+  resolve(index.fields, FIELDS * index.count, entries);
+  return index;
+}
 
-  /** As JSON, each merge whose three tokens are selected. */
-  among(selection: Uint8Array): string[] {
-    const merges = this.#merges;
-    const length = FIELDS * this.count;
-    const found: string[] = [];
-    for (let at = 0; at < length; at += FIELDS) {
-      if (!selection[merges[at + 3] ?? 0] || !selection[merges[at + 1] ?? 0] || !selection[merges[at + 2] ?? 0])
-        continue;
-      const end = at + FIELDS < length ? (merges[at + FIELDS] ?? 0) - ",".length : this.#end;
-      found.push(this.#bytes.toString("utf8", merges[at], end));
-    }
-    return found;
+/** As JSON, each merge whose three tokens are selected. */
+export function mergesAmong(selection: Uint8Array, { count, fields, end }: MergeIndex, tables: Buffer): string[] {
+  const length = FIELDS * count;
+  const found: string[] = [];
+  for (let at = 0; at < length; at += FIELDS) {
+    if (!selection[fields[at + 3] ?? 0] || !selection[fields[at + 1] ?? 0] || !selection[fields[at + 2] ?? 0]) continue;
+    found.push(
+      tables.toString("utf8", fields[at], at + FIELDS < length ? (fields[at + FIELDS] ?? 0) - ",".length : end),
+    );
   }
+  return found;
+}
 
-  #scan(scanner: TableScanner, paired: boolean): void {
-    const at = FIELDS * this.count++;
-    const merges = (this.#merges = withRoom(this.#merges, at + FIELDS));
-    merges[at] = scanner.offset;
-    if (paired) scanner.expect("[");
-    scanner.string();
-    const space = paired ? scanner.end : onlySpace(scanner);
-    const left = scanner.hash(EMPTY_HASH, scanner.start, space);
-    if (paired) {
-      scanner.expect(",");
-      scanner.string();
-      scanner.expect("]");
-    }
-    const right = paired ? scanner.start : space + 1;
-    merges[at + 1] = left;
-    merges[at + 2] = scanner.hash(EMPTY_HASH, right, scanner.end);
-    merges[at + 3] = scanner.hash(left, right, scanner.end);
-  }
+/** Reads `["a","b"]`, and says whether another follows. */
+function scanPair(scanner: TableScanner, index: MergeIndex): boolean {
+  const { offset } = scanner;
+  scanner.expect("[");
+  scanner.string();
+  const left = scanner.hash(EMPTY_HASH, scanner.start, scanner.end);
+  scanner.expect(",");
+  scanner.string();
+  scanner.expect("]");
+  append(index, offset, left, scanner, scanner.start);
+  return scanner.takes(",");
+}
+
+/** Likewise for the older form, `"a b"`. */
+function scanSpaced(scanner: TableScanner, index: MergeIndex): boolean {
+  const { offset } = scanner;
+  scanner.string();
+  const space = onlySpace(scanner);
+  append(index, offset, scanner.hash(EMPTY_HASH, scanner.start, space), scanner, space + 1);
+  return scanner.takes(",");
+}
+
+/** The right part runs from `right` to the end of the scanner's last string. */
+function append(index: MergeIndex, offset: number, left: number, scanner: TableScanner, right: number): void {
+  const at = FIELDS * index.count++;
+  const fields = (index.fields = withRoom(index.fields, at + FIELDS));
+  fields[at] = offset;
+  fields[at + 1] = left;
+  fields[at + 2] = scanner.hash(EMPTY_HASH, right, scanner.end);
+  fields[at + 3] = scanner.hash(left, right, scanner.end);
 }
 
 /** Replaces each hash with its entry. */
@@ -70,7 +82,6 @@ function resolve(merges: Int32Array, length: number, entries: HashTable): void {
   }
 }
 
-/** The older form of a merge is one string, `"a b"`. */
 function onlySpace({ text, start, end }: TableScanner): number {
   let space = NONE;
   for (let offset = start; offset < end; offset++) {

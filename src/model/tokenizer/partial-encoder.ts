@@ -1,7 +1,8 @@
 import type { Definition } from "./definition.ts";
 import { matchesOf, NativeEncoder, type Encoder, type Match, type Recipe } from "./native.ts";
 import { TableIndex, type Selection } from "./table-index.ts";
-import { IrregularTables } from "./table-scanner.ts";
+import { perContent } from "../content.ts";
+import { scanned } from "./scan-thread.ts";
 
 const BYTE_TOKENS = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`);
 
@@ -12,19 +13,20 @@ interface Loaded {
   readonly tokens: readonly string[];
 }
 
+const indexOfTables = perContent(async (tables) => {
+  const scan = await scanned(tables);
+  return scan && new TableIndex(tables, scan);
+});
+
 /** Undefined for a vocabulary that must be loaded whole. */
-export function indexOf({ behaviour: { model, pipeline }, tables }: Definition): TableIndex | undefined {
+export async function indexOf({ behaviour: { model, pipeline }, tables }: Definition): Promise<TableIndex | undefined> {
   const decorates = model["continuing_subword_prefix"] || model["end_of_word_suffix"];
   if (model["type"] !== "BPE" || decorates || model["dropout"]) return undefined;
-  try {
-    const index = new TableIndex(tables());
-    // With `ignore_merges` a word is looked up as it is, so no character of it may be dropped or replaced.
-    const byteLevel = JSON.stringify(pipeline["pre_tokenizer"] ?? null).includes('"type":"ByteLevel"');
-    return !model["ignore_merges"] || (byteLevel && index.characters.length >= BYTE_TOKENS.length) ? index : undefined;
-  } catch (error) {
-    if (error instanceof IrregularTables) return undefined;
-    throw error;
-  }
+  const index = await indexOfTables(tables());
+  if (!index || !model["ignore_merges"]) return index;
+  // With `ignore_merges` a word is looked up as it is, so no character of it may be dropped or replaced.
+  const byteLevel = JSON.stringify(pipeline["pre_tokenizer"] ?? null).includes('"type":"ByteLevel"');
+  return byteLevel && index.characters.length >= BYTE_TOKENS.length ? index : undefined;
 }
 
 /**

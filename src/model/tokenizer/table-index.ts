@@ -1,10 +1,6 @@
-import { EMPTY_HASH, extended, HashTable, NONE, withRoom } from "./hash-table.ts";
-import { MergeIndex } from "./merge-index.ts";
-import { IrregularTables, TableScanner } from "./table-scanner.ts";
-
-const PREFIX_BITS = 23;
-/** Where the entry is written, its id and its hash. */
-const ENTRY_FIELDS = 3;
+import { EMPTY_HASH, extended, HashTable, NONE } from "./hash-table.ts";
+import { mergesAmong } from "./merge-index.ts";
+import { idAt, mayStartToken, tokenAt, type TableScan } from "./table-scan.ts";
 
 /** 1 for each entry that is wanted. */
 export type Selection = Uint8Array;
@@ -14,41 +10,25 @@ export type Selection = Uint8Array;
  * collision costs a spare entry and never loses one.
  */
 export class TableIndex {
-  size = 0;
+  readonly size: number;
+  readonly mergeCount: number;
   /** The entries that are one character long. */
-  readonly characters: number[] = [];
+  readonly characters: readonly number[];
   readonly #bytes: Buffer;
-  #entries = new Int32Array(0);
-  readonly #prefixes = new Uint8Array(2 ** PREFIX_BITS / 8);
+  readonly #scan: TableScan;
   readonly #byHash: HashTable;
-  /** Each later entry with a hash already seen, and the first with it. */
-  readonly #twins = new Map<number, number>();
-  readonly #entryOfId: Int32Array;
-  readonly #merges: MergeIndex;
 
-  /** `tables` is `"vocab":…,"merges":…`. Throws `IrregularTables` for anything that the library might refuse. */
-  constructor(tables: Buffer) {
+  constructor(tables: Buffer, scan: TableScan) {
+    this.size = scan.entries.size;
+    this.mergeCount = scan.merges.count;
+    this.characters = scan.entries.characters;
     this.#bytes = tables;
-    const scanner = new TableScanner(tables);
-    scanner.key("vocab");
-    scanner.expect("{");
-    do this.#scanEntry(scanner);
-    while (scanner.takes(","));
-    scanner.expect("}");
-    this.#byHash = new HashTable(this.size);
-    this.#entryOfId = new Int32Array(this.size).fill(NONE);
-    for (let entry = 0; entry < this.size; entry++) this.#register(entry);
-    scanner.expect(",");
-    this.#merges = new MergeIndex(scanner, this.#byHash);
-    if (scanner.peek() !== 0 || scanner.offset < tables.length) throw new IrregularTables();
-  }
-
-  get mergeCount(): number {
-    return this.#merges.count;
+    this.#scan = scan;
+    this.#byHash = new HashTable(scan.slots);
   }
 
   tokenOf(id: number): string | undefined {
-    const entry = this.#entryOfId[id];
+    const entry = this.#scan.entryOfId[id];
     return entry === undefined ? undefined : this.#token(entry);
   }
 
@@ -56,14 +36,14 @@ export class TableIndex {
     const first = this.#first(token);
     if (first === NONE) return undefined;
     const entry =
-      this.#token(first) === token ? first : [...this.#twins.keys()].find((twin) => this.#token(twin) === token);
-    return entry === undefined ? undefined : this.#idOf(entry);
+      this.#token(first) === token ? first : [...this.#scan.twins.keys()].find((twin) => this.#token(twin) === token);
+    return entry === undefined ? undefined : idAt(this.#scan.entries, entry);
   }
 
   selection(tokens: readonly string[], entries: readonly number[]): Selection {
     const selection = new Uint8Array(this.size);
     for (const entry of [...tokens.map((token) => this.#first(token)), ...entries]) {
-      if (entry !== NONE) selection[this.#twins.get(entry) ?? entry] = 1;
+      if (entry !== NONE) selection[this.#scan.twins.get(entry) ?? entry] = 1;
     }
     return selection;
   }
@@ -76,7 +56,7 @@ export class TableIndex {
       let hash = EMPTY_HASH;
       for (let end = start; end < bytes.length; end++) {
         hash = extended(hash, bytes[end] ?? 0);
-        if (!((this.#prefixes[prefixByte(hash)] ?? 0) & prefixBit(hash))) break;
+        if (!mayStartToken(this.#scan.entries, hash)) break;
         const entry = this.#byHash.get(hash);
         if (entry === NONE || selection[entry]) continue;
         selection[entry] = 1;
@@ -88,15 +68,15 @@ export class TableIndex {
 
   /** The selected tokens, numbered afresh, with the merges among them; `ids` gives each one's real id. */
   tables(selection: Selection): { json: string; ids: number[]; tokens: string[]; mergeCount: number } {
-    for (const [twin, first] of this.#twins) selection[twin] = selection[first] ?? 0;
+    for (const [twin, first] of this.#scan.twins) selection[twin] = selection[first] ?? 0;
     const tokens: string[] = [];
     const ids: number[] = [];
     for (let entry = selection.indexOf(1); entry !== NONE; entry = selection.indexOf(1, entry + 1)) {
       tokens.push(this.#token(entry));
-      ids.push(this.#idOf(entry));
+      ids.push(idAt(this.#scan.entries, entry));
     }
     const vocab = tokens.map((token, id) => `${JSON.stringify(token)}:${id}`);
-    const merges = this.#merges.among(selection);
+    const merges = mergesAmong(selection, this.#scan.merges, this.#bytes);
     return { json: `"vocab":{${vocab.join()}},"merges":[${merges.join()}]`, ids, tokens, mergeCount: merges.length };
   }
 
@@ -109,47 +89,6 @@ export class TableIndex {
   }
 
   #token(entry: number): string {
-    const scanner = new TableScanner(this.#bytes);
-    scanner.offset = this.#entries[ENTRY_FIELDS * entry] ?? 0;
-    return scanner.decodedString();
-  }
-
-  #scanEntry(scanner: TableScanner): void {
-    const entry = this.size++;
-    const entries = (this.#entries = withRoom(this.#entries, ENTRY_FIELDS * this.size));
-    entries[ENTRY_FIELDS * entry] = scanner.offset;
-    scanner.string();
-    const { text, start, end } = scanner;
-    const prefixes = this.#prefixes;
-    let hash = EMPTY_HASH;
-    let characters = 0;
-    for (let offset = start; offset < end; offset++) {
-      const byte = text[offset] ?? 0;
-      hash = extended(hash, byte);
-      prefixes[prefixByte(hash)] = (prefixes[prefixByte(hash)] ?? 0) | prefixBit(hash);
-      if ((byte & 0xc0) !== 0x80) characters++;
-    }
-    if (characters === 1) this.characters.push(entry);
-    scanner.expect(":");
-    entries[ENTRY_FIELDS * entry + 1] = scanner.wholeNumber();
-    entries[ENTRY_FIELDS * entry + 2] = hash;
-  }
-
-  /** Ids must be 0 to the size less one, each used once, and no token may be listed twice. */
-  #register(entry: number): void {
-    const id = this.#idOf(entry);
-    if (this.#entryOfId[id] !== NONE) throw new IrregularTables();
-    this.#entryOfId[id] = entry;
-    const first = this.#byHash.add(this.#entries[ENTRY_FIELDS * entry + 2] ?? 0, entry);
-    if (first === entry) return;
-    if (this.#token(first) === this.#token(entry)) throw new IrregularTables();
-    this.#twins.set(entry, first);
-  }
-
-  #idOf(entry: number): number {
-    return this.#entries[ENTRY_FIELDS * entry + 1] ?? NONE;
+    return tokenAt(this.#bytes, this.#scan.entries, entry);
   }
 }
-
-const prefixByte = (hash: number): number => hash >>> (35 - PREFIX_BITS);
-const prefixBit = (hash: number): number => 1 << (hash & 7);
