@@ -1,6 +1,7 @@
 import type { ChatRequest } from "../chat/request.ts";
 import type { Place } from "../probe/place.ts";
 import type { Edition } from "../edition.ts";
+import type { Purpose } from "../conversation/purposes.ts";
 
 export const CHECKS = ["provenance", "security", "golden", "expect", "contract", "portability", "parity"] as const;
 export type Check = (typeof CHECKS)[number];
@@ -18,6 +19,10 @@ export interface Finding {
   readonly check: Check;
   readonly rule: string;
   readonly severity: Severity;
+  /** What it would be whatever the model is used for. It stands in for `severity` in the fingerprint. */
+  readonly baseSeverity?: Severity;
+  /** The purpose that makes it block. */
+  readonly purpose?: Purpose;
   /** The template's label or the case's name. */
   readonly where: string;
   /** One sentence. It may quote hostile text raw: each report format escapes it. */

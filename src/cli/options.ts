@@ -39,3 +39,13 @@ export function parseTime(text: string): Date {
   if (!Number.isNaN(date.getTime()) && new Date(day).toISOString().startsWith(day)) return date;
   throw new InvalidArgumentError("Write a real date as 2026-03-05 or 2026-03-05T14:07:09.");
 }
+
+/** Its values are checked by the use case, which suggests the nearest. */
+export const purposeOption = (): Option =>
+  new Option(
+    "--for <purpose>",
+    "which conversations must work: chat (always), agent or training; may be repeated",
+  ).argParser((text, earlier: string[] | undefined) => [
+    ...(earlier ?? []),
+    ...text.split(",").map((each) => each.trim()),
+  ]);

@@ -47,3 +47,13 @@ export const REASONING_FIELDS: readonly string[] = ["reasoning_content", "reason
 export function reasoningFields(text: string): JsonObject {
   return Object.fromEntries(REASONING_FIELDS.map((field) => [field, text]));
 }
+
+/** By transformers' name for each kind of media, OpenAI's. */
+export const MEDIA = { image: "image_url", audio: "input_audio", video: "video_url" } as const;
+export type Medium = keyof typeof MEDIA;
+
+/** `type` is either name of a kind. */
+export function mediaPart(type: string): JsonObject {
+  if (type === MEDIA.audio) return { type, [type]: { url: "data:,", data: "", format: "wav" } };
+  return type in MEDIA ? { type } : { type, [type]: { url: "data:," } };
+}

@@ -21,6 +21,8 @@ export interface Case {
   readonly now?: string | undefined;
   /** The case file, for a user's case. */
   readonly file?: string | undefined;
+  /** Signs that the file does not say what its author meant, each with its remedy. */
+  readonly slips?: readonly string[] | undefined;
   readonly expectsRefusal?: boolean | undefined;
   readonly invariants?: Invariants | undefined;
 }

@@ -172,6 +172,20 @@ export const SAMPLES = {
   emptyCalls: asking(QUESTION, { ...REPLY, tool_calls: [] }, FOLLOW_UP),
   nullCalls: asking(QUESTION, { ...REPLY, tool_calls: null }, FOLLOW_UP),
   ...SCHEMA_SAMPLES,
+  systemParts: withTools(asking(system(parts("Be brief", "Be kind")), QUESTION)),
+  userAfterResult: withTools(asking(QUESTION, CALL, RESULT, FOLLOW_UP)),
+  noUser: withTools(asking(SYSTEM, CALL, RESULT)),
+  // Results arrive as the tools finish, and most clients name the call by its id alone.
+  swappedResults: withTools(
+    asking(
+      QUESTION,
+      calling(TOOL_CALL, SECOND_CALL),
+      { ...SECOND_RESULT, name: undefined },
+      { ...RESULT, name: undefined },
+    ),
+  ),
+  finishedDialogue: { messages: [QUESTION, REPLY, FOLLOW_UP, assistant("There is one at two")] },
+  finishedToolUse: withTools({ messages: [QUESTION, CALL, RESULT, REPLY] }),
 } satisfies Record<string, ChatRequest>;
 
 /** Used only on a template that reads reasoning, with its own field and with its switch on. */
@@ -196,5 +210,8 @@ export const RARE_SAMPLES = {
   documents: { ...asking(QUESTION), documents: [DOCUMENT] },
   unknownRole: asking(QUESTION, REPLY, say("narrator", "The doors close")),
   image: asking(user([{ type: "image" }, textPart("What is this")])),
+  reasonedDialogue: {
+    messages: [QUESTION, reasoned(REPLY), FOLLOW_UP, reasoned(assistant("There is one at two"), "The next line says")],
+  },
   reasonedLoop: withTools(asking(QUESTION, reasoned(CALL), RESULT, REPLY, FOLLOW_UP)),
 } satisfies Record<string, ChatRequest>;

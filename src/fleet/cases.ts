@@ -5,9 +5,9 @@ import { quote } from "../jinja/visible.ts";
 import type { Config } from "./config/config.ts";
 import { shownPath } from "./files.ts";
 import { folded, nameProblem, nearMiss, suggestion } from "./names.ts";
-import { readRequests } from "./requests/read.ts";
+import { readRequests, slipsOf } from "./requests/read.ts";
 import { listOf, mapping, oneOrMore, text, validate } from "./validate.ts";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join, parse } from "node:path";
 import * as z from "zod";
@@ -52,6 +52,15 @@ export async function readUserCases(config: Config, { growing = false } = {}): P
   return cases;
 }
 
+/** Folders that were meant for cases. `Cases/` is among them even where it is read, since on Linux it is not. */
+export function unreadCaseFolders({ folder, models }: Config): string[] {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  const isMeant = (name: string): boolean => name !== "cases" && nearMiss(folded(name), ["cases"], 1) !== undefined;
+  return names
+    .filter((name) => isMeant(name) && !models.some((model) => model.name === name))
+    .map((name) => join(folder, name));
+}
+
 export function casesFor(model: string, cases: readonly UserCase[]): UserCase[] {
   return cases.filter(({ models }) => models?.includes(model) ?? true);
 }
@@ -87,7 +96,7 @@ async function readCaseFile(file: string, names: string[] | undefined, model: st
       .optional(),
   });
   const requests = await readRequests(file);
-  return requests.map(({ place, request }, index) => {
+  return requests.map(({ place, request, ...entry }, index) => {
     const stem = parse(file).name.normalize("NFC");
     const name = requests.length === 1 ? stem : `${stem}-${index + 1}`;
     const problem = nameProblem(name) ?? misplacedKey(request);
@@ -103,6 +112,7 @@ async function readCaseFile(file: string, names: string[] | undefined, model: st
       request,
       file,
       models: models === undefined ? undefined : listOf(models),
+      slips: slipsOf(entry),
       expectsRefusal: expect.refusal,
       invariants: invariantsOf(expect),
     };

@@ -27,10 +27,11 @@ import type { ModelReport } from "./report.ts";
 import { vendor } from "./vendor.ts";
 import { chosenServer, type ServerOptions } from "../servers/serve.ts";
 import { mustLeaveCache, withoutCache } from "../model/cache.ts";
+import { chosenPurposes, type PurposeOptions } from "./purposes.ts";
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
-export interface AddOptions extends FleetOptions, ServerOptions {
+export interface AddOptions extends FleetOptions, ServerOptions, PurposeOptions {
   /** The template file that the server is given instead of the model's own. */
   readonly template?: string | undefined;
   /** A model folder that supplies the ids. */
@@ -66,6 +67,7 @@ export async function add(name: string, source: string, options: AddOptions = {}
     template: fromConfig(options.template),
     tokenizer: fromConfig(options.tokenizer),
     server: chosenServer(options),
+    for: chosenPurposes(options),
     ids: options.uncheckedIds ? "unchecked" : undefined,
   };
   await extendedConfig(file, name, entry);
@@ -98,11 +100,7 @@ export async function add(name: string, source: string, options: AddOptions = {}
 }
 
 /** The config with the new entry. Throws if the name is in use. */
-async function extendedConfig(
-  file: string,
-  name: string,
-  entry: Readonly<Record<string, string | undefined>>,
-): Promise<{ text: string; config: Config }> {
+async function extendedConfig(file: string, name: string, entry: object): Promise<{ text: string; config: Config }> {
   const before = existsSync(file) ? await readConfigText(file) : NEW_CONFIG;
   const { models, folder } = parseConfig(before, file);
   const used = models.find((model) => folded(model.name) === folded(name));

@@ -2,6 +2,7 @@ import type { ChatRequest } from "../chat/request.ts";
 import type { Check, Severity, Skipped, Witness } from "../checks/finding.ts";
 import type { Profile } from "../probe/subject.ts";
 import type { ServerName } from "../servers/names.ts";
+import type { Purpose } from "../conversation/purposes.ts";
 
 /** Worst first. */
 export const STATUSES = ["blocking", "warning", "note", "reviewed"] as const;
@@ -37,6 +38,8 @@ export interface ReportedFinding {
   /** Behind a server: `server` if the fault is not there without it. */
   readonly causedBy?: "template" | "server";
   readonly engine?: string;
+  /** The purpose whose conversations show the fault, which makes it block. */
+  readonly for?: Purpose;
   /** Why a reviewed finding was accepted. */
   readonly reason?: string;
   /** A warning that was already there at the last `record`. */

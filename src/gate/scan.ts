@@ -14,8 +14,10 @@ import type { ModelReport, Report } from "./report.ts";
 import { runByTokenizer } from "./schedule.ts";
 import { behind, chosenServer, type ServerOptions } from "../servers/serve.ts";
 import { deployedCase } from "../probe/served.ts";
+import { chosenPurposes, type PurposeOptions } from "./purposes.ts";
+import type { Purpose } from "../conversation/purposes.ts";
 
-export interface ScanOptions extends ServerOptions, CacheOption {
+export interface ScanOptions extends ServerOptions, PurposeOptions, CacheOption {
   /** Adds each source's templates and explained prompts to the report. */
   readonly evidence?: boolean | undefined;
   readonly progress?: Progress | undefined;
@@ -27,6 +29,7 @@ export async function scan(sources: string | readonly string[], options: ScanOpt
   const names = [sources].flat();
   if (names.length === 0) throw new ChatgateError("name at least one source to scan");
   const server = chosenServer(options);
+  const purposes = chosenPurposes(options);
   const jobs = names.map((name) => ({
     name,
     async open() {
@@ -37,14 +40,19 @@ export async function scan(sources: string | readonly string[], options: ScanOpt
       const cases = BUILT_IN_CASES.map((each) => deployedCase(model, undefined, each));
       return { subject: { model, cases, variables: {} } };
     },
-    run: ({ subject }: { subject: Subject }) => scanSubject(name, subject, options),
+    run: ({ subject }: { subject: Subject }) => scanSubject(name, subject, purposes, options),
   }));
   const models = await runByTokenizer(jobs, unreadable, options.progress);
   return { version: 1, command: "scan", ok: models.every(({ ok }) => ok), models };
 }
 
-async function scanSubject(name: string, subject: Subject, { evidence }: ScanOptions): Promise<ModelReport> {
-  const analysis = await analysisOf(subject, { portability: PORTABILITY_TARGETS });
+async function scanSubject(
+  name: string,
+  subject: Subject,
+  purposes: Purpose[] | undefined,
+  { evidence }: ScanOptions,
+): Promise<ModelReport> {
+  const analysis = await analysisOf(subject, { portability: PORTABILITY_TARGETS, purposes });
   const findings = judgeForScan(linkCauses(analysis.findings));
   const report = modelReport(name, subject, { analysis, findings, skipped: analysis.skipped });
   return evidence ? { ...report, evidence: await evidenceOf(subject, analysis) } : report;

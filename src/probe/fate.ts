@@ -1,7 +1,7 @@
 import type { Range } from "../jinja/syntax/ast.ts";
 import type { Span } from "../jinja/trace.ts";
 import { stripSpace } from "../jinja/text/whitespace.ts";
-import { MARKER } from "../conversation/markers.ts";
+import { MARKER, markersOf } from "../conversation/markers.ts";
 import type { Field } from "../conversation/fields.ts";
 
 /** What became of a field's text. */
@@ -65,4 +65,24 @@ function requiredPieces({ text, kind }: Field): string[] {
   const closer = kind === "content" ? [...text.matchAll(MARKER)].findLast(([tag]) => /^.\/|\|>$/.test(tag)) : undefined;
   const required = closer ? text.slice(closer.index + closer[0].length) : text;
   return required.split(MARKER).map(stripSpace).filter(Boolean);
+}
+
+/**
+ * The first stretch of a text that the prompt lacks, though `fateOf` excuses it as reasoning. Only a block that opens
+ * a reply is that for certain.
+ */
+export function cutText(field: Field, prompt: Prompt): string | undefined {
+  if (field.kind !== "content") return undefined;
+  const text = field.text.trimStart();
+  const [opener, closer] = field.role === "assistant" ? markersOf(text) : [];
+  const opensWithBlock = opener && closer && opener !== closer && text.startsWith(opener);
+  const required = opensWithBlock ? text.slice(text.indexOf(closer) + closer.length) : text;
+  const printed = prompt
+    .spansOf(field)
+    .map(({ start, end }) => prompt.text.slice(start, end))
+    .join("");
+  return required
+    .split(MARKER)
+    .map(stripSpace)
+    .find((piece) => !printed.includes(piece) && !printed.includes(jsonEscaped(piece)));
 }

@@ -1,8 +1,9 @@
-import type { Range } from "../jinja/syntax/ast.ts";
-import { markersOf } from "../conversation/markers.ts";
+import { markersOf, sharedStart } from "../conversation/markers.ts";
 import type { Field } from "../conversation/fields.ts";
 import type { Rendering } from "./rendering.ts";
 import type { Turns } from "./turns.ts";
+import { Renderer } from "./renderer.ts";
+import { roleAt } from "../conversation/messages.ts";
 
 export interface MaskFlaw {
   readonly kind: "none" | "other-messages" | "partial" | "no-stop" | "with-header";
@@ -12,11 +13,12 @@ export interface MaskFlaw {
 }
 
 /** Generation blocks are counted in code points, and everything else in UTF-16. */
-function maskedRanges({ text, trace }: Rendering): Range[] {
+function maskOf({ text, trace }: Rendering): (offset: number) => boolean {
   const offsets = [0];
   for (const character of text) offsets.push((offsets.at(-1) ?? 0) + character.length);
   const at = (codePoint: number): number => offsets[codePoint] ?? text.length;
-  return trace.generations.map(({ start, end }) => ({ start: at(start), end: at(end) }));
+  const masked = trace.generations.map(({ start, end }) => ({ start: at(start), end: at(end) }));
+  return (offset) => masked.some(({ start, end }) => start <= offset && offset < end);
 }
 
 /** The worst way in which a mask differs from "every reply and its stop token, and nothing else". */
@@ -31,8 +33,7 @@ export function maskFlaw(rendering: Rendering, turns: Turns | undefined): MaskFl
   if (replies[0] === undefined) return undefined;
   if (rendering.trace.generations.length === 0) return { kind: "none", offset: replies[0].start };
 
-  const masked = maskedRanges(rendering);
-  const covers = (offset: number): boolean => masked.some(({ start, end }) => start <= offset && offset < end);
+  const covers = maskOf(rendering);
   const foreign = printed.find(({ field, start, end }) => !isReply(field) && (covers(start) || covers(end - 1)));
   if (foreign) return { kind: "other-messages", offset: foreign.start, field: foreign.field };
   const missed = replies.find(({ start, end }) => !covers(start) || !covers(end - 1));
@@ -50,6 +51,48 @@ export function maskFlaw(rendering: Rendering, turns: Turns | undefined): MaskFl
     const sign = turns?.assistantSign === undefined ? -1 : before.indexOf(turns.assistantSign);
     const header = (rendering.messageRange(index - 1)?.end ?? 0) + sign;
     if (sign !== -1 && covers(header)) return { kind: "with-header", offset: header };
+  }
+  return undefined;
+}
+
+export interface EdgeFlaw {
+  readonly kind: "with-prompt" | "late" | "past-stop";
+  readonly offset: number;
+}
+
+/** Each costs a render, and a template treats the replies of a long conversation alike. */
+const MOST_REPLIES = 4;
+
+/** Where a mask that has no `maskFlaw` does not start as the generation prompt ends, or goes on after the stop token. */
+export function maskEdgeFlaw(rendering: Rendering, renderer: Renderer, turns: Turns | undefined): EdgeFlaw | undefined {
+  const { request, text } = rendering;
+  const covers = maskOf(rendering);
+  const [stop] = markersOf(turns?.beforeUser ?? "");
+  const replies = [...request.messages.keys()].filter(
+    (index) => index > 0 && roleAt(request, index) === "assistant" && roleAt(request, index - 1) !== "assistant",
+  );
+  for (const index of replies.slice(-MOST_REPLIES)) {
+    const reply = rendering.messageRange(index);
+    const prompt =
+      reply && renderer.text({ ...request, messages: request.messages.slice(0, index), add_generation_prompt: true });
+    if (!reply || prompt === undefined) continue;
+    if (text.startsWith(prompt) && prompt.length <= reply.start) {
+      let offset = prompt.length;
+      while (offset > 0 && covers(offset - 1)) offset--;
+      if (offset < prompt.length) return { kind: "with-prompt", offset };
+      if (!covers(offset)) return { kind: "late", offset };
+    }
+    const after = roleAt(request, index + 1) === "user" ? (rendering.between(index, index + 1) ?? "") : "";
+    const stopEnd = stop !== undefined && after.includes(stop) ? after.indexOf(stop) + stop.length : after.length;
+    // Some formats end a reply with several markers, as a last reply shows.
+    const last =
+      after === ""
+        ? ""
+        : (renderer.render({ ...request, messages: request.messages.slice(0, index + 1), add_generation_prompt: false })
+            ?.tail ?? "");
+    const next = after.slice(Math.max(stopEnd, sharedStart(after, last).length)).trimStart();
+    const offset = reply.end + after.length - next.length;
+    if (next !== "" && covers(offset)) return { kind: "past-stop", offset };
   }
   return undefined;
 }

@@ -36,3 +36,10 @@ function pythonCalls(rendering: Rendering): { start: number; end: number }[] {
     return [{ start: name.end, end: next?.start ?? rendering.text.length }];
   });
 }
+
+/** Where a list of parts is printed keys and all, and so has not been understood. */
+export function dumpedParts({ trace }: Rendering): Span | undefined {
+  return trace.spans.find(
+    ({ origin }) => origin.kind === "input" && origin.key && origin.path[2] === "content" && origin.path[4] === "type",
+  );
+}

@@ -40,3 +40,15 @@ export function transitionsOf(prober: Prober): Record<TransitionKind, Transition
 }
 
 export const isBroken = ({ before, after }: Transition): boolean => !after.text.startsWith(before.text);
+
+/** A conversation as it grows: the prompt before each reply, and the sample that ends with it. */
+export function growthOf(prober: Prober, { messages, ...rest }: ChatRequest): Transition[] {
+  const steps = messages.flatMap((_, index) => {
+    const isReply = messages[index]?.["role"] === "assistant";
+    if (!isReply && messages[index + 1]?.["role"] !== "assistant") return [];
+    return (
+      prober.send({ ...rest, messages: messages.slice(0, index + 1), add_generation_prompt: !isReply }).rendering ?? []
+    );
+  });
+  return successive(steps);
+}

@@ -1,7 +1,8 @@
+import { scan } from "../../src/gate/scan.ts";
+import { isFault } from "./models.js";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { scan } from "../../src/gate/scan.ts";
 import { corpusPath, corpusRows } from "../support/corpus.js";
 import { lacks } from "../support/references.js";
 import { scratchFolder } from "../support/scratch.js";
@@ -77,7 +78,7 @@ describe.skipIf(lacks("corpus"))("a scan of the corpus's faults", () => {
   it.each(Object.entries(REPORTED_AS))("reports %s", (kind, sign) => {
     const pair = pairs.find((each) => each.kind === kind);
     const [bad, good] = [reports.get(pair.bad), reports.get(pair.good)];
-    expect(good.findings.filter(({ check }) => check === "contract")).toEqual([]);
+    expect(good.findings.filter(({ check }) => check === "contract").filter(isFault)).toEqual([]);
     if (typeof sign === "string") {
       const count = ({ findings }) => findings.filter(({ check, rule }) => sign === rule || sign === check).length;
       expect(count(bad)).toBeGreaterThan(count(good));

@@ -40,8 +40,11 @@ export async function subjectOf(template, { files, cases = {}, variables = {} } 
   return { model: await openModel(folderWith(template, files), {}), cases: [...BUILT_IN_CASES, ...own], variables };
 }
 
+/** The list of a template's own refusals holds no fault. */
+export const isFault = ({ rule, severity }) => rule !== "request-refused" || severity !== "low";
+
 export async function contractsOf(template, options = {}) {
-  return (await checkContracts(await subjectOf(template, options), options)).findings;
+  return (await checkContracts(await subjectOf(template, options), options)).findings.filter(isFault);
 }
 
 export const user = (content) => ({ role: "user", content });

@@ -3,7 +3,19 @@ import { checkContracts } from "../../src/checks/contract/check.ts";
 import { describe, expect, it } from "vitest";
 import { byteLevelJson } from "../model/tiny-tokenizers.js";
 import { bareModel } from "../support/bare-model.js";
-import { asking, assistant, call, contractsOf, edited, idOf, result, SOUND, TOKENIZER_CONFIG, user } from "./models.js";
+import {
+  asking,
+  assistant,
+  call,
+  contractsOf,
+  isFault,
+  edited,
+  idOf,
+  result,
+  SOUND,
+  TOKENIZER_CONFIG,
+  user,
+} from "./models.js";
 
 const OTHERS = "{{- words(turn.content) ~ '<|im_end|>' -}}";
 const REPLY = "{{- words(turn.content) -}}";
@@ -95,19 +107,19 @@ const FAULTS = [
     "field-doubled",
     "the system message",
     ["bos_token", "bos_token ~ (words(messages[0].content) if messages[0].role == 'system')"],
-    false,
+    true,
   ],
   ["field-doubled", "the tools", ["tools | tojson", "(tools + tools) | tojson"], false, 15],
   ["field-doubled", "reasoning", ["turn.reasoning_content ~", "turn.reasoning_content * 2 ~"], false, 23],
   ["field-reordered", "calls", ["turn.tool_calls or []", "(turn.tool_calls or []) | reverse"], false],
   ["field-reordered", "parts", ["content or []", "(content or []) | reverse"], false],
-  ["field-reordered", "messages by role", ["in messages", "in messages | sort(attribute='role')"], false],
+  ["field-reordered", "messages by role", ["in messages", "in messages | sort(attribute='role')"], true],
   ["field-escaped", "string arguments", [ARGUMENTS, "given | tojson"], false, 28],
   ["field-escaped", "object arguments", ["given | tojson", "given | tojson | tojson"], false, 28],
   ["field-escaped", "ASCII only", ["tools | tojson", "tools | tojson(ensure_ascii=true)"], false, 15],
   ["field-escaped", "HTML", printing("words(turn.content) | e"), false],
   ["field-altered", "truncation", printing("words(turn.content)[:4000]"), false],
-  ["field-altered", "lower case", printing("words(turn.content) | lower"), false],
+  ["field-altered", "lower case", printing("words(turn.content) | lower"), true],
   ["field-altered", "joined lines", printing("words(turn.content).replace('\\n', ' ')"), false],
   ["field-altered", "collapsed spaces", printing("words(turn.content).replace('  ', ' ')"), false],
   [
@@ -143,7 +155,7 @@ const FAULTS = [
     false,
     24,
   ],
-  ["indentation-leak", "a missing dash", [`{%- generation -%}\n      {{-`, `{%- generation %}\n      {{`], false, 23],
+  ["indentation-leak", "a missing dash", [`{%- generation -%}\n      {{-`, `{%- generation %}\n      {{`], true, 23],
   ["switch-ignored", "a switch of its own", ["enable_thinking", "may_think"], false, 12],
   ["date-fixed", "a date in prose", ["tools\\n'", "tools\\nToday is March 3, 2024\\n'"], false, 15],
   ["prefix-broken", "an empty block only in the prompt", ["else quiet", "else ''"], false, 37],
@@ -265,7 +277,7 @@ describe("stop tokens", () => {
       { model: bareModel(SOUND), cases: BUILT_IN_CASES, variables: {} },
       {},
     );
-    expect(findings).toEqual([]);
+    expect(findings.filter(isFault)).toEqual([]);
     expect(skipped.map(({ reason }) => reason).join()).toMatch(/(?=.*BOS)(?=.*markers)(?=.*stop tokens)/);
   });
 });

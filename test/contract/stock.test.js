@@ -38,6 +38,7 @@ const EVIDENCE = {
   "forms-differ": differsAsSaid,
   "prefix-broken": differsAsSaid,
   "turn-unclosed": showsQuote,
+  "request-refused": (_, { error }) => error === "TemplateError",
   "python-spelling": (finding, output) =>
     showsQuote(finding, output) && /None|True|False|'/.test(firstQuote(finding.message)),
   "field-escaped": (finding, output) =>
@@ -53,7 +54,8 @@ const EVIDENCE = {
     if (typeof value !== "string") return undefined;
     // A call's name is also among the definitions and may be beside its result, but its arguments are not.
     if (finding.key === "a tool call") return !afterQuestion(text).includes(value === "find_train" ? "Lund" : "Quiet");
-    return !text.includes(value);
+    // A tool's name is also in its calls, but its description is not.
+    return !text.includes(finding.key === "a tool's definition" && value === "find_train" ? "Look up the next" : value);
   },
 };
 
@@ -65,19 +67,18 @@ describe.skipIf(lacks("corpus"))("the stock templates", () => {
     }
   });
 
-  it("have no blocking fault, but for one that renders nothing without variables of its own", () => {
+  it("have no blocking fault, but for two that crash on a plain chat", () => {
     expect(findings.filter(({ note }) => !note)).toMatchObject([
+      { rule: "render-crash", template: expect.stringContaining("MiroThinker") },
       { rule: "render-crash", template: expect.stringContaining("firefunction") },
     ]);
   });
 
   it("have as many findings as the docs say", () => {
-    const rows = [
-      ...readFileSync(join(root, "docs/contracts.md"), "utf8").matchAll(/^\| `([a-z-]+)` .*\| +(\d+|–) +\|$/gm),
-    ];
+    const page = readFileSync(join(root, "docs/contracts.md"), "utf8");
+    const stated = [...page.matchAll(/`([a-z-]+)` +\| +(\d+) /g)].map(([, id, count]) => [id, Number(count)]);
     const counted = (id) => new Set(findings.filter(({ rule }) => rule === id).map(({ template }) => template)).size;
-    expect(rows.map(([, id, count]) => [id, Number(count) || 0])).toEqual(rows.map(([, id]) => [id, counted(id)]));
-    expect(rows).not.toEqual([]);
+    expect(Object.fromEntries(stated)).toEqual(Object.fromEntries(findings.map(({ rule }) => [rule, counted(rule)])));
   });
 
   it.skipIf(lacks("baselinePython"))("show each finding in real transformers too", () => {
@@ -88,9 +89,10 @@ describe.skipIf(lacks("corpus"))("the stock templates", () => {
       execFileSync(references.baselinePython, args, { input, maxBuffer: 1 << 28, stdio: "pipe" }),
     );
     const verdicts = shown.map((finding, index) => EVIDENCE[finding.rule](finding, outputs[index]));
-    expect(
-      shown.filter((_, index) => verdicts[index] === false).map(({ template, message }) => `${template}: ${message}`),
-    ).toEqual([]);
+    const unconfirmed = shown
+      .filter((_, index) => verdicts[index] === false)
+      .map(({ template, message }) => `${template}: ${message}`);
+    expect(unconfirmed, unconfirmed.join("\n")).toEqual([]);
     expect(verdicts.filter(Boolean).length).toBeGreaterThan(650);
   });
 });

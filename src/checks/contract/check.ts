@@ -1,7 +1,6 @@
 import type { TemplateCopy } from "../../model/model.ts";
 import { clockOf } from "../../conversation/clock.ts";
 import type { Finding, Outcome } from "../finding.ts";
-import { append } from "../../jinja/multimap.ts";
 import { Prober, proberOf } from "../../probe/prober.ts";
 import { turnsOf } from "../../probe/turns.ts";
 import type { Case } from "../../conversation/case.ts";
@@ -10,12 +9,12 @@ import { CONTRACT_RULES } from "./rules.ts";
 import { renderLimit } from "./rules/render-limit.ts";
 import type { Context, ContractRule, Deployment, Fault, NamedProbe } from "./rule.ts";
 import { fullestRequests } from "./sessions.ts";
-import { findingOf } from "../rule.ts";
-import { placeOfSite } from "../../probe/blame.ts";
 import { withoutServer } from "../../probe/served.ts";
 import { attributed } from "../attribution.ts";
 import { withObjectArguments } from "../../conversation/messages.ts";
 import { isUnserved } from "../../servers/body.ts";
+import { requiredProbes } from "../../probe/required.ts";
+import { contractFinding, oneOfEachCause, type Sighting } from "./sightings.ts";
 import { basename } from "node:path";
 
 /** A way of rendering the model that the rules are run on. */
@@ -28,19 +27,21 @@ interface Pass {
   readonly served: boolean;
 }
 
-interface Sighting {
-  readonly rule: ContractRule;
-  readonly fault: Fault;
-  readonly sample?: NamedProbe;
-}
-
 export async function checkContracts(subject: Subject, deployment: Deployment): Promise<Outcome> {
+  const { purposes: chosen = [] } = deployment;
+  const training = deployment.training === true || chosen.includes("training");
+  const purposes = training ? [...chosen, "training" as const] : chosen;
   const reasons = new Set<string>();
   const findings = new Map<string, Finding>();
   for (const [index, { prober, cases, served, copy }] of passesOf(subject).entries()) {
     const contextOf = (each: Prober, own: readonly Case[], skip: Context["skip"]): Context => {
-      const samples = [...samplesOf(each, own), ...(index === 0 ? sessionSamples(each, deployment) : [])];
-      return { ...deployment, prober: each, turns: turnsOf(each), samples, skip };
+      const required = index === 0 ? requiredProbes(each, purposes) : [];
+      const samples = [
+        ...distinctProbes([...required, ...each.all()]),
+        ...caseProbes(each, own),
+        ...(index === 0 ? sessionSamples(each, deployment) : []),
+      ];
+      return { ...deployment, training, prober: each, turns: turnsOf(each), samples, skip };
     };
     const unserved = withoutServer(subject);
     const direct =
@@ -51,8 +52,8 @@ export async function checkContracts(subject: Subject, deployment: Deployment): 
     const sightings = await Promise.all(CONTRACT_RULES.map((rule) => run(rule, context, index === 0)));
     // Past a limit nothing more renders, which the other rules would take for faults of their own.
     const found = prober.renderer.overload ? await run(renderLimit, context, false) : sightings.flat();
-    for (const sighting of distinct(found)) {
-      const finding = await attributed(reported(sighting, served), prober.renderer.model, () =>
+    for (const sighting of oneOfEachCause(found)) {
+      const finding = await attributed(contractFinding(sighting, served, chosen), prober.renderer.model, () =>
         recurs(sighting, direct ?? context),
       );
       const identity = JSON.stringify([finding.rule, finding.key, finding.where]);
@@ -83,12 +84,18 @@ function passesOf(subject: Subject): Pass[] {
   return [{ prober: main, cases, served: true }, ...others.map(passOf)];
 }
 
-function samplesOf(prober: Prober, cases: readonly Case[]): NamedProbe[] {
+/** Samples and requirements share conversations. */
+function distinctProbes(probes: readonly NamedProbe[]): NamedProbe[] {
+  const seen = new Set<unknown>();
+  return probes.filter(({ result }) => !seen.has(result) && seen.add(result));
+}
+
+function caseProbes(prober: Prober, cases: readonly Case[]): NamedProbe[] {
   const ofKind = (kind: Case["kind"]): NamedProbe[] =>
     cases
       .filter((each) => each.kind === kind)
       .map((each) => ({ ...prober.send(each.request, clockOf(each)), name: each.name, own: kind === "user" }));
-  return [...prober.all(), ...ofKind("built-in"), ...ofKind("user")];
+  return [...ofKind("built-in"), ...ofKind("user")];
 }
 
 function sessionSamples(prober: Prober, { sessions = [] }: Deployment): NamedProbe[] {
@@ -106,7 +113,7 @@ async function run(rule: ContractRule, context: Context, first: boolean): Promis
   const sightings: Sighting[] = whole.filter(reaches).map((fault) => ({ rule, fault }));
   for (const sample of context.samples) {
     if (!rule.inPrompt || !sample.rendering) continue;
-    const found = rule.inPrompt(sample.rendering, context);
+    const found = rule.inPrompt(sample.rendering, context, sample);
     const keys = new Set<string>();
     for (const fault of found instanceof Promise ? await found : found) {
       if (!keys.has(fault.key)) sightings.push({ rule, fault, sample });
@@ -120,45 +127,9 @@ async function run(rule: ContractRule, context: Context, first: boolean): Promis
 async function recurs({ rule, fault, sample }: Sighting, context: Context): Promise<boolean> {
   const rendering = sample && context.prober.send(withObjectArguments(sample.request)).rendering;
   const found = sample
-    ? [rendering && rule.inPrompt?.(rendering, context)]
+    ? [rendering && rule.inPrompt?.(rendering, context, sample)]
     : [rule.inModel?.(context), rule.inTemplate?.(context)];
   return (await Promise.all(found.map(async (faults) => (await faults) ?? [])))
     .flat()
     .some(({ key }) => key === fault.key);
-}
-
-/** Of each cause: the sighting that affects the whole model, or else those on the user's cases, or else the first. */
-function distinct(sightings: readonly Sighting[]): Sighting[] {
-  const byCause = new Map<string, Sighting[]>();
-  for (const sighting of sightings) {
-    const { site, key } = sighting.fault;
-    const cause = JSON.stringify([sighting.rule.id, key, "copy" in site ? site.copy.label : site.file]);
-    append(byCause, cause, sighting);
-  }
-  return [...byCause.values()].flatMap((same) => {
-    const whole = same.find(({ fault }) => fault.blocks);
-    const own = same.filter(({ fault, sample }) => sample?.own && !fault.harmless);
-    if (whole) return [whole];
-    return own.length > 0 ? own : same.filter(({ fault }) => !fault.ownOnly).slice(0, 1);
-  });
-}
-
-function reported({ rule, fault, sample }: Sighting, served: boolean): Finding {
-  const { site, message, key, diff } = fault;
-  const onOwnCase = sample?.own === true && !fault.harmless;
-  const request = fault.request ?? sample?.request;
-  return findingOf(rule, {
-    severity: fault.severity ?? rule.severity,
-    where: (sample?.own ? sample.name : undefined) ?? ("copy" in site ? site.copy.label : "model"),
-    message,
-    key,
-    note: !(served && (fault.blocks === true || onOwnCase)),
-    place: placeOfSite(site),
-    since: fault.since ?? rule.since,
-    ...(rule.fatal && { fatal: true }),
-    repair: fault.repair ?? rule.repair,
-    ...(request && { request }),
-    ...(diff !== undefined && { diff }),
-    ...(onOwnCase && { cause: fault.cause ?? message }),
-  });
 }

@@ -6,16 +6,21 @@ import type { Turns } from "../../probe/turns.ts";
 import type { Edition } from "../../edition.ts";
 import type { Site } from "../../probe/blame.ts";
 import type { Rule } from "../rule.ts";
+import type { Purpose } from "../../conversation/purposes.ts";
+import type { RequiredProbe } from "../../probe/required.ts";
 
 /** What the config says about how a model is used. */
 export interface Deployment {
   readonly stopTokens?: readonly (string | number)[] | undefined;
+  /** Besides `chat`. */
+  readonly purposes?: readonly Purpose[] | undefined;
+  /** The first release's spelling of the purpose `training`. */
   readonly training?: boolean | undefined;
   readonly sessions?: readonly { readonly file: string; readonly requests: readonly ChatRequest[] }[] | undefined;
 }
 
 /** A case or a sample, rendered. */
-export interface NamedProbe extends Probe {
+export interface NamedProbe extends Probe, Partial<Omit<RequiredProbe, keyof Probe>> {
   readonly name?: string;
   /** It is one of the user's own cases. */
   readonly own?: boolean;
@@ -43,8 +48,12 @@ export interface Fault {
   readonly request?: ChatRequest;
   /** It affects the whole model, or something else that the user relies on, so it is more than a note. */
   readonly blocks?: boolean;
-  /** It is a note even on the user's own case. */
+  /** The purpose that needs `request`, for a fault that was not found by `inPrompt`. */
+  readonly purpose?: Purpose | undefined;
+  /** It is a note even on a conversation that must work. */
   readonly harmless?: boolean;
+  /** Models are trained on such prompts too, so no purpose blocks on it. */
+  readonly mayBeMeant?: boolean;
   /** It is a mere fact of the profile, unless it shows on the user's own case. */
   readonly ownOnly?: boolean;
   readonly severity?: Severity;
@@ -60,7 +69,7 @@ export interface ContractSearch {
   /** With such a fault nothing else can be checked. */
   readonly fatal?: true;
   /** Runs on each case and probe that renders. */
-  readonly inPrompt?: (rendering: Rendering, context: Context) => Found;
+  readonly inPrompt?: (rendering: Rendering, context: Context, probe: NamedProbe) => Found;
   /** Runs once for each template, or set of templates that requests choose among. */
   readonly inTemplate?: (context: Context) => Found;
   /** Runs once, on the templates that are served. */

@@ -33,6 +33,9 @@ import { turnUnclosed } from "./rules/turn-unclosed.ts";
 import { undefinedName } from "./rules/undefined-name.ts";
 import { variableUnused } from "./rules/variable-unused.ts";
 import type { ContractRule } from "./rule.ts";
+import { bosTyped } from "./rules/bos-typed.ts";
+import { resultMislabelled } from "./rules/result-mislabelled.ts";
+import { requestRefused } from "./rules/request-refused.ts";
 
 /** In the order of a report. */
 export const CONTRACT_RULES: readonly ContractRule[] = [
@@ -43,6 +46,7 @@ export const CONTRACT_RULES: readonly ContractRule[] = [
   fileAccident,
   copiesDisagree,
   bosDoubled,
+  bosTyped,
   bosMissing,
   markerSplit,
   stopTokenUnlisted,
@@ -53,6 +57,7 @@ export const CONTRACT_RULES: readonly ContractRule[] = [
   prefill,
   turnUnclosed,
   roleConfused,
+  resultMislabelled,
   fieldLost,
   fieldDoubled,
   fieldReordered,
@@ -61,6 +66,7 @@ export const CONTRACT_RULES: readonly ContractRule[] = [
   pythonSpelling,
   formsDiffer,
   renderCrash,
+  requestRefused,
   undefinedName,
   indentationLeak,
   variableUnused,

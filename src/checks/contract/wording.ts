@@ -6,7 +6,7 @@ import type { Rendering } from "../../probe/rendering.ts";
 import { roleAt } from "../../conversation/messages.ts";
 import type { Fault } from "./rule.ts";
 
-function ownerOf(request: ChatRequest, index: number): string {
+export function ownerOf(request: ChatRequest, index: number): string {
   const role = roleAt(request, index);
   if (role === "tool") return "a tool result";
   if (role === "system" && index > 0) return "a later system message";

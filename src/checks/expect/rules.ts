@@ -8,10 +8,12 @@ import { textMissing } from "./rules/contains.ts";
 import { textPresent } from "./rules/excludes.ts";
 import { wrongLastIds } from "./rules/ids-end-with.ts";
 import { forgeryExpected } from "./rules/forged-tokens.ts";
+import { caseMisread } from "./rules/case-misread.ts";
 
 export const EXPECT_RULES: readonly Rule[] = [
   expectationUnmet,
   expectationUnchecked,
+  caseMisread,
   caseRefused,
   refusalExpected,
   wrongEnding,

@@ -6,6 +6,7 @@ import {
   examples,
   formatOption,
   noCacheOption,
+  purposeOption,
   serverOption,
   SOURCE_HELP,
   verboseOption,
@@ -27,6 +28,7 @@ export function addCommand(program: Command): void {
     .option("--workflow", "write a GitHub workflow that runs the gate, unless there is one")
     .option("--reason <text>", "why, kept in the lock")
     .addOption(serverOption())
+    .addOption(purposeOption())
     .addOption(configOption())
     .addOption(formatOption(["text", "json"]))
     .addOption(verboseOption())

@@ -1,6 +1,6 @@
-import { isMap, parseDocument, stringify } from "yaml";
 import { positionAt } from "../../jinja/position.ts";
 import { CONFIG_VERSION } from "./schema.ts";
+import { isMap, parseDocument, stringify } from "yaml";
 
 export const NEW_CONFIG = `version: ${CONFIG_VERSION}
 # Other engines that render every case, to compare with transformers.
@@ -10,7 +10,7 @@ warn: [portability, parity]
 `;
 
 /** Adds a model to a config's text. What the user wrote stays as it is, comments and line endings too. */
-export function withModel(config: string, name: string, entry: Readonly<Record<string, string | undefined>>): string {
+export function withModel(config: string, name: string, entry: object): string {
   const text = config.replaceAll("\r\n", "\n").replace(/(?<!\n)$/, "\n");
   const edited = appendedInPlace(text, name, entry) ?? rewritten(text, name, entry);
   return config.includes("\r\n") ? edited.replaceAll("\n", "\r\n") : edited;

@@ -8,6 +8,7 @@ import { quote } from "../../jinja/visible.ts";
 import { listOf } from "../validate.ts";
 import type { ConfigFile, EngineEntry, ModelEntry } from "./schema.ts";
 import type { ServerChoice } from "../../servers/names.ts";
+import type { Purpose } from "../../conversation/purposes.ts";
 import { resolve } from "node:path";
 
 /** A model's entry with the fleet's settings folded in. Every path but `source` is absolute. */
@@ -23,6 +24,7 @@ export interface ModelSettings {
   readonly expect: Readonly<Record<string, string | string[]>>;
   readonly expectsNoForgery: boolean;
   readonly stopTokens: (string | number)[] | undefined;
+  readonly purposes: readonly Purpose[];
   readonly training: boolean;
   readonly toolParser: string | undefined;
   readonly reasoningParser: string | undefined;
@@ -62,6 +64,7 @@ export function modelSettings(name: string, entry: ModelEntry, fleet: ConfigFile
     expect,
     expectsNoForgery: forgedTokens === "prevented",
     stopTokens: entry.stop_tokens === undefined ? undefined : listOf(entry.stop_tokens),
+    purposes: listOf(entry.for ?? fleet.for),
     training: entry.training ?? false,
     toolParser: entry.tool_parser,
     reasoningParser: entry.reasoning_parser,

@@ -5,6 +5,7 @@ import { modelNameProblem } from "../names.ts";
 import { mapping, oneOrMore, text } from "../validate.ts";
 import { SERVER_CHOICES } from "../../servers/names.ts";
 import { ALL_PROFILE_KEYS } from "../../checks/profile-keys.ts";
+import { PURPOSES } from "../../conversation/purposes.ts";
 import * as z from "zod";
 
 export const CONFIG_VERSION = 1;
@@ -61,6 +62,8 @@ const expectations = mapping({
 
 const server = z.enum(SERVER_CHOICES).optional();
 
+const purposes = oneOrMore(z.enum(PURPOSES)).nullish();
+
 const model = mapping({
   source: text
     .optional()
@@ -74,9 +77,10 @@ const model = mapping({
   stop_tokens: oneOrMore(z.union([text, z.int().nonnegative()]))
     .optional()
     .describe("The stop tokens that the server is given, as spellings or ids."),
-  training: z.boolean().optional().describe("The model is trained with this template: check its assistant mask."),
   tool_parser: z.enum(TOOL_PARSER_NAMES).optional().describe("The server's tool-call parser."),
   reasoning_parser: z.enum(REASONING_PARSER_NAMES).optional().describe("The server's reasoning parser."),
+  training: z.boolean().optional().describe("The same as `for: training`."),
+  for: purposes.describe("Which conversations must work, if not the fleet's: chat (always), agent, training."),
   sessions: oneOrMore(text).optional().describe("JSON Lines files of successive requests, for prefix stability."),
   engines: oneOrMore(engine).optional().describe("Engines for this model, besides the fleet's."),
   renderer: mapping({ version: text.optional(), files: oneOrMore(text).optional() })
@@ -107,6 +111,7 @@ export const configSchema = mapping({
     .nullish()
     .describe("The engines to lint templates for. The default is those among `engines`."),
   warn: oneOrMore(warnable).nullish().describe("Checks whose findings do not block."),
+  for: purposes.describe("Which conversations must work: chat (always), agent, training."),
   python: text.optional().describe("The interpreter for the Python engines."),
   models: z.record(modelName, model).nullish().describe("The fleet, by name."),
 }).meta({ title: "chatgate.yaml" });

@@ -1,4 +1,3 @@
-import { createReadStream } from "node:fs";
 import { ChatgateError } from "../../chat/errors.ts";
 import { parseJson, readJson } from "../../chat/json.ts";
 import { REQUEST_LIMITS } from "../../chat/limits.ts";
@@ -7,9 +6,17 @@ import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jin
 import { shownPath, tooLarge, within } from "../files.ts";
 import { parseYaml, yamlValue } from "../yaml.ts";
 import { linesOf } from "./lines.ts";
+import { slipsInJson, slipsInMessages, slipsInYaml } from "./slips.ts";
+import { createReadStream } from "node:fs";
 
 /** One request as it was written, or why its line cannot be read. `place` is like `log.jsonl:7`. */
-export type Entry = { readonly place: string } & ({ readonly written: JsonObject } | { readonly error: ChatgateError });
+export type Entry = { readonly place: string } & (Written | { readonly error: ChatgateError });
+
+interface Written {
+  readonly written: JsonObject;
+  /** Slips in the text that it was read from. Finding them takes a second reading. */
+  readonly textSlips?: () => string[];
+}
 
 /** Reads a JSON, JSON Lines or YAML file, or standard input for `-`. JSON Lines are streamed. */
 export async function* readEntries(file: string): AsyncGenerator<Entry> {
@@ -34,26 +41,38 @@ export async function* readEntries(file: string): AsyncGenerator<Entry> {
   if (count > 0) return;
 
   const isJson = !isYaml && /^\s*[[{]/.test(whole);
-  const values = within(name, () => (isJson ? [parseJson(whole)] : parseYaml(whole).map(yamlValue)));
+  const documents = isJson ? [] : within(name, () => parseYaml(whole));
+  const values = within(name, () => (isJson ? [parseJson(whole)] : documents.map(yamlValue)));
   if (values.length === 0) throw new ChatgateError(`${name} is empty; it should hold a request with "messages"`);
-  for (const written of within(name, () => values.flatMap(requestsIn))) yield { place: name, written };
+  const textSlips = (): string[] =>
+    isJson ? slipsInJson(whole) : documents.flatMap((each) => slipsInYaml(each, whole));
+  for (const [index, written] of within(name, () => values.flatMap(requestsIn)).entries())
+    yield { place: name, written, ...(index === 0 && { textSlips }) };
+}
+
+export function slipsOf({ written, textSlips }: Written): string[] {
+  return [...(textSlips?.() ?? []), ...slipsInMessages(written)];
 }
 
 /** Every request of a file. The first bad one is an error. */
-export async function readRequests(file: string): Promise<{ place: string; request: ChatRequest }[]> {
+export async function readRequests(file: string): Promise<(Written & { place: string; request: ChatRequest })[]> {
   const requests = [];
   for await (const entry of readEntries(file)) {
     if ("error" in entry) throw entry.error;
     const problem = requestProblem(entry.written);
     if (problem !== undefined) throw new ChatgateError(`${entry.place}: ${problem}`);
-    requests.push({ place: entry.place, request: entry.written as ChatRequest });
+    requests.push({ ...entry, request: entry.written as ChatRequest });
   }
   return requests;
 }
 
 function lineEntries(line: string, place: string): Entry[] {
   try {
-    return within(place, () => requestsIn(parseJson(line))).map((written) => ({ place, written }));
+    return within(place, () => requestsIn(parseJson(line))).map((written) => ({
+      place,
+      written,
+      textSlips: () => slipsInJson(line),
+    }));
   } catch (error) {
     if (error instanceof ChatgateError) return [{ place, error }];
     throw error;

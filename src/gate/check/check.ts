@@ -16,9 +16,10 @@ import { runByTokenizer } from "../schedule.ts";
 import { lockOrphaned } from "../../checks/provenance/rules/lock-orphaned.ts";
 import type { ServerOptions } from "../../servers/serve.ts";
 import { mustLeaveCache, withoutCache } from "../../model/cache.ts";
+import { withPurposes, type PurposeOptions } from "../purposes.ts";
 import { join } from "node:path";
 
-export interface CheckOptions extends FleetOptions, ServerOptions {
+export interface CheckOptions extends FleetOptions, ServerOptions, PurposeOptions {
   /** The whole fleet, by default. */
   readonly models?: readonly string[] | undefined;
   /** Checks part `index` of `count`, counting from 1. */
@@ -38,7 +39,7 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   const { config } = fleet;
   const selected = selectModels(config, options.models)
     .filter((_, position) => position % count === index - 1)
-    .map((settings) => withServer(settings, options));
+    .map((settings) => withPurposes(withServer(settings, options), options));
 
   const models = await withPool((pool) => {
     const jobs = selected.map((settings) => ({

@@ -72,6 +72,7 @@ export function reportedFinding(finding: Judged, templates: readonly TemplateCop
   const optional = {
     ...located,
     new: finding.new,
+    for: finding.purpose,
     repair,
     request,
     witness,

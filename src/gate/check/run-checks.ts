@@ -15,6 +15,8 @@ import { isFatal, judgeForFleet, type Judged } from "./verdict.ts";
 import { findingOf } from "../../checks/rule.ts";
 import { expectationUnchecked } from "../../checks/expect/rules/expectation-unchecked.ts";
 import { idsUnchecked } from "../../checks/golden/rules/ids-unchecked.ts";
+import { checkSlips } from "../../checks/expect/slips.ts";
+import { unreadCaseFolders } from "../../fleet/cases.ts";
 
 export interface Audit extends Pick<EngineOutcome, "engines" | "errors"> {
   readonly analysis: Analysis;
@@ -47,6 +49,7 @@ export async function auditMember(member: Member, { config, pool, engines }: Aud
   const all = [...analysis.findings, ...compared.findings];
   const isLinked = ({ check }: Finding): boolean => check === "portability" || check === "parity";
   const findings = [
+    ...checkSlips(subject.cases, unreadCaseFolders(config)),
     ...drift,
     ...(settings.allowsUncheckedIds && !isTemplateless(member) ? [] : unchecked),
     ...checkExpectations(settings.expect, analysis),
@@ -63,8 +66,9 @@ export async function auditMember(member: Member, { config, pool, engines }: Aud
 
 export async function memberAnalysis(member: Member): Promise<Analysis> {
   if (isTemplateless(member)) return templatelessAnalysis(member);
-  const { portability, stopTokens, training, toolParser, reasoningParser, expectsNoForgery } = member.settings;
-  const options = { portability, stopTokens, training, toolParser, reasoningParser, expectsNoForgery };
+  const { portability, purposes, stopTokens, training, toolParser, reasoningParser, expectsNoForgery } =
+    member.settings;
+  const options = { portability, purposes, stopTokens, training, toolParser, reasoningParser, expectsNoForgery };
   return analysisOf(member.subject, { ...options, sessions: member.sessions });
 }
 

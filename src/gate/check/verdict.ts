@@ -37,7 +37,7 @@ export function reviewedCopy(finding: Finding, { templates }: ModelFiles): Templ
 function identified(findings: readonly Finding[]): (Finding & { fingerprint: string; id: string })[] {
   const ids = new Set<string>();
   return findings.map((finding) => {
-    const { check, rule, severity, where, engine, key, message } = finding;
+    const { check, rule, baseSeverity: severity = finding.severity, where, engine, key, message } = finding;
     let fingerprint = sha256(JSON.stringify([check, rule, severity, where, engine, key ?? message]));
     while (ids.has(fingerprint.slice(0, 6))) fingerprint = sha256(fingerprint);
     ids.add(fingerprint.slice(0, 6));
@@ -67,11 +67,10 @@ export function judgeForFleet(
   });
 }
 
-/** With no config there is no policy: `high` fails, and a note is never `high`. */
+/** With no config there is no policy: `high` fails. */
 export function judgeForScan(findings: readonly Finding[]): Judged[] {
   return identified(findings).map((finding): Judged => {
-    const high = finding.severity === "high";
-    if (isNote(finding)) return { ...finding, status: "note", severity: high ? "medium" : finding.severity };
-    return { ...finding, status: high ? "blocking" : "warning" };
+    if (isNote(finding)) return { ...finding, status: "note" };
+    return { ...finding, status: finding.severity === "high" ? "blocking" : "warning" };
   });
 }

@@ -1,4 +1,4 @@
-import { asking, parts, say } from "../../conversation/builders.ts";
+import { asking, MEDIA, mediaPart, parts, say, type Medium } from "../../conversation/builders.ts";
 import { RARE_SAMPLES, SAMPLES } from "../../conversation/samples.ts";
 import { inDialect } from "../dialect.ts";
 import type { ProfileValue } from "./keys.ts";
@@ -8,15 +8,14 @@ import { equivalence, fact, fidelity, ofKind, survival, type Fact } from "./fact
 import { isUnserved } from "../../servers/body.ts";
 
 /** Transformers' own form of a part is tried first, then OpenAI's. */
-function media(prober: Prober, type: string, openAiType: string): Fact<ProfileValue<"image">> {
+function media(prober: Prober, type: Medium): Fact<ProfileValue<"image">> {
   const shown = (name: string): Fact<ProfileValue<"image">> => {
-    const part = { type: name, ...(name !== type && { [name]: { url: "data:," } }) };
-    const probe = prober.probe(asking(say("user", [part, ...parts("What is this")])));
+    const probe = prober.probe(asking(say("user", [mediaPart(name), ...parts("What is this")])));
     const lost = probe.rendering && lostMedia(probe.rendering, prober.renderer).length > 0;
     return lost ? fact(probe, "dropped") : fidelity(probe);
   };
   const usual = shown(type);
-  return usual.value === "kept" ? usual : ([shown(openAiType)].find(({ value }) => value === "kept") ?? usual);
+  return usual.value === "kept" ? usual : ([shown(MEDIA[type])].find(({ value }) => value === "kept") ?? usual);
 }
 
 function outerWhitespace(prober: Prober): Fact<ProfileValue<"outer_whitespace">> {
@@ -36,9 +35,9 @@ function prefill(prober: Prober): Fact<ProfileValue<"prefill">> {
 /** `direct` is the same model with no server. */
 export function contentFacts(prober: Prober, direct: () => Prober) {
   // Whether a server takes media depends on the weights and on how it was started, so then only the template can tell.
-  const medium = (type: string, openAiType: string): Fact<ProfileValue<"image">> => {
-    const served = media(prober, type, openAiType);
-    return isUnserved(prober.send(served.request).result) ? media(direct(), type, openAiType) : served;
+  const medium = (type: Medium): Fact<ProfileValue<"image">> => {
+    const served = media(prober, type);
+    return isUnserved(prober.send(served.request).result) ? media(direct(), type) : served;
   };
   const { dialect } = prober;
   const emptyContent = prober.send(inDialect(SAMPLES.result, { ...dialect, nullContent: false }));
@@ -48,9 +47,9 @@ export function contentFacts(prober: Prober, direct: () => Prober) {
     other_parts: fidelity(prober.probe(prober.render(SAMPLES.system) ? SAMPLES.allParts : SAMPLES.replyParts)),
     null_content: equivalence(emptyContent, prober.probe(SAMPLES.nullContent), prober.probe(SAMPLES.absentContent)),
     outer_whitespace: outerWhitespace(prober),
-    image: medium("image", "image_url"),
-    audio: medium("audio", "input_audio"),
-    video: medium("video", "video_url"),
+    image: medium("image"),
+    audio: medium("audio"),
+    video: medium("video"),
     documents: survival(prober.probe(RARE_SAMPLES.documents), ofKind("document")),
     prefill: prefill(prober),
   };

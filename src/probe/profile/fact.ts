@@ -2,7 +2,7 @@ import type { ChatRequest } from "../../chat/request.ts";
 import type { Field } from "../../conversation/fields.ts";
 import type { ProfileKey, ProfileValue } from "./keys.ts";
 import type { Probe } from "../prober.ts";
-import { pythonSpellings } from "../spelling.ts";
+import { dumpedParts, pythonSpellings } from "../spelling.ts";
 
 /** A value of the profile, and the conversation that shows it. */
 export interface Fact<Value> {
@@ -53,11 +53,7 @@ export function fidelity(probe: Probe, chosen = inMessages): Fact<Survival | "al
       chosen(field) &&
       (rendering.fate(field) !== "intact" || python.some(({ span }) => span.end === rendering.rangeOf(field)?.start)),
   );
-  // Parts that are printed as JSON, keys and all, have not been understood.
-  const dumped = rendering.trace.spans.some(
-    ({ origin }) => origin.kind === "input" && origin.key && origin.path[2] === "content" && origin.path[4] === "type",
-  );
-  return altered || dumped ? fact(probe, "altered") : survived;
+  return altered || dumpedParts(rendering) ? fact(probe, "altered") : survived;
 }
 
 /** Whether each of `variants` renders as `usual` does. */

@@ -1,13 +1,18 @@
 import { SAMPLES } from "../../../conversation/samples.ts";
-import { maskFlaw, type MaskFlaw } from "../../../probe/mask.ts";
-import { closesLastTurn } from "../../../probe/turns.ts";
-import { printedAt } from "../../../probe/blame.ts";
+import { maskEdgeFlaw, maskFlaw, type EdgeFlaw, type MaskFlaw } from "../../../probe/mask.ts";
+import { closesLastTurn, type Turns } from "../../../probe/turns.ts";
+import { mentionOf, printedAt } from "../../../probe/blame.ts";
 import { excerpt, showing } from "../wording.ts";
 import { defineRule } from "../../rule.ts";
-import type { ContractSearch } from "../rule.ts";
+import type { ContractSearch, Fault } from "../rule.ts";
 import { chatml } from "../../example.ts";
+import type { Rendering } from "../../../probe/rendering.ts";
+import { Prober } from "../../../probe/prober.ts";
 
-const FLAWS: Record<MaskFlaw["kind"], string> = {
+const FLAWS: Record<(MaskFlaw | EdgeFlaw)["kind"], string> = {
+  "with-prompt": "covers text that the generation prompt supplies, which the model never writes",
+  late: "starts after the generation prompt ends, so the model never learns how a reply begins",
+  "past-stop": "goes on after the stop token",
   none: "is empty, because no generation block holds the reply",
   "other-messages": "covers text that is not the assistant's",
   partial: "leaves out a part of the reply",
@@ -34,11 +39,11 @@ export const assistantMask = defineRule<ContractSearch>({
       turn: "<|im_start|>{{ m.role }}\n{% if m.role == 'assistant' %}{% generation %}{{ m.content }}<|im_end|>{% endgeneration %}{% else %}{{ m.content }}<|im_end|>{% endif %}",
     }),
   },
-  inPrompt(rendering, { turns, training, prober }) {
+  inPrompt(rendering, { turns, training, prober }, { own }) {
     // A template with generation blocks is meant for training, so their faults are worth a note to anyone.
     if (rendering.request.continue_final_message || (!training && rendering.trace.generations.length === 0)) return [];
     const flaw = maskFlaw(rendering, turns);
-    if (!flaw) return [];
+    if (!flaw) return training ? finerFaults(rendering, prober, turns, own) : [];
     return [
       {
         ...showing(`the assistant mask ${FLAWS[flaw.kind]}`, excerpt(rendering, flaw.offset, 0)),
@@ -71,3 +76,32 @@ export const assistantMask = defineRule<ContractSearch>({
     ];
   },
 });
+
+function finerFaults(
+  rendering: Rendering,
+  prober: Prober,
+  turns: Turns | undefined,
+  own: boolean | undefined,
+): Fault[] {
+  const { request, fields } = rendering;
+  if (!fields.some((field) => field.role === "assistant" && rendering.rangeOf(field))) {
+    // A case that asks for a reply is about serving.
+    const isPrompt = request.add_generation_prompt && request.messages.every(({ role }) => role !== "assistant");
+    const message = "the assistant mask holds no reply, so the conversation teaches the model nothing";
+    const repair =
+      "Give the case an assistant message with text or a call, or `add_generation_prompt: true` if it is not for training.";
+    return own && !isPrompt ? [{ message, repair, key: "empty", since: 2, site: mentionOf(rendering) }] : [];
+  }
+  const flaw = maskEdgeFlaw(rendering, prober.renderer, turns);
+  if (!flaw) return [];
+  return [
+    {
+      ...showing(`the assistant mask ${FLAWS[flaw.kind]}`, excerpt(rendering, flaw.offset, 0)),
+      key: flaw.kind,
+      since: 2,
+      site: printedAt(rendering, flaw.offset),
+      repair:
+        "Open `{% generation %}` right after what the generation prompt writes, and close it after the stop token.",
+    },
+  ];
+}

@@ -1,9 +1,12 @@
 import { describeTextDifference } from "../../../probe/difference.ts";
-import { printedAt } from "../../../probe/blame.ts";
+import { mentionOf, printedAt } from "../../../probe/blame.ts";
 import { aboutField, kindOf } from "../wording.ts";
 import { defineRule } from "../../rule.ts";
-import type { ContractSearch } from "../rule.ts";
+import type { ContractSearch, Fault } from "../rule.ts";
 import { chatml, SOUND } from "../../example.ts";
+import { cutText } from "../../../probe/fate.ts";
+import { markersOf } from "../../../conversation/markers.ts";
+import { quote } from "../../../jinja/visible.ts";
 
 export const fieldAltered = defineRule<ContractSearch>({
   check: "contract",
@@ -15,12 +18,31 @@ export const fieldAltered = defineRule<ContractSearch>({
   repair: "Print the text as it is given, without cutting or rewriting it.",
   faulty: { template: chatml({ content: "{{ m.content | string | truncate(100) }}" }) },
   sound: SOUND,
-  inPrompt: (rendering) =>
-    rendering.fields.flatMap((field) => {
-      const range = rendering.fate(field) === "altered" ? rendering.rangeOf(field) : undefined;
-      if (!range) return [];
-      const difference = describeTextDifference(field.text, rendering.text.slice(range.start, range.end));
-      const wording = aboutField(rendering, field, "is rewritten", ` at ${difference}`);
-      return [{ ...wording, key: kindOf(rendering, field), site: printedAt(rendering, range.start) }];
+  inPrompt: (rendering, _, { own }) =>
+    rendering.fields.flatMap((field): Fault[] => {
+      const fate = rendering.fate(field);
+      const range = rendering.rangeOf(field);
+      const key = kindOf(rendering, field);
+      if (fate === "altered" && range) {
+        const difference = describeTextDifference(field.text, rendering.text.slice(range.start, range.end));
+        return [
+          {
+            ...aboutField(rendering, field, "is rewritten", ` at ${difference}`),
+            key,
+            site: printedAt(rendering, range.start),
+          },
+        ];
+      }
+      const cut = own && fate === "intact" ? cutText(field, rendering) : undefined;
+      if (cut === undefined) return [];
+      const site = mentionOf(rendering, ...markersOf(field.text), "content");
+      return [
+        {
+          ...aboutField(rendering, field, "is cut", `: ${quote(cut)} never reaches the prompt`),
+          key: `${key} cut`,
+          since: 2,
+          site,
+        },
+      ];
     }),
 });

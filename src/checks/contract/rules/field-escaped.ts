@@ -5,6 +5,7 @@ import type { ContractSearch, Fault } from "../rule.ts";
 import { aboutField, excerpt, kindOf, showing } from "../wording.ts";
 import { defineRule } from "../../rule.ts";
 import { chatml, SOUND } from "../../example.ts";
+import { dumpedParts } from "../../../probe/spelling.ts";
 
 const HTML_REPAIR = "Remove `| safe` and `| escape`, or join with `~`: adding a string to a safe one escapes it.";
 
@@ -48,7 +49,7 @@ export const fieldEscaped = defineRule<ContractSearch>({
         },
       ];
     });
-    return [...fields, ...escapedLiterals(rendering)];
+    return [...fields, ...escapedLiterals(rendering), ...partsAsJson(rendering)];
   },
 });
 
@@ -58,4 +59,19 @@ function escapedLiterals(rendering: Rendering): Fault[] {
   if (!entity) return [];
   const wording = showing("the template's own text is escaped for HTML", excerpt(rendering, entity.offset));
   return [{ ...wording, key: "html-escaped", site: printedAt(rendering, entity.offset) }];
+}
+
+/** Python's spelling of them is another rule's finding. */
+function partsAsJson(rendering: Rendering): Fault[] {
+  const span = dumpedParts(rendering);
+  if (!span || rendering.text[span.start - 1] === "'") return [];
+  return [
+    {
+      ...showing("a list of parts is printed as JSON, not as its text", excerpt(rendering, span.start, 3)),
+      key: "parts",
+      since: 2,
+      site: printedAt(rendering, span.start),
+      repair: "Print the text of each part: `content | map(attribute='text') | join('\\n')`.",
+    },
+  ];
 }

@@ -7,7 +7,7 @@ import { switched } from "../../../probe/reasoning-controls.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
 import { mentionOf, printedAt, type Site } from "../../../probe/blame.ts";
 import type { Context, ContractSearch, Fault } from "../rule.ts";
-import { aboutField, kindOf, named } from "../wording.ts";
+import { aboutField, kindOf, named, ownerOf } from "../wording.ts";
 import { roleAt } from "../../../conversation/messages.ts";
 import { defineRule } from "../../rule.ts";
 import { chatml } from "../../example.ts";
@@ -55,10 +55,11 @@ export const fieldLost = defineRule<ContractSearch>({
       }),
     }));
     const media = lostMedia(rendering, context.prober.renderer).map(({ path, type }): Fault => ({
-      message: `a part of type ${type} (${fieldName(path)}) leaves no mark in the prompt`,
+      message: `a part of type ${type} in ${ownerOf(rendering.request, Number(path[1]))} (${fieldName(path)}) leaves no mark in the prompt`,
       cause: `a part of type ${type} leaves no mark in the prompt`,
-      key: "a media part",
-      site: mentionOf(rendering, "image", "content"),
+      key: `a part of type ${type}`,
+      since: 2,
+      site: mentionOf(rendering, type, "image", "content"),
       severity: "medium",
     }));
     return [...fields, ...media, ...lostScalars(rendering)];

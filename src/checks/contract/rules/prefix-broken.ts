@@ -1,9 +1,10 @@
-import { transitionsOf, type TransitionKind } from "../../../probe/transitions.ts";
+import { growthOf, transitionsOf, type Transition, type TransitionKind } from "../../../probe/transitions.ts";
 import { cacheBreak } from "../cache-break.ts";
 import { codeOf, printedAt } from "../../../probe/blame.ts";
 import type { ContractSearch, Fault } from "../rule.ts";
 import { defineRule } from "../../rule.ts";
 import { chatml, SOUND } from "../../example.ts";
+import type { Purpose } from "../../../conversation/purposes.ts";
 
 const WHEN: Record<TransitionKind, string> = {
   turns: "from one turn to the next",
@@ -24,24 +25,40 @@ export const prefixBroken = defineRule<ContractSearch>({
     "Print a message the same way wherever it stands, and repeat in history what the generation prompt ends with.",
   faulty: { template: chatml({ start: "{{ messages | length }}\n" }) },
   sound: SOUND,
-  async inTemplate({ prober, skip }) {
+  async inTemplate({ prober, samples, skip }) {
     const { tokenizer } = prober.renderer.model;
     if (!tokenizer) skip("prefix stability is checked as text only without a tokenizer");
-    const faults: Fault[] = [];
-    for (const [kind, transitions] of Object.entries(transitionsOf(prober))) {
+    const firstBreak = async (
+      transitions: readonly Transition[],
+      effect: string,
+      purpose?: Purpose,
+    ): Promise<Fault[]> => {
       for (const { before, after } of transitions) {
+        // Where a prompt ends in the middle of a token, a trainer still tokenizes the whole sample.
         const broken = await cacheBreak(before.text, after.text, tokenizer);
-        if (!broken) continue;
+        if (!broken || (purpose && broken.textAgrees)) continue;
         const site = printedAt(before, broken.offset);
-        faults.push({
-          message: `the prefix cache breaks ${WHEN[kind as TransitionKind]}, ${broken.description}`,
-          key: codeOf(before, site),
-          site,
-          request: after.request,
-        });
-        break;
+        return [
+          {
+            message: `${effect}, ${broken.description}`,
+            key: codeOf(before, site),
+            site,
+            request: after.request,
+            purpose,
+          },
+        ];
       }
-    }
-    return faults;
+      return [];
+    };
+    const trained = samples.filter(({ purpose }) => purpose === "training");
+    const found = [
+      ...Object.entries(transitionsOf(prober)).map(([kind, transitions]) =>
+        firstBreak(transitions, `the prefix cache breaks ${WHEN[kind as TransitionKind]}`),
+      ),
+      ...trained.map(({ request, what }) =>
+        firstBreak(growthOf(prober, request), `${what} does not keep its shorter self as its prefix`, "training"),
+      ),
+    ];
+    return (await Promise.all(found)).flat();
   },
 });

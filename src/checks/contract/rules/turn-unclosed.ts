@@ -44,6 +44,9 @@ export const turnUnclosed = defineRule<ContractSearch>({
       `a turn starts before the last is closed with ${quote(closer)}`,
       excerpt(rendering, unclosed),
     );
-    return [{ ...wording, key: "", site: printedAt(rendering, unclosed - 1) }];
+    const isPreamble = rendering.fields.every(
+      (field) => field.role === "system" || (rendering.rangeOf(field)?.start ?? unclosed) >= unclosed,
+    );
+    return [{ ...wording, mayBeMeant: isPreamble, key: "", site: printedAt(rendering, unclosed - 1) }];
   },
 });

@@ -1,0 +1,69 @@
+// Turns what the rules saw on each conversation into findings, and decides which of them block.
+import type { ContractRule, Fault, NamedProbe } from "./rule.ts";
+import type { Purpose } from "../../conversation/purposes.ts";
+import { append } from "../../jinja/multimap.ts";
+import type { Finding } from "../finding.ts";
+import { findingOf } from "../rule.ts";
+import { placeOfSite } from "../../probe/blame.ts";
+
+export interface Sighting {
+  readonly rule: ContractRule;
+  readonly fault: Fault;
+  readonly sample?: NamedProbe;
+  /** The purpose whose conversations show this cause. */
+  readonly purpose?: Purpose | undefined;
+}
+
+const PURPOSES_SINCE = 2;
+
+const isOwn = ({ fault, sample }: Sighting): boolean => sample?.own === true && !fault.harmless;
+
+function purposeOf({ fault, sample }: Sighting): Purpose | undefined {
+  return fault.harmless || fault.ownOnly || fault.mayBeMeant ? undefined : (fault.purpose ?? sample?.purpose);
+}
+
+/** The sighting that affects the whole model, or else those on the user's cases, on a purpose's, or the first. */
+export function oneOfEachCause(sightings: readonly Sighting[]): Sighting[] {
+  const byCause = new Map<string, Sighting[]>();
+  for (const sighting of sightings) {
+    const { site, key } = sighting.fault;
+    append(byCause, JSON.stringify([sighting.rule.id, key, "copy" in site ? site.copy.label : site.file]), sighting);
+  }
+  return [...byCause.values()].flatMap((same) => {
+    const whole = same.filter(({ fault }) => fault.blocks).slice(0, 1);
+    const required = same.filter(purposeOf).slice(0, 1);
+    const first = same.filter(({ fault }) => !fault.ownOnly).slice(0, 1);
+    const shown = [whole, same.filter(isOwn), required].find(({ length }) => length > 0) ?? first;
+    return shown.map((sighting) => ({ ...sighting, purpose: required[0] && purposeOf(required[0]) }));
+  });
+}
+
+/** `chosen` are the purposes that the user named. */
+export function contractFinding(sighting: Sighting, served: boolean, chosen: readonly Purpose[]): Finding {
+  const { rule, fault, sample, purpose } = sighting;
+  const { site, message, key, diff } = fault;
+  const request = fault.request ?? sample?.request;
+  const baseSeverity = fault.severity ?? rule.severity;
+  const blocksAnyway = fault.blocks === true || isOwn(sighting);
+  const note = !served || !(blocksAnyway || purpose);
+  let since = fault.since ?? rule.since;
+  // No upgrade names a purpose, so what the user asks for blocks on any lock.
+  if (purpose && chosen.includes(purpose)) since = since > PURPOSES_SINCE ? since : 1;
+  else if (!blocksAnyway && since < PURPOSES_SINCE) since = PURPOSES_SINCE;
+  return findingOf(rule, {
+    severity: note ? "low" : purpose ? "high" : baseSeverity,
+    baseSeverity,
+    where: (sample?.own ? sample.name : undefined) ?? ("copy" in site ? site.copy.label : "model"),
+    message,
+    key,
+    note,
+    since,
+    place: placeOfSite(site),
+    repair: fault.repair ?? rule.repair,
+    ...(rule.fatal && { fatal: true }),
+    ...(purpose && !note && { purpose }),
+    ...(request && { request }),
+    ...(diff !== undefined && { diff }),
+    ...(isOwn(sighting) && { cause: fault.cause ?? message }),
+  });
+}

@@ -1,0 +1,130 @@
+import { stringifyJson } from "../../src/chat/json.ts";
+import { checkContracts } from "../../src/checks/contract/check.ts";
+import { check, record, scan } from "../../src/index.ts";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { bareModel } from "../support/bare-model.js";
+import { corpusPath, corpusRows, corpusTemplateNames, corpusText } from "../support/corpus.js";
+import { lacks, references } from "../support/references.js";
+import { scratchFolder } from "../support/scratch.js";
+import { contractsOf, folderWith, SOUND } from "./models.js";
+
+const blocking = (findings) => findings.filter(({ note }) => !note);
+const scanned = async (template, options) => (await scan(folderWith(template), options)).models[0];
+const before = (code) => code + SOUND;
+
+describe("chat", () => {
+  it("blocks a typo that crashes every reply, and names the word that was meant", async () => {
+    const template =
+      "{% for message in messages %}{{ mesage.content if message.role == 'assistant' else message.content }}{% endfor %}";
+    const { ok, findings } = await scanned(template);
+    expect(ok).toBe(false);
+    expect(findings).toContainEqual(
+      expect.objectContaining({
+        rule: "render-crash",
+        severity: "high",
+        for: "chat",
+        message: expect.stringMatching(/did you mean .message/i),
+      }),
+    );
+  });
+
+  it("takes a refused system message for a fact, and a dropped one for a fault", async () => {
+    const refusing = await scanned(before("{{ raise_exception('No system') if messages[0].role == 'system' }}"));
+    expect(refusing).toMatchObject({ ok: true, profile: { system: "rejected" } });
+    expect(refusing.findings).toContainEqual(
+      expect.objectContaining({ rule: "request-refused", severity: "low", request: expect.anything() }),
+    );
+    const dropping = await scanned(before("{% set messages = messages | rejectattr('role', 'eq', 'system') | list %}"));
+    expect(dropping.findings.filter(({ status }) => status === "blocking")).toMatchObject([
+      { rule: "field-lost", severity: "high" },
+    ]);
+  });
+});
+
+describe("agent", () => {
+  const refusing = before(
+    "{{ raise_exception('Ask first') if not messages | selectattr('role', 'eq', 'user') | list }}",
+  );
+
+  it("raises a fault from low to high under one id", async () => {
+    const refusal = async (options) =>
+      (await scanned(refusing, options)).findings.find(({ message }) => message.includes("Ask first"));
+    const [quiet, loud] = [await refusal(), await refusal({ for: "agent" })];
+    expect(quiet).toMatchObject({ severity: "low", status: "note" });
+    expect(loud).toMatchObject({ id: quiet.id, severity: "high", status: "blocking", for: "agent" });
+  });
+
+  it("holds from the config, or from the option on top of it", async () => {
+    const fleet = async (keys) => {
+      const yaml = JSON.stringify({ ...keys, warn: [], models: { one: { source: folderWith(refusing) } } });
+      const config = join(scratchFolder({ "chatgate.yaml": yaml }), "chatgate.yaml");
+      await record({ config, reason: "Test" });
+      return config;
+    };
+    const blocks = async (options) =>
+      (await check(options)).models[0].findings.some(
+        ({ rule, status }) => rule === "request-refused" && status === "blocking",
+      );
+    const plain = await fleet({});
+    expect(await blocks({ config: plain })).toBe(false);
+    expect(await blocks({ config: plain, for: ["agent"] })).toBe(true);
+    expect(await blocks({ config: await fleet({ for: "agent" }), for: "chat" })).toBe(true);
+  });
+
+  it("refuses an unknown purpose", () =>
+    expect(scanned(SOUND, { for: "agents" })).rejects.toThrow('Did you mean "agent"?'));
+});
+
+describe("training", () => {
+  it("blocks a mask that goes on into the next turn", async () => {
+    const template =
+      "{% for m in messages %}{% if m.role == 'assistant' %}{% generation %}{{ m.content }}<|im_end|>{{ '' if loop.last else '<|im_start|>' }}{% endgeneration %}{% else %}{{ '<|im_start|>' if loop.first or loop.previtem.role != 'assistant' }}user {{ m.content }}<|im_end|>{{ '<|im_start|>assistant ' if m.role == 'user' }}{% endif %}{% endfor %}";
+    expect(blocking(await contractsOf(template, { purposes: ["training"] })).map(({ key }) => key)).toContain(
+      "past-stop",
+    );
+  });
+});
+
+describe.skipIf(lacks("corpus"))("the corpus", () => {
+  const reports = lacks("corpus") ? [] : corpusRows("reports/cases.jsonl").filter((row) => row.for !== "chat");
+
+  it.each(reports)("names $kind from the faulty model alone", async ({ kind, word, for: purpose }) => {
+    const { models } = await scan(
+      ["bad", "good"].map((side) => corpusPath("reports", kind, side)),
+      { for: purpose },
+    );
+    const [bad, good] = models.map(({ findings }) => findings.filter(({ status }) => status === "blocking"));
+    expect(bad).toMatchObject([{ severity: "high", message: expect.stringContaining(word) }]);
+    expect(good).toEqual([]);
+  });
+
+  it.skipIf(lacks("python"))(
+    "blocks for agents each template that mangles an agent's request in transformers",
+    async () => {
+      const requests = corpusRows("agent-requests.jsonl").filter(({ id }) => id !== "string_arguments");
+      const pairs = corpusTemplateNames().flatMap((name) => requests.map((request) => [name, request]));
+      const args = ["-B", join(import.meta.dirname, "render.py"), references.corpus];
+      const outputs = JSON.parse(
+        execFileSync(references.python, args, { input: stringifyJson(pairs), maxBuffer: 1 << 28, stdio: "pipe" }),
+      );
+      const isMangled = (request, { text }) =>
+        text === undefined ||
+        /['"]type['"]: ['"]text/.test(text) ||
+        stringifyJson(request.messages)
+          .match(/Kestrel\d+/g)
+          .some((mark) => text.split(mark).length !== 2);
+      const mangling = new Set(
+        pairs.filter(([, request], index) => isMangled(request, outputs[index])).map(([name]) => name),
+      );
+      const passed = [];
+      for (const name of mangling) {
+        const subject = { model: bareModel(corpusText("templates", name)), cases: [], variables: {} };
+        if (blocking((await checkContracts(subject, { purposes: ["agent"] })).findings).length === 0) passed.push(name);
+      }
+      expect(mangling.size).toBeGreaterThan(80);
+      expect(passed).toEqual([]);
+    },
+  );
+});
