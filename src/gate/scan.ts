@@ -5,6 +5,7 @@ import { PORTABILITY_TARGETS } from "../checks/portability/targets.ts";
 import type { Subject } from "../probe/subject.ts";
 import { mustLeaveCache, withoutCache, type CacheOption } from "../model/cache.ts";
 import { openModel } from "../model/open.ts";
+import { AnalysisThreads } from "./analysis-threads.ts";
 import { analysisOf } from "./check/cached-checks.ts";
 import { evidenceOf } from "./check/evidence.ts";
 import { modelReport, unreadable } from "./check/model-report.ts";
@@ -30,6 +31,7 @@ export async function scan(sources: string | readonly string[], options: ScanOpt
   if (names.length === 0) throw new ChatgateError("name at least one source to scan");
   const server = chosenServer(options);
   const purposes = chosenPurposes(options);
+  const threads = new AnalysisThreads(names.length);
   const jobs = names.map((name) => ({
     name,
     async open() {
@@ -40,19 +42,20 @@ export async function scan(sources: string | readonly string[], options: ScanOpt
       const cases = BUILT_IN_CASES.map((each) => deployedCase(model, undefined, each));
       return { subject: { model, cases, variables: {} } };
     },
-    run: ({ subject }: { subject: Subject }) => scanSubject(name, subject, purposes, options),
+    run: ({ subject }: { subject: Subject }) => scanSubject(name, subject, threads, purposes, options),
   }));
-  const models = await runByTokenizer(jobs, unreadable, options.progress);
+  const models = await runByTokenizer(jobs, unreadable, options.progress, threads.room).finally(() => threads.close());
   return { version: 1, command: "scan", ok: models.every(({ ok }) => ok), models };
 }
 
 async function scanSubject(
   name: string,
   subject: Subject,
+  threads: AnalysisThreads,
   purposes: Purpose[] | undefined,
   { evidence }: ScanOptions,
 ): Promise<ModelReport> {
-  const analysis = await analysisOf(subject, { portability: PORTABILITY_TARGETS, purposes });
+  const analysis = await analysisOf(subject, { portability: PORTABILITY_TARGETS, purposes }, threads.analyse);
   const findings = judgeForScan(linkCauses(analysis.findings));
   const report = modelReport(name, subject, { analysis, findings, skipped: analysis.skipped });
   return evidence ? { ...report, evidence: await evidenceOf(subject, analysis) } : report;
