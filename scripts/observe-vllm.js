@@ -1,4 +1,5 @@
 // node scripts/observe-vllm.js PROGRAM: asks a real vLLM test/servers/questions.js, and records its answers.
+// It imports TypeScript, so it needs Node 24 or newer.
 import { Endpoint } from "../src/engines/http.ts";
 import { writeFileSync } from "node:fs";
 import { startVllm } from "../test/engines/real-servers.js";

@@ -1,14 +1,14 @@
-import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { checkTokenPath } from "../../src/checks/token-path/check.ts";
 import { Endpoint } from "../../src/engines/http.ts";
 import { readServer } from "../../src/engines/servers/llama-server.ts";
 import { loadModel } from "../../src/index.ts";
+import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { bareModel } from "../support/bare-model.js";
 import { corpusText } from "../support/corpus.js";
 import { startLlamaServer } from "../support/llama-server.js";
 import { lacks } from "../support/references.js";
 import { called, modelFolder, prompt, referenceGoldens, runOn, subjectOf, TEMPLATE, user } from "./model.js";
-import { listen, sglangRoutes } from "./stand-ins.js";
+import { listen, sglangRoutes, vllmRoutes } from "./stand-ins.js";
 
 const KEY = "sk-0123456789abcdef";
 
@@ -109,6 +109,26 @@ describe.skipIf(lacks("corpus", "python", "baselinePython", "llamaServer"))("a t
     const results = new Map([["parts", { status: "rendered", ids: run.results.get("parts").ids }]]);
     const { findings } = await checkTokenPath(subject, { ...run, results }, new Map([["parts", { error: "no" }]]));
     expect(findings[0].cause).toBe('sglang joins text parts with " "');
+  });
+
+  it("asks vllm's chat route, and says so where that is switched off", async () => {
+    const subject = subjectOf(await loadModel(modelFolder()), { plain: prompt(user("Hi")) });
+    const routes = vllmRoutes(subject.model);
+    const outcomeOf = async (chat) => {
+      const url = await started(
+        listen((path, body) => (path.endsWith("/render") ? chat(path, body) : routes(path, body))),
+      );
+      const goldens = new Map([["plain", { ids: await subject.model.encode(prompt(user("Hi"))) }]]);
+      return checkTokenPath(subject, await runOn({ type: "vllm", url }, subject), goldens);
+    };
+    expect(await outcomeOf((path, body) => routes(path, { ...body, ...prompt(user("Other")) }))).toMatchObject({
+      findings: [{ rule: "token-mismatch", since: 2 }],
+      skipped: [],
+    });
+    expect(await outcomeOf(() => [403, {}])).toMatchObject({
+      findings: [],
+      skipped: [{ reason: expect.stringContaining("--enable-scale-out") }],
+    });
   });
 
   it("skips what the server cannot be asked", async () => {
