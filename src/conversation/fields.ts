@@ -64,11 +64,9 @@ export function fieldsOf({ messages, tools, documents }: ChatRequest, reasoningF
 function textField(text: Json | undefined, path: JsonPath, base: Omit<Field, "path" | "address" | "text">): Field[] {
   const structured = base.kind !== "content" && base.kind !== "reasoning" && path.at(-1) !== "arguments";
   if (typeof text !== "string") return [];
-  const flags = {
-    ...(structured && { nested: true as const }),
-    ...(text.trim() === "" && { optional: true as const }),
-  };
-  return [{ ...flags, ...base, path, text, address: addressOf({ ...base, path }) }];
+  // Every field of every request comes through here, and spreading is several times as slow.
+  const field = Object.assign({ path, text, address: addressOf(base.key ? { path, key: true } : { path }) }, base);
+  return [Object.assign(field, structured && { nested: true }, text.trim() === "" && { optional: true })];
 }
 
 /** Calls and tools come with or without a `function` wrapper. */

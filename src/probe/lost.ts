@@ -15,7 +15,7 @@ export function reasonedIn(rendering: Rendering | undefined): Set<number | undef
 
 /** What never reaches the prompt, but for the parts of a lost call or tool, and the reasoning of earlier turns. */
 export function lostFields(rendering: Rendering): Field[] {
-  const lost = rendering.fields.filter((field) => rendering.fate(field) === "lost");
+  const lost = rendering.fields.filter((field) => !rendering.rangeOf(field) && rendering.fate(field) === "lost");
   if (lost.length === 0) return lost;
   const wholes = new Set(lost.filter(({ kind }) => kind === "call" || kind === "tool").map(ownerOf));
   const [lastUser, reasoned] = [lastUserOf(rendering.request), reasonedIn(rendering)];

@@ -1,7 +1,8 @@
-import { describe, expect, it } from "vitest";
 import { asking, assistant, say, system, user } from "../../src/conversation/builders.ts";
 import { TOOL } from "../../src/conversation/samples.ts";
-import { ChatgateError, loadModel, render, RequestError } from "../../src/index.ts";
+import { ChatgateError, RequestError } from "../../src/chat/errors.ts";
+import { loadModel, render } from "../../src/index.ts";
+import { describe, expect, it } from "vitest";
 import { chatgate } from "../support/cli.js";
 import { agentBody, inParts, NARROW, withTemplate } from "./models.js";
 
@@ -10,7 +11,8 @@ const { model: narrow } = withTemplate(NARROW);
 
 async function rendered(source, requests, options) {
   const [remarks, renderings] = [[], []];
-  for await (const each of render(source, requests, { ...options, remark: (text) => remarks.push(text) })) renderings.push(each);
+  for await (const each of render(source, requests, { ...options, remark: (text) => remarks.push(text) }))
+    renderings.push(each);
   return { remarks, renderings };
 }
 
@@ -81,14 +83,20 @@ describe("sglang", () => {
   it("makes a final reply the user's, unless it is to be continued", async () => {
     const messages = [user("Hi"), assistant("Well")];
     expect(await prompt({ messages })).toMatch(/user\nWell<\|im_end\|>\n<\|im_start\|>assistant\n$/);
-    expect(await prompt({ messages, continue_final_message: true })).toMatch(/Hi<\|im_end\|>\n<\|im_start\|>assistant\nWell$/);
+    expect(await prompt({ messages, continue_final_message: true })).toMatch(
+      /Hi<\|im_end\|>\n<\|im_start\|>assistant\nWell$/,
+    );
   });
 
   it("offers only the tools that may be chosen, and unwraps them for a template that fails on them", async () => {
     const { model } = withTemplate("{% for tool in tools or [] %}{{ tool.name.upper() }};{% endfor %}");
     const body = { messages: [user("Hi")], tools: ["a", "b"].map((name) => ({ ...TOOL, function: { name } })) };
     const choices = ["auto", "none", { type: "function", function: { name: "b" } }];
-    expect(await Promise.all(choices.map((tool_choice) => prompt({ ...body, tool_choice }, model)))).toEqual(["A;B;", "", "B;"]);
+    expect(await Promise.all(choices.map((tool_choice) => prompt({ ...body, tool_choice }, model)))).toEqual([
+      "A;B;",
+      "",
+      "B;",
+    ]);
   });
 
   it("refuses arguments that are no JSON object", async () => {
@@ -103,14 +111,21 @@ describe("the option", () => {
 });
 
 describe("render", () => {
-  const { model: forgetful } = withTemplate(NARROW.replace("in messages", "in messages if m.role != 'system'").replace("m.tool_calls or []", "(m.tool_calls or [])[:1]"));
+  const { model: forgetful } = withTemplate(
+    NARROW.replace("in messages", "in messages if m.role != 'system'").replace(
+      "m.tool_calls or []",
+      "(m.tool_calls or [])[:1]",
+    ),
+  );
 
   it("names what is lost on stderr, hints at --as once, and keeps its output and exit code", async () => {
     const body = { model: "m", ...asking(user("Hi"), system("Be brief")) };
     const input = `${JSON.stringify(body)}\n`.repeat(2);
     const { status, stdout, stderr } = await chatgate(["render", forgetful, "-", "--format", "json"], { input });
     expect(status).toBe(0);
-    expect(stdout).toBe(`${JSON.stringify({ text: "<|im_start|>user\nHi<|im_end|>\n<|im_start|>assistant\n" })}\n`.repeat(2));
+    expect(stdout).toBe(
+      `${JSON.stringify({ text: "<|im_start|>user\nHi<|im_end|>\n<|im_start|>assistant\n" })}\n`.repeat(2),
+    );
     expect(stderr).toContain("standard input:2: messages[1].content never reaches the prompt");
     expect(stderr.match(/--as/g)).toHaveLength(1);
   });
@@ -119,7 +134,10 @@ describe("render", () => {
     const twice = agentBody();
     twice.messages[1].tool_calls.push(twice.messages[1].tool_calls[0]);
     const { renderings, remarks } = await rendered(forgetful, [twice, agentBody('{"path": ')], { server: "vllm" });
-    expect(renderings.map(({ lost }) => lost)).toEqual([["messages[1].tool_calls[1]"], ["messages[1].tool_calls[0].function.arguments"]]);
+    expect(renderings.map(({ lost }) => lost)).toEqual([
+      ["messages[1].tool_calls[1]"],
+      ["messages[1].tool_calls[0].function.arguments"],
+    ]);
     expect(remarks).toEqual([]);
   });
 });

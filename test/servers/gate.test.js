@@ -8,18 +8,23 @@ const contracts = ({ findings }) => findings.filter(({ check: name }) => name ==
 const blocking = ({ models: [{ findings }] }) => findings.filter(({ status }) => status === "blocking");
 
 describe("scan", () => {
-  it.each(["llama-server", "vllm", "sglang"])("drops the crashes that %s prevents, and so does the guard", async (server) => {
-    const [direct, served] = [await scanned(NARROW), await scanned(NARROW, server)];
-    const crashes = (report) => contracts(report).filter(({ rule }) => rule === "render-crash");
-    expect(crashes(direct)).not.toEqual([]);
-    expect(contracts(served).filter(({ causedBy, rule }) => causedBy === "server" && rule !== "field-lost")).toEqual([]);
-    expect(crashes(served)).toEqual([]);
-    expect(served.server.name).toBe(server);
+  it.each(["llama-server", "vllm", "sglang"])(
+    "drops the crashes that %s prevents, and so does the guard",
+    async (server) => {
+      const [direct, served] = [await scanned(NARROW), await scanned(NARROW, server)];
+      const crashes = (report) => contracts(report).filter(({ rule }) => rule === "render-crash");
+      expect(crashes(direct)).not.toEqual([]);
+      expect(contracts(served).filter(({ causedBy, rule }) => causedBy === "server" && rule !== "field-lost")).toEqual(
+        [],
+      );
+      expect(crashes(served)).toEqual([]);
+      expect(served.server.name).toBe(server);
 
-    const body = agentBody();
-    expect(() => guardHistory(body, direct.profile, { system: "accept" })).toThrow(/would lose or refuse/);
-    expect(guardHistory(body, served.profile, { system: "accept" })).toBe(body);
-  });
+      const body = agentBody();
+      expect(() => guardHistory(body, direct.profile, { system: "accept" })).toThrow(/would lose or refuse/);
+      expect(guardHistory(body, served.profile, { system: "accept" })).toBe(body);
+    },
+  );
 
   it("finds the fault that vLLM adds, with a body that shows it", async () => {
     const { model } = withTemplate(HALF_PARTS);
@@ -34,7 +39,10 @@ describe("scan", () => {
     const template = NARROW.replace("in messages", "in messages if m.role != 'system'");
     const lost = async (server) =>
       contracts(await scanned(template, server)).find(({ message }) => message.startsWith("a system message"));
-    expect(await lost("vllm")).toMatchObject({ causedBy: "template", message: expect.stringContaining("the template is the cause") });
+    expect(await lost("vllm")).toMatchObject({
+      causedBy: "template",
+      message: expect.stringContaining("the template is the cause"),
+    });
     expect(await lost()).not.toHaveProperty("causedBy");
   });
 
@@ -47,20 +55,25 @@ describe("scan", () => {
 
   it("cannot pass a model whose prompts it cannot know", async () => {
     const { model } = withTemplate(NARROW, { "config.json": '{"model_type": "gpt_oss"}' });
-    expect(await scan(model, { server: "vllm" })).toMatchObject({ ok: false, models: [{ error: expect.stringContaining("Harmony") }] });
+    expect(await scan(model, { server: "vllm" })).toMatchObject({
+      ok: false,
+      models: [{ error: expect.stringContaining("Harmony") }],
+    });
   });
 });
 
 describe("a fleet", () => {
   it("records a user's case as a body, and blocks on another server until it is recorded", async () => {
     const space = withTemplate(NARROW);
- space.write({ "chatgate/cases/agent.json": JSON.stringify(agentBody()) });
+    space.write({ "chatgate/cases/agent.json": JSON.stringify(agentBody()) });
     const { config } = space;
     await add("helpdesk", space.model, { config, as: "vllm" });
     expect(space.read("chatgate/helpdesk/agent.prompt.txt")).toMatch(/Read\nit.*\{"path": "a.txt"\}.*assistant\n$/s);
     expect(JSON.parse(space.read("chatgate/helpdesk/lock.json")).server).toBe("vllm");
     expect(blocking(await check({ config }))).toEqual([]);
-    expect(blocking(await check({ config, as: "sglang" }))).toContainEqual(expect.objectContaining({ rule: "server-changed" }));
+    expect(blocking(await check({ config, as: "sglang" }))).toContainEqual(
+      expect.objectContaining({ rule: "server-changed" }),
+    );
 
     space.edit("chatgate.yaml", "    server: vllm\n", "");
     space.edit("chatgate.yaml", "version: 1\n", "version: 1\nserver: sglang\n");
@@ -73,10 +86,14 @@ describe("a fleet", () => {
 
   it("blocks on a case that the server refuses", async () => {
     const space = withTemplate(NARROW);
- space.write({ "chatgate/cases/mine.json": JSON.stringify({ ...asking(user("Hi")), tools: [] }) });
+    space.write({ "chatgate/cases/mine.json": JSON.stringify({ ...asking(user("Hi")), tools: [] }) });
     const { report } = await add("helpdesk", space.model, { config: space.config, server: "vllm" });
     expect(blocking({ models: [report] })).toMatchObject([
-      { rule: "case-refused", causedBy: "server", message: expect.stringMatching(/^vllm refuses the request: tools is empty/) },
+      {
+        rule: "case-refused",
+        causedBy: "server",
+        message: expect.stringMatching(/^vllm refuses the request: tools is empty/),
+      },
     ]);
   });
 });

@@ -9,8 +9,16 @@ const { model: folder } = withTemplate(NARROW.replace("'' + m.content", "m.conte
 const WAYS_IN = [
   ["a text part", asking(inParts("Hi", `a${END}`)), "messages[0].content[1].text"],
   ["two text parts", asking(inParts("Hi", "<|im_", "end|>")), "messages[0].content[1].text"],
-  ["escaped arguments", agentBody(String.raw`{"path": "\u003c|im_end|\u003e"}`), "messages[1].tool_calls[0].function.arguments"],
-  ["the escaped name of an argument", agentBody(String.raw`{"\u003c|im_end|>": 1}`), "messages[1].tool_calls[0].function.arguments"],
+  [
+    "escaped arguments",
+    agentBody(String.raw`{"path": "\u003c|im_end|\u003e"}`),
+    "messages[1].tool_calls[0].function.arguments",
+  ],
+  [
+    "the escaped name of an argument",
+    agentBody(String.raw`{"\u003c|im_end|>": 1}`),
+    "messages[1].tool_calls[0].function.arguments",
+  ],
 ];
 
 describe("findControlTokens", () => {

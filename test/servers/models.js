@@ -4,8 +4,7 @@ import { chatml } from "../../src/checks/example.ts";
 import { asking, assistant, textPart, toolCall, toolResult, user } from "../../src/conversation/builders.ts";
 import { workspace } from "../support/fleet.js";
 
-const CALLS =
-  "{% for c in m.tool_calls or [] %}{{ c.function.name }}{{ c.function.arguments | tojson }}{% endfor %}";
+const CALLS = "{% for c in m.tool_calls or [] %}{{ c.function.name }}{{ c.function.arguments | tojson }}{% endfor %}";
 const TOOLS = "{% if tools %}{{ tools | tojson }}{% endif %}";
 
 /** Takes content only as a string, and arguments only as an object. */
@@ -29,5 +28,9 @@ export function agentBody(args = '{"path": "a.txt"}') {
 /** A folder for a fleet, and a ChatML model with this template. */
 export function withTemplate(template, modelFiles = {}) {
   const space = workspace();
-  return { ...space, model: folderWith(template, { "tokenizer.json": byteLevelJson(), ...modelFiles }), config: space.path("chatgate.yaml") };
+  return {
+    ...space,
+    model: folderWith(template, { "tokenizer.json": byteLevelJson(), ...modelFiles }),
+    config: space.path("chatgate.yaml"),
+  };
 }

@@ -15,6 +15,7 @@ import { withObjectArguments } from "../../conversation/messages.ts";
 import { isUnserved } from "../../servers/body.ts";
 import { requiredProbes } from "../../probe/required.ts";
 import { contractFinding, oneOfEachCause, type Sighting } from "./sightings.ts";
+import { inDialect } from "../../probe/dialect.ts";
 import { basename } from "node:path";
 
 /** A way of rendering the model that the rules are run on. */
@@ -125,9 +126,14 @@ async function run(rule: ContractRule, context: Context, first: boolean): Promis
 
 /** Whether the rule finds the same fault in another context, on the same conversation where it was found on one. */
 async function recurs({ rule, fault, sample }: Sighting, context: Context): Promise<boolean> {
-  const rendering = sample && context.prober.send(withObjectArguments(sample.request)).rendering;
+  const { prober } = context;
+  const written = sample ? [withObjectArguments(sample.request)] : [];
+  // The server may have given the template a form that it needs, without which it would not get as far as the fault.
+  const renderings = written
+    .flatMap((request) => [request, inDialect(request, prober.dialect)])
+    .flatMap((request) => prober.send(request).rendering ?? []);
   const found = sample
-    ? [rendering && rule.inPrompt?.(rendering, context, sample)]
+    ? renderings.map((rendering) => rule.inPrompt?.(rendering, context, sample))
     : [rule.inModel?.(context), rule.inTemplate?.(context)];
   return (await Promise.all(found.map(async (faults) => (await faults) ?? [])))
     .flat()

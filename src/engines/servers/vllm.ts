@@ -54,6 +54,7 @@ export const runVllm: Adapter<ServerSettings> = async (task) => {
   return {
     version,
     results,
+    moved,
     rewrites: SERVER_REWRITES,
     ...(!chats && { limit: `it was asked through /tokenize, whose prompts can differ from a chat's: ${CHAT_OFF}` }),
   };
