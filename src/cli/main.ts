@@ -12,6 +12,7 @@ import { SHORT_RUN_FLAGS } from "./v8-flags.ts";
 import { examples } from "./options.ts";
 import { complain, survivePipes } from "./terminal.ts";
 import { explainCommand } from "./commands/explain.ts";
+import { flagsCommand } from "./commands/flags.ts";
 import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
@@ -27,6 +28,7 @@ const COMMANDS = [
   manifestCommand,
   verifyCommand,
   explainCommand,
+  flagsCommand,
 ];
 
 const { version, description } = createRequire(import.meta.url)("#package") as { version: string; description: string };

@@ -164,8 +164,10 @@ describe.skipIf(lacks("corpus"))("on stock templates", () => {
     },
   );
 
-  it.skipIf(lacks("tokenizers"))("fails a parser whose marker is no token of the vocabulary", async () => {
-    const findings = await findingsOf(await openModel(corpusModel("llama2")), { toolParser: "mistral" });
+  it.skipIf(lacks("tokenizers"))("fails on vLLM where its marker is no token of the vocabulary", async () => {
+    const model = await openModel(corpusModel("llama2"));
+    expect(await findingsOf(model, { toolParser: "mistral" })).toEqual([]);
+    const findings = await findingsOf(await behind(model, "vllm"), { toolParser: "mistral" });
     expect(findings).toMatchObject([{ since: 2, message: expect.stringContaining('"[TOOL_CALLS]" is not a token') }]);
   });
 });

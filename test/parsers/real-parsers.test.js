@@ -1,6 +1,9 @@
 import { toolsFor } from "../../src/checks/parsers/call-turns.ts";
 import { lossOfReasoning } from "../../src/checks/parsers/reasoning-fit.ts";
 import { lossOfCalls } from "../../src/checks/parsers/tool-fit.ts";
+import { functionOf } from "../../src/conversation/messages.ts";
+import { TOOL_CALL } from "../../src/conversation/samples.ts";
+import { derivedParserFails } from "../../src/servers/parsers/llama-server.ts";
 import { namesIn } from "../../src/servers/parsers/parser.ts";
 import { REASONING_PARSERS } from "../../src/servers/parsers/reasoning-parsers.ts";
 import { ownParsers } from "../../src/servers/parsers/response-template/parsers.ts";
@@ -70,4 +73,20 @@ describe.each(Object.entries(KINDS))("vLLM's %s parser", (kind, { rows, ours, re
 it.each(recordedRows("vllm-response-templates"))("accepts the response_template $name as vLLM does", (row) => {
   const { tool, reasoning } = ownParsers(DOUBTFUL[row.name]);
   expect({ name: row.name, tool: typeof tool !== "string", reasoning: typeof reasoning !== "string" }).toEqual(row);
+});
+
+describe("llama-server's derived parser", () => {
+  const rows = recordedRows("llama-server-calls");
+
+  it("fails on each reply that we say it fails on", () => {
+    const failing = rows.filter(({ text }) => derivedParserFails(text));
+    expect(new Set(failing.map(({ result }) => result.status))).toEqual(new Set([500]));
+  });
+
+  const simplest = rows.filter(({ from }, index) => rows[index - 1]?.from !== from);
+  const calls = [functionOf(TOOL_CALL)];
+  it.each(byName(TOOL_PARSERS.filter(({ derived }) => derived)))("reads a call in the format of %s", (_, { read }) => {
+    const inFormat = simplest.filter(({ text }) => !lossOfCalls(calls, read({ text, tools: toolsFor(calls) })));
+    expect(new Set(inFormat.map(({ result }) => result))).toEqual(new Set(["whole"]));
+  });
 });

@@ -47,7 +47,8 @@ async function misfit(subject: Subject, setting: Setting): Promise<Finding[]> {
   const { key, rule, name } = setting;
   if (name === undefined) return [];
   const server = serverOf(subject.model)?.name;
-  const verdicts = { vllm: await withVocabulary(setting.verdicts, subject.model.tokenizer), sglang: setting.verdicts };
+  const tokenizer = server === "vllm" ? subject.model.tokenizer : undefined;
+  const verdicts = { vllm: await withVocabulary(setting.verdicts, tokenizer), sglang: setting.verdicts };
   const named = (each: NamingServer) => verdicts[each].find(({ parser }) => namesIn(each, parser).includes(name));
   const own = server === "vllm" || server === "sglang" ? named(server) : (named("vllm") ?? named("sglang"));
   if (!named("vllm") && !named("sglang"))

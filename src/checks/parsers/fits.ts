@@ -12,12 +12,17 @@ import type { Verdict } from "./verdict.ts";
 import type { Json } from "../../jinja/json.ts";
 import type { Tokenizer } from "../../model/tokenizer/tokenizer.ts";
 import { quote } from "../../jinja/visible.ts";
+import type { Turn } from "./turn.ts";
 
 /** How each known parser fares on a template's replies. */
 export interface Fits {
   readonly tool: readonly Verdict<Parser>[];
   /** The partners of a tool parser that fits come first. */
   readonly reasoning: readonly Verdict<Parser>[];
+  /** The replies with calls. Empty if the template writes none. */
+  readonly calls: readonly Turn[];
+  /** The template shows that the model reasons. */
+  readonly reasons: boolean;
 }
 
 const NO_RESPONSE_TEMPLATE = "the tokenizer config has no response_template";
@@ -44,7 +49,12 @@ async function tryParsers(subject: Subject): Promise<Fits> {
   );
   const isPartner = ({ parser }: Verdict<Parser>): boolean =>
     tool.some((each) => !each.loss && arePartners(each.parser, parser));
-  return { tool, reasoning: [...reasoning.filter(isPartner), ...reasoning.filter((each) => !isPartner(each))] };
+  return {
+    tool,
+    reasoning: [...reasoning.filter(isPartner), ...reasoning.filter((each) => !isPartner(each))],
+    calls: turns,
+    reasons: prober.reasoning.toggle !== undefined || reasoning.some(({ loss }) => !loss || loss.turn),
+  };
 }
 
 async function ownParsersOf(template: Json | undefined): Promise<OwnParsers> {
@@ -77,8 +87,8 @@ export async function withVocabulary(
     for (const marker of loss && loss.degree !== "partial" ? [] : (parser.needs ?? [])) {
       const tokens = await tokenizer.tokenize(marker);
       if (tokens.some(({ start, end }) => end - start === marker.length)) continue;
-      const problem = `vLLM refuses it, since ${quote(marker)} is not a token of the vocabulary`;
-      return { parser, loss: { problem, since: 2, degree: "near" } };
+      const problem = `vLLM refuses it, since ${quote(marker)} is not a token of the vocabulary, which may not be the one that the template was written for`;
+      return { parser, loss: { problem, since: 2, degree: "refused" } };
     }
     return { parser, loss };
   };

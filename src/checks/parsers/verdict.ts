@@ -8,8 +8,13 @@ export interface Loss {
   readonly problem: string;
   /** The reply that shows it. */
   readonly turn?: Turn;
-  /** `partial`: it reads the most usual reply, and fails on others. `near`: it is for this format, yet cannot be used. */
-  readonly degree?: "partial" | "near";
+  /**
+   * Absent where the parser is for another format.
+   * - `partial`: it reads the most usual reply, and fails on others.
+   * - `near`: it fails on that one too.
+   * - `refused`: the server does not start with it.
+   */
+  readonly degree?: "partial" | "near" | "refused";
   /** The first edition whose check could see it. */
   readonly since: Edition;
 }

@@ -11,6 +11,8 @@ export interface Parser {
   readonly needs?: readonly string[];
   /** Of a reasoning parser: vLLM's names of the tool parsers that it was made to go with. */
   readonly partners?: readonly string[];
+  /** Of a tool parser: llama-server, which derives its own from the template, was seen to read a call in this format. */
+  readonly derived?: true;
   /** What a user of the parser must know even where it fits. */
   readonly caveat?: string;
 }

@@ -120,7 +120,7 @@ export const REASONING_PARSERS: readonly ReasoningParser[] = [
   },
   { vllm: ["gemma4"], sglang: ["gemma4"], ...reading(FORMATS.thoughtChannel, ifOpened, "<|tool_call>") },
   { vllm: ["openai_gptoss"], sglang: ["gpt-oss"], ...reading(FORMATS.analysisChannel, atOpener) },
-  { vllm: ["muse_glimmer"], sglang: [], ...reading(FORMATS.selfMessage, atOpener) },
+  { vllm: ["muse_glimmer"], sglang: [], variants: ["muse", "musespark1x"], ...reading(FORMATS.selfMessage, atOpener) },
   { vllm: ["granite"], sglang: [], ...reading(FORMATS.thoughtProcess, atOpener) },
   {
     vllm: ["cohere_command3"],
