@@ -8,12 +8,14 @@ import { PORTABILITY_RULES } from "./portability/rules.ts";
 import { PARITY_RULES } from "./parity/rules.ts";
 import { PARSER_RULES } from "./parsers/rules.ts";
 import { SECURITY_RULES } from "./security/rules.ts";
+import { FILE_SECURITY_RULES } from "./security/files/rules.ts";
 
 /** Every rule, in the order of the checks. */
 export const RULES: readonly Rule[] = [
   ...PROVENANCE_RULES,
   ...SECURITY_RULES,
   forgeable,
+  ...FILE_SECURITY_RULES,
   ...GOLDEN_RULES,
   ...EXPECT_RULES,
   ...PARSER_RULES,

@@ -7,7 +7,10 @@ import type { JsonObject } from "../jinja/json.ts";
 export interface Example {
   /** The text of model/chat_template.jinja. */
   readonly template?: string;
-  /** By path from the config's folder. An object is laid over the JSON in the file, and null deletes the file. */
+  /**
+   * By path from the config's folder. An object is laid over the JSON in the file, or for a `.gguf` over the header of
+   * the model's conversion. Null deletes the file.
+   */
   readonly files?: Readonly<Record<string, string | JsonObject | null>>;
   /** Keys of the model's entry in chatgate.yaml. */
   readonly config?: JsonObject;

@@ -15,6 +15,7 @@ import type { ChatRequest } from "../chat/request.ts";
 import type { Deployment } from "./contract/rule.ts";
 import type { PortabilityTarget } from "./portability/targets.ts";
 import { conversing, withoutServer } from "../probe/served.ts";
+import { auditFiles } from "./security/files/check.ts";
 
 /** What can be learnt from a model and its settings alone, with no lock and no engine. */
 export interface Analysis extends Outcome {
@@ -51,6 +52,7 @@ export async function analyse(given: Subject, options: AnalysisOptions): Promise
   const portability = { findings: lintPortability(direct.model, options.portability), skipped: [] };
   const { findings, skipped } = merged([
     security,
+    await auditFiles(direct.model),
     forgery,
     invariants,
     await checkParsers(direct, options),

@@ -9,8 +9,7 @@ import { defineTokenizer } from "./tokenizer/definition.ts";
 import type { TokenizerOptions } from "./tokenizer/lazy-tokenizer.ts";
 import { readSettings, TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
 import { folderTokenizer } from "./tokenizer/folder-tokenizer.ts";
-
-const GENERATION_CONFIG = "generation_config.json";
+import { GENERATION_CONFIG } from "./pinned-files.ts";
 
 export function readFolder(folder: ModelFolder, options: TokenizerOptions): ModelFiles {
   if (folder.names.length === 0) throw noModelIn(folder.path);
@@ -46,7 +45,7 @@ export function readFolder(folder: ModelFolder, options: TokenizerOptions): Mode
 type End = 0 | -1;
 
 /** Whether a post-processor puts a token there. */
-function addsAt(end: End, processor: Json | undefined): boolean {
+export function addsAt(end: End, processor: Json | undefined): boolean {
   if (!isJsonObject(processor)) return false;
   const { processors, single, sep } = processor;
   if (isJsonArray(processors)) return processors.some((each) => addsAt(end, each));

@@ -10,13 +10,20 @@ export interface OpenedFolder extends Pick<SourceFolder, "prefix"> {
   readonly tokenizer: Tokenizer | undefined;
 }
 
-/** Opens them again, since a model does not keep its large files in memory. */
-export function foldersOf({ folders, tokenizer: access }: ModelFiles): OpenedFolder[] {
-  return folders.map(({ prefix, path, repository, bare }) => ({
-    prefix,
-    folder: bare ? bareConfigFolder(path) : new ModelFolder(path, { repository }),
-    tokenizer: access.available && access.folder === path ? access.tokenizer : undefined,
-  }));
+const opened = new WeakMap<ModelFiles, WeakRef<OpenedFolder[]>>();
+
+/** Opens them again unless they are still in memory, since a model does not hold on to its large files. */
+export function foldersOf(files: ModelFiles): readonly OpenedFolder[] {
+  const { folders, tokenizer: access } = files;
+  const all =
+    opened.get(files)?.deref() ??
+    folders.map(({ prefix, path, repository, bare }) => ({
+      prefix,
+      folder: bare ? bareConfigFolder(path) : new ModelFolder(path, { repository }),
+      tokenizer: access.available && access.folder === path ? access.tokenizer : undefined,
+    }));
+  opened.set(files, new WeakRef(all));
+  return all;
 }
 
 export function bareConfigFolder(file: string): ModelFolder {

@@ -33,8 +33,9 @@ export async function startHub() {
     requests: [],
     intercept: undefined,
     ignoresRanges: false,
+    starsOut: false,
     publish(files) {
-      const commit = digest("sha1", JSON.stringify(files));
+      const commit = digest("sha1", JSON.stringify(Object.entries(files).map(treeEntry)));
       commits.set(commit, { commit, files }).set("main", { commit, files });
       return commit;
     },
@@ -55,7 +56,7 @@ export async function startHub() {
     if (repository !== REPOSITORY) return refuse(401, "RepoNotFound");
     if (!files) return refuse(404, "RevisionNotFound");
     if (kind === "revision") return response.end(JSON.stringify({ id: repository, sha: commit }));
-    if (kind === "tree") return path ? refuse(404, "EntryNotFound") : list(url, files, response);
+    if (kind === "tree") return path ? refuse(404, "EntryNotFound") : list(url, files, response, hub);
     const content = files[path];
     if (content === undefined) return refuse(404, "EntryNotFound");
     const [start, last] = range?.match(/\d+/g).map(Number) ?? [];
@@ -68,8 +69,9 @@ export async function startHub() {
   return hub;
 }
 
-function list(url, files, response) {
+function list(url, files, response, { starsOut }) {
   const entries = Object.entries(files).map(treeEntry);
+  if (starsOut) for (const { lfs } of entries) if (lfs) lfs.oid = "*".repeat(64);
   const start = Number(url.searchParams.get("cursor"));
   url.searchParams.set("cursor", start + PAGE);
   if (start + PAGE < entries.length) response.setHeader("link", `<${url}>; rel="next"`);

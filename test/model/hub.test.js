@@ -1,10 +1,14 @@
+import { openModel } from "../../src/model/open.ts";
+import { weightHashes } from "../../src/model/weights.ts";
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { openModel } from "../../src/model/open.ts";
+import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
+import { ggufFile } from "./gguf-file.js";
 import { workspace } from "../support/fleet.js";
 import { lacks, references } from "../support/references.js";
 import { scratchFolder, writeFiles } from "../support/scratch.js";
@@ -28,6 +32,7 @@ const UNSET = [
   "HUGGINGFACE_HUB_CACHE",
   "HF_HUB_OFFLINE",
   "TRANSFORMERS_OFFLINE",
+  ...["http_proxy", "https_proxy", "all_proxy", "no_proxy"].flatMap((name) => [name, name.toUpperCase()]),
 ];
 const request = { messages: [{ role: "user", content: "Hello world" }] };
 
@@ -141,6 +146,140 @@ describe("a Hub source", () => {
     writeFiles(cached("snapshots", commit), { "chat_template.jinja": "{%" });
     const models = await Promise.all([openModel(SOURCE), openModel(SOURCE)]);
     expect(models.map(({ files }) => files.templates[0].text)).toEqual([CHATML, CHATML]);
+  });
+});
+
+describe("a download", () => {
+  const serving = (name, content) =>
+    (hub.intercept = ({ url }, response) => url.endsWith(name) && response.end(content));
+
+  it.each(["chat_template.jinja", "tokenizer.json"])("of an altered %s never enters the cache", async (name) => {
+    serving(name, FILES[name].replace("im_end", "im_enD"));
+    await expect(openModel(SOURCE)).rejects.toThrow(
+      new RegExp(`${name} from acme/chat has the hash \\w+, but the Hub lists`),
+    );
+    expect(existsSync(cached("snapshots"))).toBe(false);
+    expect(
+      readdirSync(cached("blobs")).filter((blob) => readFileSync(cached("blobs", blob)).includes("im_enD")),
+    ).toEqual([]);
+  });
+
+  it("is checked by its pointer's hash where the listing stars out its own", async () => {
+    hub.starsOut = true;
+    serving("tokenizer.json", FILES["tokenizer.json"].replace("im_end", "im_enD"));
+    await expect(openModel(SOURCE)).rejects.toThrow(/was altered/);
+    hub.intercept = undefined;
+    expect((await openModel(SOURCE)).tokenizer).toBeDefined();
+  });
+
+  it("takes in the code that a config names, and what that imports", async () => {
+    const code = {
+      "config.json": '{"auto_map": {"AutoModel": "a.A"}}',
+      "a.py": "from .b import B",
+      "b.py": "",
+      "c.py": "",
+    };
+    hub.publish({ ...FILES, ...code });
+    const { fileHashes } = (await openModel(SOURCE)).files;
+    expect(Object.keys(fileHashes).filter((name) => name.endsWith(".py"))).toEqual(["a.py", "b.py"]);
+    expect(downloads()).not.toContain("c.py");
+  });
+
+  it("is not needed for a file that the lock's edition did not pin", async () => {
+    const revision = hub.publish({ ...FILES, "preprocessor_config.json": "{}" });
+    await openModel(SOURCE, { edition: 1 });
+    hub.requests.length = 0;
+    await openModel(SOURCE, { revision, edition: 1 });
+    expect(hub.requests).toEqual([]);
+    await openModel(SOURCE, { revision });
+    expect(downloads()).toEqual(["preprocessor_config.json"]);
+  });
+
+  it("is tried again after a server's error and a broken connection", async () => {
+    const failures = [(response) => response.writeHead(503).end(), (response) => response.destroy()];
+    hub.intercept = ({ url }, response) =>
+      url.endsWith(".jinja") && failures.length > 0 && [failures.shift()(response)];
+    expect((await openModel(SOURCE)).files.templates[0].text).toBe(CHATML);
+    expect(downloads().filter((name) => name.endsWith(".jinja"))).toHaveLength(3);
+  });
+
+  it.each([{ ratelimit: '"api";r=0;t=2' }, { "retry-after": "2" }])("waits as %j asks", async (headers) => {
+    hub.intercept = (_, response) => hub.requests.length === 1 && response.writeHead(429, headers).end();
+    const labels = [];
+    await openModel(SOURCE, { progress: ({ label }) => labels.push(label) });
+    expect(labels.filter((label) => label.includes("wait"))).toEqual(
+      [2, 1].map((left) => `acme/chat: the Hub asks us to wait ${left} s`),
+    );
+  });
+
+  it.each([
+    [429, { ratelimit: '"api";r=0;t=3600' }, /Try again in 3600 s/],
+    [404, {}, /was not found/],
+  ])("is given up at once on HTTP %i %j", async (status, headers, message) => {
+    hub.intercept = (_, response) => response.writeHead(status, headers).end();
+    await expect(openModel(SOURCE)).rejects.toThrow(message);
+    expect(hub.requests).toHaveLength(1);
+  });
+
+  it("goes through the proxy that the environment names, unless NO_PROXY names the host", async () => {
+    const tunnels = [];
+    const proxy = createServer().on("connect", ({ url, headers }, socket) => {
+      tunnels.push([url, headers["proxy-authorization"]]);
+      socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+    });
+    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => proxy.close());
+    const [host, address] = [new URL(hub.url).host, `127.0.0.1:${proxy.address().port}`];
+    vi.stubEnv("HF_ENDPOINT", `https://${host}`);
+    vi.stubEnv("HTTPS_PROXY", `http://me:secret@${address}`);
+    await expect(openModel(SOURCE)).rejects.toThrow(`at ${host} through the proxy ${address} (`);
+    expect(tunnels[0]).toEqual([host, `Basic ${btoa("me:secret")}`]);
+
+    // The stand-in answers a proxy's form of request as well, so it serves as its own.
+    vi.stubEnv("HF_ENDPOINT", `http://${address}`);
+    vi.stubEnv("HTTP_PROXY", hub.url);
+    await openModel(SOURCE);
+    expect(hub.requests[0].url).toContain(`http://${address}/api/`);
+    vi.stubEnv("HF_ENDPOINT", hub.url);
+    vi.stubEnv("NO_PROXY", "127.0.0.1");
+    await openModel(SOURCE);
+    expect(hub.requests.at(-1).url).toMatch(/^\/api/);
+  });
+});
+
+describe("a GGUF on the Hub", () => {
+  const local = ggufFile({}, { weights: 3_000_000 });
+  const GGUFS = { "q4/chat.gguf": readFileSync(local), "other.gguf": "weights" };
+
+  it.each([false, true])(
+    "is read by its header alone, and then offline (ranges ignored: %s)",
+    async (ignoresRanges) => {
+      hub.ignoresRanges = ignoresRanges;
+      const revision = hub.publish(GGUFS);
+      const [remote, whole] = [await openModel(`${SOURCE}/q4/chat.gguf`), await openModel(local)];
+      expect(remote.files).toMatchObject({
+        kind: "gguf",
+        fileHashes: whole.files.fileHashes,
+        hub: { commit: revision },
+      });
+      expect(await remote.encode(request)).toEqual(await whole.encode(request));
+      expect(hub.requests.flatMap(({ range }) => range ?? [])).toEqual(["bytes=0-1999999"]);
+      expect(statSync(remote.files.path).size).toBeLessThan(10_000);
+      expect(Object.keys(await weightHashes(remote.files, { compute: true }))).toEqual(["chat.gguf"]);
+      vi.stubEnv("HF_HUB_OFFLINE", "1");
+      for (const source of [`${SOURCE}/q4/chat.gguf@main`, `${SOURCE}@${revision}/q4/chat.gguf`])
+        expect((await openModel(source)).files.path).toBe(remote.files.path);
+    },
+  );
+
+  it.each([
+    [SOURCE, /Its GGUFs are q4\/chat.gguf, other.gguf; name one as hf:acme\/chat\/FILE.gguf/],
+    [`${SOURCE}/chat.gguf`, /has no file chat.gguf. Its GGUFs are/],
+    [`${SOURCE}/other.gguf`, /other.gguf of acme\/chat is truncated or is not a GGUF/],
+    [`${SOURCE}/../other.gguf`, /is not a Hub source/],
+  ])("explains %s", async (source, message) => {
+    hub.publish(GGUFS);
+    await expect(openModel(source)).rejects.toThrow(message);
   });
 });
 

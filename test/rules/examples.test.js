@@ -6,6 +6,7 @@ import { check, record } from "../../src/index.ts";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { ggufFile } from "../model/gguf-file.js";
 import { startHub } from "../model/hub-server.js";
 import { byteLevelJson } from "../model/tiny-tokenizers.js";
 import { lacks, references } from "../support/references.js";
@@ -28,7 +29,10 @@ function lay(folder, { template, files = {}, config }, { portability }) {
     const path = join(folder, name);
     if (content === null) rmSync(path, { recursive: true, force: true });
     else if (typeof content === "string") writeFiles(folder, { [name]: content });
-    else {
+    else if (name.endsWith(".gguf")) {
+      const header = Object.entries(content).map(([key, value]) => [key, value ?? undefined]);
+      writeFiles(folder, { [name]: readFileSync(ggufFile(Object.fromEntries(header))) });
+    } else {
       const before = existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {};
       writeFiles(folder, { [name]: JSON.stringify({ ...before, ...content }) });
     }

@@ -13,6 +13,7 @@ export const references = {
   corpus: resolve(root, "../shared/corpus"),
   python: join(root, ".references/python/bin/python"),
   baselinePython: join(root, ".references/python-baseline/bin/python"),
+  python4: join(root, ".references/python-4/bin/python"),
   tokenizers: join(root, ".references/tokenizers/node_modules"),
   llamaServer: join(root, ".references/programs/bin/llama-server"),
   actionlint: join(root, ".references/programs/bin/actionlint"),

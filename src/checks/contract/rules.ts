@@ -36,6 +36,12 @@ import type { ContractRule } from "./rule.ts";
 import { bosTyped } from "./rules/bos-typed.ts";
 import { resultMislabelled } from "./rules/result-mislabelled.ts";
 import { requestRefused } from "./rules/request-refused.ts";
+import { configUnloadable } from "./rules/config-unloadable.ts";
+import { ggufKeyGuessed } from "./rules/gguf-key-guessed.ts";
+import { idOutOfRange } from "./rules/id-out-of-range.ts";
+import { lengthSaved } from "./rules/length-saved.ts";
+import { tokensAdded } from "./rules/tokens-added.ts";
+import { markerUnmatched } from "./rules/marker-unmatched.ts";
 
 /** In the order of a report. */
 export const CONTRACT_RULES: readonly ContractRule[] = [
@@ -44,11 +50,17 @@ export const CONTRACT_RULES: readonly ContractRule[] = [
   notJinja,
   renderLimit,
   fileAccident,
+  configUnloadable,
+  ggufKeyGuessed,
+  idOutOfRange,
+  lengthSaved,
+  tokensAdded,
   copiesDisagree,
   bosDoubled,
   bosTyped,
   bosMissing,
   markerSplit,
+  markerUnmatched,
   stopTokenUnlisted,
   stopTokensMissing,
   stopTokenUnknown,

@@ -8,6 +8,8 @@ import { mapChange, otherThan, SIDES } from "./change.ts";
 import { changedKeys } from "./changed-keys.ts";
 import { parsedSettings } from "../../model/references.ts";
 import { isJsonArray, isJsonObject, type JsonObject } from "../../jinja/json.ts";
+import { GENERATION_CONFIG } from "../../model/pinned-files.ts";
+import { TOKENIZER_FILE } from "../../model/tokenizer/tokenizer-file.ts";
 import { isDeepStrictEqual } from "node:util";
 
 type Facts = DiffReport["facts"];
@@ -81,7 +83,7 @@ function changesIn(label: string, pair: Change<PinnedFile | undefined>, sameToke
   const isUnderstood = (key: string): boolean =>
     // Templates and stop tokens are compared for what they do.
     (key === "chat_template" && TEMPLATE_HOLDERS.test(name)) ||
-    (key === "eos_token_id" && name === "generation_config.json") ||
+    (key === "eos_token_id" && name === GENERATION_CONFIG) ||
     (sameTokenizer && TOKENIZER_SETTINGS.test(name) && TOKENIZER_KEY.test(key));
   return inFile(label, { old: without(before, isUnderstood), new: without(after, isUnderstood) });
 }
@@ -106,7 +108,7 @@ function inFile(file: string, settings: Change<Settings>): Facts {
 function settingsOf({ folder, name, hash }: PinnedFile): Settings | undefined {
   if (!folder?.has(name) || folder.hash(name) !== hash) return undefined;
   const settings = parsedSettings(folder.bytes(name));
-  return name === "tokenizer.json" && settings ? withOneMergeForm(settings) : settings;
+  return name === TOKENIZER_FILE && settings ? withOneMergeForm(settings) : settings;
 }
 
 /** The library once saved a merge as `"a b"`, and now as `["a", "b"]`. */

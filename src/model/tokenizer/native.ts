@@ -3,6 +3,7 @@ import type { Range } from "../../jinja/syntax/ast.ts";
 import type { Behaviour } from "./definition.ts";
 import type { TokenRule } from "./settings.ts";
 import { aroundTables } from "./tokenizer-file.ts";
+import { fatalStep } from "./fatal-steps.ts";
 import { createRequire } from "node:module";
 import type * as Library from "tokenizers";
 
@@ -23,6 +24,8 @@ export interface Recipe {
 }
 
 export function recipeOf({ pipeline, model }: Behaviour, added: readonly TokenRule[], where: string): Recipe {
+  const fatal = fatalStep(pipeline);
+  if (fatal) throw new ChatgateError(`${where} is truncated or damaged (${fatal}). Fetch it again.`);
   // The library numbers added tokens itself, though it wants the field.
   const around = aroundTables({ ...pipeline, added_tokens: added.map((token) => ({ id: 0, ...token })) }, model);
   return { around, added: added.map(({ content }) => content), model, where };

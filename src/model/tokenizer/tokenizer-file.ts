@@ -18,23 +18,23 @@ export interface TokenizerFile {
 
 const PIPELINE_KEYS = ["added_tokens", "normalizer", "pre_tokenizer", "post_processor", "decoder", "padding"];
 
-const NAME = "tokenizer.json";
+export const TOKENIZER_FILE = "tokenizer.json";
 
 const parsedOnce = perContent(parseTokenizerFile);
 
 export function readTokenizerFile(folder: ModelFolder): TokenizerFile {
-  return parsedOnce(folder.bytes(NAME), folder.file(NAME));
+  return parsedOnce(folder.bytes(TOKENIZER_FILE), folder.file(TOKENIZER_FILE));
 }
 
 function parseTokenizerFile(bytes: Buffer, file: string): TokenizerFile {
   assertText(file, bytes);
   const parts = splitAsSaved(bytes);
-  if (parts) return { names: [NAME], ...parts };
+  if (parts) return { names: [TOKENIZER_FILE], ...parts };
 
   const { model, ...pipeline } = jsonObjectOf(file, bytes);
   if (!isJsonObject(model)) throw new ChatgateError(`${file} is not a tokenizer: it has no "model".`);
   const { vocab, merges, ...rest } = model;
-  return { names: [NAME], pipeline, model: rest, tables: () => Buffer.from(members({ vocab, merges })) };
+  return { names: [TOKENIZER_FILE], pipeline, model: rest, tables: () => Buffer.from(members({ vocab, merges })) };
 }
 
 /** The older layout, which holds a vocabulary and merges and leaves the rest to the class. */

@@ -1,0 +1,22 @@
+/** The last three are how vocabularies spell a space and a line end. */
+const SPACING = /[\s▁ĠĊ]/gu;
+/** Punctuation counts inside a word, where it tells one address or amount from another. */
+const KEPT = /[\p{L}\p{N}]+|(?<=[\p{L}\p{N}])[.,:/@-](?=[\p{L}\p{N}])/gu;
+
+/** What a text says, less the case, accents, spacing and compatibility forms that real tokenizers fold. */
+export function wordsOf(text: string): string {
+  const folded = text.replaceAll(SPACING, "").normalize("NFKD").toLowerCase().toUpperCase();
+  return folded.replaceAll(/\p{M}/gu, "").match(KEPT)?.join("") ?? "";
+}
+
+const BRACKETED = /<[^<>]*>|〈[^〈〉]*〉|\[[^[\]]*\]/gu;
+const PROSE = /^[\p{L}\p{M}\p{N}\s.,;!?'’"$%/@-]+$/u;
+const TWO_WORDS = /\p{L}[\p{N}.,;:!?]*[\s▁Ġ]+\p{L}/u;
+
+export const isPhrase = (token: string): boolean => TWO_WORDS.test(token.replaceAll(BRACKETED, "|"));
+
+/** Whether people would write this token as words, unlike `<|end|>`, `eng_Latn`, `PI:URL` or a single letter. */
+export function isProse(token: string): boolean {
+  const text = token.replaceAll("://", "/");
+  return isPhrase(token) || (PROSE.test(text) && /\p{L}\p{M}*\p{L}/u.test(text));
+}
