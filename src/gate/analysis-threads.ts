@@ -8,7 +8,7 @@ import { availableParallelism } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** A thread must load and optimize all the checks again, which costs about as much as this many templates. */
-const JOBS_PER_THREAD = 24;
+const JOBS_PER_THREAD = 48;
 /** Each takes some 100 MiB. */
 const MAX_THREADS = 3;
 /** A thread has its next job at hand while this one is busy with its own. */

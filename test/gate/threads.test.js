@@ -16,7 +16,7 @@ test.skipIf(availableParallelism() < 2)(
   async () => {
     const folder = scratchFolder(Object.fromEntries(TEMPLATES.map((text, index) => [`${index}.jinja`, text])));
     const few = TEMPLATES.map((_, index) => join(folder, `${index}.jinja`));
-    const repeated = (items) => Array.from({ length: 8 }, () => items).flat();
+    const repeated = (items) => Array.from({ length: 16 }, () => items).flat();
     const asked = vi.spyOn(Thread.prototype, "ask");
     const alone = await scan(few, { cache: false });
     expect(asked).not.toHaveBeenCalled();

@@ -19,12 +19,13 @@ function definitionOf(path) {
 
 async function encodersOf(path) {
   const definition = definitionOf(path);
-  const recipe = recipeOf(definition.behaviour, definition.behaviour.addedTokens, path);
+  const { addedTokens } = definition.behaviour;
+  const recipeWith = (added) => recipeOf(definition.behaviour, added, path);
   const index = await indexOf(definition);
   return {
     index,
-    partial: () => new PartialEncoder(recipe, index),
-    whole: new NativeEncoder(recipe, index.wholeTables()),
+    partial: () => new PartialEncoder(recipeWith, addedTokens, index),
+    whole: new NativeEncoder(recipeWith(addedTokens), index.wholeTables()),
   };
 }
 
@@ -59,6 +60,25 @@ describe("a part of the vocabulary", () => {
       expect(partial().tokenOf(1234)).toBe(whole.tokenOf(1234));
     },
   );
+
+  it("takes in each of many added tokens when a text first holds it", async () => {
+    const file = byteLevelJson();
+    const flags = { single_word: false, lstrip: false, rstrip: false, special: false };
+    const spare = Array.from({ length: 1200 }, (_, number) => ({
+      ...flags,
+      id: 1000 + number,
+      content: `<spare${number}`,
+      normalized: number === 7,
+      lstrip: number === 30,
+    }));
+    const { partial, whole } = await encodersOf(
+      tinyFolder({ "tokenizer.json": { ...file, added_tokens: [...file.added_tokens, ...spare] } }),
+    );
+    const encoder = partial();
+    expect(await whole.encode("<spare1199")).toHaveLength(1);
+    for (const text of ["Hello", "<spare1199", "<spare7 a  <spare30", "<spare11<|im_end|><spare", "<spare1199"])
+      expect(await encoder.encode(text)).toEqual(await whole.encode(text));
+  });
 
   it("keeps both of two tokens whose hashes collide", async () => {
     const twins = ["costarring", "liquid"];

@@ -1,7 +1,7 @@
 import { ChatgateError, messageOf } from "../../chat/errors.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import type { Behaviour, Definition, Unsupported } from "./definition.ts";
-import { NativeEncoder, recipeOf, type Encoder, type Match } from "./native.ts";
+import { NativeEncoder, recipeOf, type Encoder, type Match, type Recipe } from "./native.ts";
 import { indexOf, PartialEncoder } from "./partial-encoder.ts";
 import { readablePiece } from "./piece.ts";
 import { SelectiveTokenizer } from "./selective.ts";
@@ -57,10 +57,9 @@ export class Backend {
   private constructor({ behaviour, tables }: Definition, file: string, index: TableIndex | undefined) {
     this.#behaviour = behaviour;
     this.#file = file;
-    this.#load = (addedTokens) => {
-      const recipe = recipeOf(behaviour, addedTokens, this.#file);
-      return index ? new PartialEncoder(recipe, index) : new NativeEncoder(recipe, tables().toString());
-    };
+    const recipeWith = (added: readonly TokenRule[]): Recipe => recipeOf(behaviour, added, file);
+    this.#load = (added) =>
+      index ? new PartialEncoder(recipeWith, added, index) : new NativeEncoder(recipeWith(added), tables().toString());
     this.#encoder = this.#load(behaviour.addedTokens);
     const { firstAppendedId = this.#encoder.size } = behaviour;
     for (const { content, special } of behaviour.addedTokens) {

@@ -3,6 +3,8 @@ import { matchesOf, NativeEncoder, type Encoder, type Match, type Recipe } from 
 import { TableIndex, type Selection } from "./table-index.ts";
 import { perContent } from "../content.ts";
 import { scanned } from "./scan-thread.ts";
+import type { TokenRule } from "./settings.ts";
+import { UnseenTokens } from "./unseen-tokens.ts";
 
 const BYTE_TOKENS = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`);
 
@@ -36,9 +38,11 @@ export async function indexOf({ behaviour: { model, pipeline }, tables }: Defini
 export class PartialEncoder implements Encoder {
   readonly size: number;
   readonly #recipe: Recipe;
+  readonly #partialRecipe: () => Recipe;
   readonly #index: TableIndex;
   readonly #addedIds: ReadonlyMap<string, number>;
   readonly #selection: Selection;
+  readonly #unseen: UnseenTokens;
   /** Undefined once the selection has outgrown it. */
   #current: Loaded | undefined;
   readonly #attempts = new Set<Promise<unknown>>();
@@ -46,7 +50,10 @@ export class PartialEncoder implements Encoder {
   #spent = 0;
   #whole: NativeEncoder | undefined;
 
-  constructor(recipe: Recipe, index: TableIndex) {
+  constructor(recipeWith: (added: readonly TokenRule[]) => Recipe, added: readonly TokenRule[], index: TableIndex) {
+    const recipe = recipeWith(added);
+    const unseen = (this.#unseen = new UnseenTokens(added));
+    this.#partialRecipe = () => recipeWith(added.filter(({ content }) => !unseen.has(content)));
     this.size = index.size;
     this.#recipe = recipe;
     this.#index = index;
@@ -87,6 +94,9 @@ export class PartialEncoder implements Encoder {
 
   /** Undefined if the text may hold a token that was not loaded. Merging changes no spelling, so its tokens tell. */
   async #attempt(text: string): Promise<Match[] | undefined> {
+    if (this.#unseen.see(text)) this.#current = undefined;
+    // Texts that were asked for together are all seen before the load.
+    await Promise.resolve();
     const loaded = this.#loaded();
     const encoding = await loaded.native.encoding(text);
     const ids = encoding.getIds();
@@ -107,9 +117,9 @@ export class PartialEncoder implements Encoder {
     const { json, ids, tokens, mergeCount } = this.#index.tables(this.#selection);
     // The library numbers the added tokens that the tables lack after the rest, in their order.
     const present = new Set(tokens);
-    for (const [token, id] of this.#addedIds) if (!present.has(token)) ids.push(id);
+    for (const [token, id] of this.#addedIds) if (!present.has(token) && !this.#unseen.has(token)) ids.push(id);
     this.#spent += ids.length + mergeCount;
-    return (this.#current = { native: new NativeEncoder(this.#recipe, json), ids, tokens });
+    return (this.#current = { native: new NativeEncoder(this.#partialRecipe(), json), ids, tokens });
   }
 }
 
