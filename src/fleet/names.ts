@@ -1,8 +1,6 @@
 import { nearMiss } from "../jinja/near-name.ts";
 import { quote } from "../jinja/visible.ts";
 
-export { nearMiss };
-
 const FILE_SAFE = /^[\p{L}\p{N}](?:[\p{L}\p{M}\p{N} ._+@()-]{0,78}[\p{L}\p{M}\p{N}_+)-])?$/u;
 const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/i;
 
