@@ -3,7 +3,7 @@ import { REASONING_FIELDS } from "../../conversation/builders.ts";
 import { isJsonObject, type JsonObject } from "../../jinja/json.ts";
 import { listAt } from "../../conversation/fields.ts";
 import { quote } from "../../jinja/visible.ts";
-import { nearMiss } from "../names.ts";
+import { nearMiss } from "../../jinja/near-name.ts";
 import { positionAt } from "../../jinja/position.ts";
 import { fieldName } from "../../conversation/paths.ts";
 import { visit as visitJson } from "jsonc-parser";
