@@ -16,13 +16,14 @@ const NEEDS_CONTEXT: ReadonlySet<string> = new Set(["map", "select", "reject", "
 const known = new WeakMap<Node, Folding>();
 
 export function foldingOf(node: Node): Folding {
+  if (node.type === "Constant") return "always";
+  if (node.type === "Name" || node.type === "Call" || node.type === "BlockText") return "never";
   const folding = known.get(node) ?? decide(node);
   known.set(node, folding);
   return folding;
 }
 
 function decide(node: Node): Folding {
-  if (node.type === "Name" || node.type === "Call" || node.type === "BlockText") return "never";
   if (node.type === "Filter" && NEEDS_CONTEXT.has(node.name)) return "never";
   const parts = children(node).map(foldingOf);
   if (parts.every((part) => part === "always"))

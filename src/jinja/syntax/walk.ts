@@ -1,11 +1,23 @@
-import type { Arguments, Node, Parameter } from "./ast.ts";
+import type { Arguments, If, Node, Parameter } from "./ast.ts";
 
 const present = (...nodes: (Node | undefined)[]): Node[] => nodes.filter((node) => node !== undefined);
 
 const fallbacks = (parameters: readonly Parameter[]): Node[] => parameters.flatMap(({ fallback }) => fallback ?? []);
 
-function argumentNodes({ positional, keywords, spread, spreadKeywords }: Arguments): Node[] {
+function argumentNodes({ positional, keywords, spread, spreadKeywords }: Arguments): readonly Node[] {
+  if (keywords.length === 0 && !spread && !spreadKeywords) return positional;
   return [...positional, ...keywords.map(({ value }) => value), ...present(spread, spreadKeywords)];
+}
+
+// `flatMap` would be shorter, but is slow enough to show in the time that compiling takes.
+function partsOfIf({ arms, otherwise = [] }: If): Node[] {
+  const parts: Node[] = [];
+  for (const { test, body } of arms) {
+    parts.push(test);
+    for (const statement of body) parts.push(statement);
+  }
+  for (const statement of otherwise) parts.push(statement);
+  return parts;
 }
 
 /** A node's direct children, in the order they are written. */
@@ -52,7 +64,7 @@ export function children(node: Node): Node[] {
     case "Output":
       return [node.value];
     case "If":
-      return [...node.arms.flatMap(({ test, body }) => [test, ...body]), ...(node.otherwise ?? [])];
+      return partsOfIf(node);
     case "For":
       return [...present(node.target, node.iterable, node.filter), ...node.body, ...(node.otherwise ?? [])];
     case "Assign":

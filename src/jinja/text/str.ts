@@ -151,17 +151,18 @@ export function runsOf(str: Traced): readonly Run[] {
 
 function flatten(root: Traced): Run[] {
   const runs: { -readonly [Key in keyof Run]: Run[Key] }[] = [];
-  const pending: [Str, Origin | undefined, Range | undefined][] = [[root, undefined, undefined]];
+  type Pending = Pick<Run, "origin" | "site"> & { readonly part: Str };
+  const pending: Pending[] = [{ part: root, origin: undefined, site: undefined }];
   let offset = 0;
   for (let next = pending.pop(); next; next = pending.pop()) {
     spend(COST.object);
-    let [part, origin, site] = next;
+    let { part, origin, site } = next;
     if (typeof part !== "string") {
       origin = part.origin ?? origin;
       site = part.site ?? site;
-      if (part.right !== undefined) pending.push([part.right, origin, site]);
+      if (part.right !== undefined) pending.push({ part: part.right, origin, site });
       if (part.left !== undefined) {
-        pending.push([part.left, origin, site]);
+        pending.push({ part: part.left, origin, site });
         continue;
       }
       part = part.text;

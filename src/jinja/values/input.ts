@@ -41,7 +41,7 @@ function importArray(array: readonly Json[], path: JsonPath | undefined, locate?
   spend(array.length * COST.item);
   const items = array.slice() as Value[];
   for (let index = 0; index < array.length; index++)
-    items[index] = importJson(array[index], path?.concat(index), locate);
+    items[index] = importJson(array[index], path && [...path, index], locate);
   return items;
 }
 
@@ -66,7 +66,7 @@ function importObject(object: JsonObject, path: JsonPath | undefined, locate?: L
       continue;
     }
     names[count] = name;
-    const inner = path?.concat(name);
+    const inner = path && [...path, name];
     if (inner) keys[count] = tracedText(name, { kind: "input", path: inner, key: true }, locate);
     values[count++] = importJson(member, inner, locate);
   }
