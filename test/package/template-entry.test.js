@@ -32,7 +32,14 @@ describe("chatgate/template", () => {
   let bundle;
   beforeAll(async () => {
     const entry = join(import.meta.dirname, "../../src/template.ts");
-    bundle = await build({ entryPoints: [entry], bundle: true, format: "esm", minify: true, write: false, metafile: true });
+    bundle = await build({
+      entryPoints: [entry],
+      bundle: true,
+      format: "esm",
+      minify: true,
+      write: false,
+      metafile: true,
+    });
   });
 
   it("imports no package and nothing of Node, and is under 60 KB minified and gzipped", () => {
@@ -66,7 +73,11 @@ describe("chatgate/template", () => {
     await page.route("**", (route) => {
       const { pathname } = new URL(route.request().url());
       const contentType = pathname === "/" ? "text/html" : "text/javascript";
-      return route.fulfill({ body: files[pathname] ?? "", contentType, headers: { "content-security-policy": POLICY } });
+      return route.fulfill({
+        body: files[pathname] ?? "",
+        contentType,
+        headers: { "content-security-policy": POLICY },
+      });
     });
     await page.goto(ORIGIN, { timeout: 0 });
 
