@@ -5,15 +5,18 @@ import { contains } from "./decisions.ts";
 import type { Run, Runner } from "./runner.ts";
 import { search, stateOf, type State } from "./search.ts";
 import { shapeLeads } from "./shape-leads.ts";
+import { leadsOf } from "./leads.ts";
 
 export interface Destination {
+  /** It is a `raise_exception`, which may also wait for a text or a length. */
+  readonly isRefusal?: boolean;
   /** The code that decides whether it is reached. */
   guards(): readonly Range[];
   isReachedBy(run: Run): boolean;
 }
 
 const MOST_AT_ONCE = 100;
-const TRIES_FOR_EACH = 24;
+const TRIES_FOR_EACH = { code: 24, refusal: 200 };
 const DEEPEST = 3;
 
 /** Calls `arrive` with the first conversation that gets to each of the destinations. */
@@ -25,7 +28,7 @@ export function reach<Each extends Destination>(
 ): void {
   const left = new Set(destinations);
   const tried = new Set<string>();
-  let allowance = TRIES_FOR_EACH * left.size;
+  let allowance = destinations.reduce((sum, { isRefusal }) => sum + TRIES_FOR_EACH[isRefusal ? "refusal" : "code"], 0);
   let taken = 0;
   const isOver = (): boolean => left.size === 0 || allowance <= 0;
   search(runner, starts.map(stateOf), {
@@ -41,10 +44,15 @@ export function reach<Each extends Destination>(
         taken = runner.taken.size;
         yield { ...lead, moves: () => [...lead.moves()].slice(0, 4) };
       }
+      const raises = [...left].flatMap((each) => (each.isRefusal ? each.guards() : []));
+      for (const decision of steps.length === 0 ? [...run.sightings.keys()].toReversed() : []) {
+        if (!isOver() && !decision.routine && raises.some((guard) => contains(guard, decision.node)))
+          yield* leadsOf(decision, run, runner.flow);
+      }
     },
     judge(from, step, run) {
       allowance--;
-      const reached = "value" in run.result ? [...left].filter((each) => each.isReachedBy(run)) : [];
+      const reached = [...left].filter((each) => (each.isRefusal ?? "value" in run.result) && each.isReachedBy(run));
       if (reached.length > 0) arrive({ run, steps: [...from.steps, step] }, reached);
       for (const each of reached) left.delete(each);
       const { edit } = step.move;

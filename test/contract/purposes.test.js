@@ -43,6 +43,16 @@ describe("chat", () => {
   });
 });
 
+it.each([
+  ["a word", "'refund' in messages[-1].content", /refund/],
+  ["a variable", "mode == 'terse'", /terse/],
+  ["a key of a message", "messages[0].weight is defined", /weight/],
+])("lists a refusal that waits for %s, with a request that gets it", async (_, condition, sign) => {
+  const { findings } = await scanned(before(`{% if ${condition} %}{{ raise_exception('Not that') }}{% endif %}`));
+  const listed = findings.find(({ rule, message }) => rule === "request-refused" && message.includes("Not that"));
+  expect([listed.severity, stringifyJson(listed.request)]).toEqual(["low", expect.stringMatching(sign)]);
+});
+
 describe("agent", () => {
   const refusing = before(
     "{{ raise_exception('Ask first') if not messages | selectattr('role', 'eq', 'user') | list }}",

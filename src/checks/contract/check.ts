@@ -16,6 +16,7 @@ import { isUnserved } from "../../servers/body.ts";
 import { requiredProbes } from "../../probe/required.ts";
 import { contractFinding, oneOfEachCause, type Sighting } from "./sightings.ts";
 import { inDialect } from "../../probe/dialect.ts";
+import { contractFinding, oneOfEachCause, type SeenFault } from "./findings.ts";
 import { basename } from "node:path";
 
 /** A way of rendering the model that the rules are run on. */
@@ -50,12 +51,12 @@ export async function checkContracts(subject: Subject, deployment: Deployment): 
         ? undefined
         : contextOf(proberOf(unserved, copy), copy ? [] : unserved.cases, () => undefined);
     const context = { ...contextOf(prober, cases, (reason) => reasons.add(reason)), direct };
-    const sightings = await Promise.all(CONTRACT_RULES.map((rule) => run(rule, context, index === 0)));
+    const seen = await Promise.all(CONTRACT_RULES.map((rule) => run(rule, context, index === 0)));
     // Past a limit nothing more renders, which the other rules would take for faults of their own.
-    const found = prober.renderer.overload ? await run(renderLimit, context, false) : sightings.flat();
-    for (const sighting of oneOfEachCause(found)) {
-      const finding = await attributed(contractFinding(sighting, served, chosen), prober.renderer.model, () =>
-        recurs(sighting, direct ?? context),
+    const found = prober.renderer.overload ? await run(renderLimit, context, false) : seen.flat();
+    for (const seenFault of oneOfEachCause(found)) {
+      const finding = await attributed(contractFinding(seenFault, served, chosen), prober.renderer.model, () =>
+        recurs(seenFault, direct ?? context),
       );
       const identity = JSON.stringify([finding.rule, finding.key, finding.where]);
       const isRepeat =
@@ -105,27 +106,27 @@ function sessionSamples(prober: Prober, { sessions = [] }: Deployment): NamedPro
   );
 }
 
-async function run(rule: ContractRule, context: Context, first: boolean): Promise<Sighting[]> {
+async function run(rule: ContractRule, context: Context, first: boolean): Promise<SeenFault[]> {
   const whole = [...((first && (await rule.inModel?.(context))) || []), ...((await rule.inTemplate?.(context)) ?? [])];
   // A body that the server turns away is no fault of the model's, unless it turns all of them away.
   const isServed = context.direct !== undefined && context.samples.some(({ rendering }) => rendering);
   const reaches = ({ request }: Fault): boolean =>
     !request || !isServed || !isUnserved(context.prober.send(request).result);
-  const sightings: Sighting[] = whole.filter(reaches).map((fault) => ({ rule, fault }));
+  const seen: SeenFault[] = whole.filter(reaches).map((fault) => ({ rule, fault }));
   for (const sample of context.samples) {
     if (!rule.inPrompt || !sample.rendering) continue;
     const found = rule.inPrompt(sample.rendering, context, sample);
     const keys = new Set<string>();
     for (const fault of found instanceof Promise ? await found : found) {
-      if (!keys.has(fault.key)) sightings.push({ rule, fault, sample });
+      if (!keys.has(fault.key)) seen.push({ rule, fault, sample });
       keys.add(fault.key);
     }
   }
-  return sightings;
+  return seen;
 }
 
 /** Whether the rule finds the same fault in another context, on the same conversation where it was found on one. */
-async function recurs({ rule, fault, sample }: Sighting, context: Context): Promise<boolean> {
+async function recurs({ rule, fault, sample }: SeenFault, context: Context): Promise<boolean> {
   const { prober } = context;
   const written = sample ? [withObjectArguments(sample.request)] : [];
   // The server may have given the template a form that it needs, without which it would not get as far as the fault.

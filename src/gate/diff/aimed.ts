@@ -5,10 +5,10 @@ import { mapMessages } from "../../conversation/messages.ts";
 import { textPart } from "../../conversation/builders.ts";
 import { GLOBAL_NAMES } from "../../jinja/inspect.ts";
 import type { Json, JsonObject } from "../../jinja/json.ts";
-import { asParts, fromBuiltIn, generated, rewritten, withRichTool } from "./conversations.ts";
+import { asParts, fromBuiltIn, generated, rewritten, withRichTool } from "../../conversation/variations/text.ts";
 import type { EditedToken } from "./edits.ts";
-import { ROLE_ORDERS } from "./role-orders.ts";
-import { toolsCounting, toolsHolding } from "./tool-cases.ts";
+import { ROLE_ORDERS } from "../../conversation/variations/role-orders.ts";
+import { toolsCounting, toolsHolding } from "../../conversation/variations/tools.ts";
 
 /** Of each kind of token. */
 const MOST_TRIED = 30;

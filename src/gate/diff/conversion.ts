@@ -7,7 +7,7 @@ import { sha256 } from "../../model/hash.ts";
 import type { Behaviour } from "../../model/tokenizer/definition.ts";
 import { LazyTokenizer } from "../../model/tokenizer/lazy-tokenizer.ts";
 import type { Tokenizer } from "../../model/tokenizer/tokenizer.ts";
-import { HARD_TEXTS, partingOf } from "./vocabulary.ts";
+import { firstMismatch, HARD_TEXTS } from "./vocabulary.ts";
 import { spelling } from "../../model/gguf/vocabulary.ts";
 
 const NORMAL_FORMS = ["NFC", "NFKC", "NFD", "NFKD"];
@@ -74,16 +74,16 @@ export class Conversion {
   /** Why llama.cpp gives this text other ids than the folder does, if no setting of the GGUF can help it. */
   async unavoidableCause(text: string): Promise<string | undefined> {
     const [folder, gguf] = [this.#folder, this.#gguf];
-    const parting = await partingOf({ old: folder, new: gguf }, text);
-    if (!parting || !this.#closest) return undefined;
-    if (await partingOf({ old: folder, new: this.#sameTables }, text)) return undefined;
-    if (await partingOf({ old: this.#closest, new: gguf }, text)) return undefined;
+    const mismatch = await firstMismatch({ old: folder, new: gguf }, text);
+    if (!mismatch || !this.#closest) return undefined;
+    if (await firstMismatch({ old: folder, new: this.#sameTables }, text)) return undefined;
+    if (await firstMismatch({ old: this.#closest, new: gguf }, text)) return undefined;
 
     const { pipeline, addedTokens } = this.#folderRules;
     const normalizer = JSON.stringify(pipeline["normalizer"] ?? null);
     const form = NORMAL_FORMS.find((name) => normalizer.includes(`"${name}"`) && text.normalize(name) !== text);
     if (form) return `llama.cpp skips the folder's ${form} normalization`;
-    const { old: before, new: after, shared } = parting;
+    const { old: before, new: after, shared } = mismatch;
     if (after?.control && !addedTokens.some(({ content }) => spelling(content) === spelling(after.piece))) {
       return `llama.cpp takes ${quote(after.piece)} for a marker because of its spelling`;
     }

@@ -9,7 +9,7 @@ import type { Change, DiffReport } from "../diff-report.ts";
 import { awaitChange, mapChange, otherThan, SIDES } from "./change.ts";
 import { Conversion } from "./conversion.ts";
 import type { CausedDifference } from "./prompts.ts";
-import { partedOn, partingOf, partingTexts, vocabularyCases } from "./vocabulary.ts";
+import { firstMismatch, partedOn, partingTexts, vocabularyCases } from "./vocabulary.ts";
 
 /** A conversion's first partings may all be llama.cpp's own, so the search goes on well past them. */
 const CONVERSION_TEXTS = 300;
@@ -61,8 +61,8 @@ async function compareConversion(
   const isUnavoidable = async (text: string): Promise<boolean> => {
     const cause = mistyped.length === 0 ? await conversion.unavoidableCause(text) : undefined;
     if (cause !== undefined && !remarks.has(cause)) {
-      const parting = await partingOf(pair, text);
-      const place = quote(text.slice((parting?.shared ?? parting?.new)?.start), 16);
+      const mismatch = await firstMismatch(pair, text);
+      const place = quote(text.slice((mismatch?.shared ?? mismatch?.new)?.start), 16);
       remarks.set(cause, `${cause}, so the ids differ at ${place}; no setting of the GGUF can change that`);
     }
     return cause !== undefined;

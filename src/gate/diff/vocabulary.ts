@@ -4,7 +4,7 @@ import { missingPiece, type Token, type Tokenizer } from "../../model/tokenizer/
 import { firstDifference } from "../../probe/difference.ts";
 import type { Change } from "../diff-report.ts";
 import { awaitChange, mapChange } from "./change.ts";
-import { rewritten } from "./conversations.ts";
+import { rewritten } from "../../conversation/variations/text.ts";
 
 const BATCH = 4000;
 const TEXTS_PER_BATCH = 3;
@@ -13,11 +13,11 @@ const CASES_SHOWN = 3;
 export const HARD_TEXTS = [...HARD_ASCII, ...HARD_SCRIPTS, ...UNNORMALIZED];
 
 /** Where two tokenizers part on a text: the token of each, and the last that they share. */
-export interface Parting extends Change<Token | undefined> {
+export interface Mismatch extends Change<Token | undefined> {
   readonly shared: Token | undefined;
 }
 
-export async function partingOf(tokenizers: Change<Tokenizer>, text: string): Promise<Parting | undefined> {
+export async function firstMismatch(tokenizers: Change<Tokenizer>, text: string): Promise<Mismatch | undefined> {
   const tokens = await awaitChange(mapChange(tokenizers, (each) => each.tokenize(text)));
   const ids = mapChange(tokens, (each) => each.map(({ id }) => id));
   const index = firstDifference(ids.old, ids.new);
@@ -25,7 +25,7 @@ export async function partingOf(tokenizers: Change<Tokenizer>, text: string): Pr
 }
 
 export async function partedOn(tokenizers: Change<Tokenizer>, texts: readonly string[]): Promise<string[]> {
-  const partings = await Promise.all(texts.map((text) => partingOf(tokenizers, text)));
+  const partings = await Promise.all(texts.map((text) => firstMismatch(tokenizers, text)));
   return texts.filter((_, index) => partings[index]);
 }
 

@@ -1,7 +1,6 @@
 // llama-server shows its template whether or not it runs it, so its prompts are compared with the template's.
 import { unlessRefused } from "../../chat/attempt.ts";
 import { promptRequest, type ChatRequest } from "../../chat/request.ts";
-import { objectSchema, toolDefinition } from "../../conversation/builders.ts";
 import { describeTextDifference, firstDifference } from "../../probe/difference.ts";
 import { DATE_VARIABLES } from "../../engines/servers/rewrites.ts";
 import type { RunningServer } from "../../engines/servers/llama-server.ts";
@@ -11,24 +10,19 @@ import type { LoadedModel } from "../../model/loaded-model.ts";
 import { LLAMA_SERVER } from "../../servers/llama-server/server.ts";
 import { ServedModel } from "../../servers/served-model.ts";
 import { joined, type Examined } from "./comparison.ts";
+import { fieldsOf, isToolName } from "../../conversation/fields.ts";
+import { SAMPLES } from "../../conversation/samples.ts";
+import { markersOf } from "../../conversation/markers.ts";
 
-const [FIRST, REPLY, LAST] = ["Good morning.", "How can I help?", "Where is my order?"];
-const TOOL = "track_order";
+const [FIRST = "", REPLY = "", LAST = ""] = fieldsOf(SAMPLES.dialogue).map(({ text }) => text);
+const TOOL = fieldsOf(SAMPLES.toolsInDialogue).find(isToolName)?.text ?? "";
 const DAY_MS = 86_400_000;
 const EXPECTED = "the template's prompt";
 
-const messages = [
-  { role: "user", content: FIRST },
-  { role: "assistant", content: REPLY },
-  { role: "user", content: LAST },
-];
-const order = { type: "string", description: "The order number." };
-const tools = [toolDefinition(TOOL, "Find where an order is.", objectSchema({ order }))];
-
 /** Free of what builds of the server treat differently: system messages, parts, calls, floats and prefills. */
-const PROBES: Readonly<Record<string, ChatRequest>> = {
-  "a conversation": { messages, add_generation_prompt: true },
-  "a request with tools": { messages, tools, add_generation_prompt: true },
+const CONVERSATIONS: Readonly<Record<string, ChatRequest>> = {
+  "a conversation": SAMPLES.dialogue,
+  "a request with tools": SAMPLES.toolsInDialogue,
 };
 
 /** `model` holds the templates that the server shows. */
@@ -39,7 +33,7 @@ export async function examineRendering(
 ): Promise<Examined> {
   const served = new ServedModel(model, LLAMA_SERVER);
   const parts: Examined[] = [];
-  for (const [name, probe] of Object.entries(PROBES)) {
+  for (const [name, probe] of Object.entries(CONVERSATIONS)) {
     const request = DATE_VARIABLES.apply(promptRequest(probe, variables), new Date());
     const answer = await server.render(request);
     if ("error" in answer && answer.error.includes("--jinja")) {
@@ -103,9 +97,8 @@ function turnsOf(prompt: string): string | undefined {
 }
 
 function sharesMostWords(ours: string, theirs: string): boolean {
-  const words = [...new Set(ours.match(/<[^\s<>]+>|\[[^\s[\]]+\]|\p{L}+/gu))];
-  const markers = words.filter((word) => /^[<[]/.test(word));
+  const markers = markersOf(ours);
   // Most formats name the same roles, so markers tell them apart where there are any.
-  const telling = markers.length > 0 ? markers : words;
+  const telling = [...new Set(markers.length > 0 ? markers : ours.match(/\p{L}+/gu))];
   return 2 * telling.filter((word) => theirs.includes(word)).length >= telling.length;
 }

@@ -17,7 +17,7 @@ const COMPOSITES: Readonly<Record<string, string>> = {
   r: "%I:%M:%S %p",
 };
 
-type Field = string | readonly [value: number, width: number, fill?: string];
+type Printed = string | readonly [value: number, width: number, fill?: string];
 
 const utcDay = (now: Date, shift = 0): Date =>
   new Date(Date.UTC(now.getFullYear(), now.getMonth(), now.getDate() + shift));
@@ -28,7 +28,7 @@ const weekOf = (now: Date, weekday: number): number => Math.floor((daysIntoYear(
 const thursday = (now: Date): Date => utcDay(now, 3 - sinceMonday(now));
 const shortMonth = (now: Date) => MONTHS[now.getMonth()]?.slice(0, 3);
 
-const FIELDS: Readonly<Record<string, (now: Date) => Field | undefined>> = {
+const FIELDS: Readonly<Record<string, (now: Date) => Printed | undefined>> = {
   A: (now) => DAYS[now.getDay()],
   a: (now) => DAYS[now.getDay()]?.slice(0, 3),
   B: (now) => MONTHS[now.getMonth()],

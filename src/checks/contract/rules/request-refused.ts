@@ -1,13 +1,17 @@
 import { defineRule } from "../../rule.ts";
 import type { ContractSearch, Fault, NamedProbe } from "../rule.ts";
 import { chatml, SOUND } from "../../example.ts";
-import { RARE_SAMPLES } from "../../../conversation/samples.ts";
-import { Prober } from "../../../probe/prober.ts";
+import { RARE_SAMPLES, SAMPLES } from "../../../conversation/samples.ts";
+import { Prober, type Probe } from "../../../probe/prober.ts";
 import { failureOf } from "../../../probe/blame.ts";
 import { TemplateError } from "../../../jinja/errors.ts";
 import { quote } from "../../../jinja/visible.ts";
 import { normalizeNewlines } from "../../../jinja/position.ts";
 import { isUnserved } from "../../../servers/body.ts";
+import { calls } from "../../../jinja/analysis/operation.ts";
+import { contains } from "../../../explore/decisions.ts";
+import { requestsReaching } from "../../../explore/refusals.ts";
+import { requiredProbes } from "../../../probe/required.ts";
 
 const NO_TOOLS = "{{ raise_exception('No tools') if tools }}";
 
@@ -30,9 +34,28 @@ export const requestRefused = defineRule<ContractSearch>({
         skip(`${what} is not checked: ${result.refusal.message}`);
     }
     const ours = [...samples.filter(({ own }) => !own), prober.probe(RARE_SAMPLES.unknownRole)];
-    return ours.flatMap((probe) => refusalOf(probe, prober) ?? []);
+    return [...ours, ...searched(prober, ours)].flatMap((probe) => refusalOf(probe, prober) ?? []);
   },
 });
+
+/** A probe for each `raise_exception` that none of `probes` reaches, where a search finds one. */
+function searched(prober: Prober, probes: readonly Probe[]): Probe[] {
+  const { model, sources, variables } = prober.renderer;
+  const starts = [SAMPLES.systemDialogue, SAMPLES.answered, RARE_SAMPLES.image].map((each) => prober.spell(each));
+  return [...sources].flatMap(([copy, { nodes }]) => {
+    const ends = probes.flatMap((probe) => {
+      const site = probe.rendering ? undefined : failureOf(probe, prober);
+      return site && "copy" in site && site.copy === copy ? [site.range] : [];
+    });
+    const open = nodes.filter((node) => calls(node, "raise_exception") && !ends.some((end) => contains(node, end)));
+    if (open.length === 0) return [];
+    const agents = requiredProbes(prober, ["agent"]).map(({ purpose: _purpose, ...probe }) => probe);
+    return [
+      ...agents,
+      ...requestsReaching(open, model.compiled(copy), variables, starts).map((request) => prober.send(request)),
+    ];
+  });
+}
 
 function refusalOf(probe: NamedProbe, prober: Prober): Fault | undefined {
   const { result, request, what, mayRefuse } = probe;

@@ -1,11 +1,12 @@
 // Conversations for a template's tool path. The built-in ones hold a few short, sorted, lower-case ASCII values.
 import { stringifyJson } from "../../chat/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
-import { callId, objectSchema, reasoningFields, toolCall, toolDefinition } from "../../conversation/builders.ts";
-import type { Case } from "../../conversation/case.ts";
-import { mapCalls } from "../../conversation/messages.ts";
+import { assistant, callId, objectSchema, reasoningFields, toolCall, toolDefinition, toolResult } from "../builders.ts";
+import type { Case } from "../case.ts";
+import { mapCalls } from "../messages.ts";
 import { Float, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
-import { AWKWARD_TEXT, generated, typed } from "./conversations.ts";
+import { AWKWARD_TEXT, generated, typed } from "./text.ts";
+import { QUESTION } from "../samples.ts";
 
 /** One tool, a call of it and the result. What is left out is plain, so that one refusal hides nothing else. */
 interface ToolUse {
@@ -18,7 +19,6 @@ interface ToolUse {
   readonly result?: Json;
 }
 
-const QUESTION = { role: "user", content: "Track order A17." };
 const NAME = "track_order";
 
 const idOf = ({ id }: ToolUse, index: number): string => id ?? callId(index + 1);
@@ -35,13 +35,8 @@ function roundOf(uses: readonly ToolUse[]): JsonObject[] {
   );
   const thought = reasoning === undefined ? {} : reasoningFields(reasoning);
   return [
-    { role: "assistant", content: "", ...thought, tool_calls: calls },
-    ...uses.map((use, index) => ({
-      role: "tool",
-      name: use.name ?? NAME,
-      tool_call_id: idOf(use, index),
-      content: use.result ?? `Depot ${index + 1}`,
-    })),
+    assistant("", { ...thought, tool_calls: calls }),
+    ...uses.map((use, index) => toolResult(idOf(use, index), use.name ?? NAME, use.result ?? `Depot ${index + 1}`)),
   ];
 }
 

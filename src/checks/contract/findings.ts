@@ -6,7 +6,7 @@ import type { Finding } from "../finding.ts";
 import { findingOf } from "../rule.ts";
 import { placeOfSite } from "../../probe/blame.ts";
 
-export interface Sighting {
+export interface SeenFault {
   readonly rule: ContractRule;
   readonly fault: Fault;
   readonly sample?: NamedProbe;
@@ -16,35 +16,35 @@ export interface Sighting {
 
 const PURPOSES_SINCE = 2;
 
-const isOwn = ({ fault, sample }: Sighting): boolean => sample?.own === true && !fault.harmless;
+const isOwn = ({ fault, sample }: SeenFault): boolean => sample?.own === true && !fault.harmless;
 
-function purposeOf({ fault, sample }: Sighting): Purpose | undefined {
+function purposeOf({ fault, sample }: SeenFault): Purpose | undefined {
   return fault.harmless || fault.ownOnly || fault.mayBeMeant ? undefined : (fault.purpose ?? sample?.purpose);
 }
 
-/** The sighting that affects the whole model, or else those on the user's cases, on a purpose's, or the first. */
-export function oneOfEachCause(sightings: readonly Sighting[]): Sighting[] {
-  const byCause = new Map<string, Sighting[]>();
-  for (const sighting of sightings) {
-    const { site, key } = sighting.fault;
-    append(byCause, JSON.stringify([sighting.rule.id, key, "copy" in site ? site.copy.label : site.file]), sighting);
+/** The seenFault that affects the whole model, or else those on the user's cases, on a purpose's, or the first. */
+export function oneOfEachCause(seen: readonly SeenFault[]): SeenFault[] {
+  const byCause = new Map<string, SeenFault[]>();
+  for (const seenFault of seen) {
+    const { site, key } = seenFault.fault;
+    append(byCause, JSON.stringify([seenFault.rule.id, key, "copy" in site ? site.copy.label : site.file]), seenFault);
   }
   return [...byCause.values()].flatMap((same) => {
     const whole = same.filter(({ fault }) => fault.blocks).slice(0, 1);
     const required = same.filter(purposeOf).slice(0, 1);
     const first = same.filter(({ fault }) => !fault.ownOnly).slice(0, 1);
     const shown = [whole, same.filter(isOwn), required].find(({ length }) => length > 0) ?? first;
-    return shown.map((sighting) => ({ ...sighting, purpose: required[0] && purposeOf(required[0]) }));
+    return shown.map((seenFault) => ({ ...seenFault, purpose: required[0] && purposeOf(required[0]) }));
   });
 }
 
 /** `chosen` are the purposes that the user named. */
-export function contractFinding(sighting: Sighting, served: boolean, chosen: readonly Purpose[]): Finding {
-  const { rule, fault, sample, purpose } = sighting;
+export function contractFinding(seenFault: SeenFault, served: boolean, chosen: readonly Purpose[]): Finding {
+  const { rule, fault, sample, purpose } = seenFault;
   const { site, message, key, diff } = fault;
   const request = fault.request ?? sample?.request;
   const baseSeverity = fault.severity ?? rule.severity;
-  const blocksAnyway = fault.blocks === true || isOwn(sighting);
+  const blocksAnyway = fault.blocks === true || isOwn(seenFault);
   const note = !served || !(blocksAnyway || purpose);
   let since = fault.since ?? rule.since;
   // No upgrade names a purpose, so what the user asks for blocks on any lock.
@@ -64,6 +64,6 @@ export function contractFinding(sighting: Sighting, served: boolean, chosen: rea
     ...(purpose && !note && { purpose }),
     ...(request && { request }),
     ...(diff !== undefined && { diff }),
-    ...(isOwn(sighting) && { cause: fault.cause ?? message }),
+    ...(isOwn(seenFault) && { cause: fault.cause ?? message }),
   });
 }
