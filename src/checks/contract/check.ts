@@ -14,7 +14,6 @@ import { attributed } from "../attribution.ts";
 import { withObjectArguments } from "../../conversation/messages.ts";
 import { isUnserved } from "../../servers/body.ts";
 import { requiredProbes } from "../../probe/required.ts";
-import { contractFinding, oneOfEachCause, type Sighting } from "./sightings.ts";
 import { inDialect } from "../../probe/dialect.ts";
 import { contractFinding, oneOfEachCause, type SeenFault } from "./findings.ts";
 import { basename } from "node:path";
