@@ -33,6 +33,13 @@ it.each([
   expect((await parserFacts(subjectOf(template))).vllm_tool_parsers).toBe(names);
 });
 
+it.each(["{{ '[' * 7900 }}", "<|tool_call>call:find_train{{ '[' * 3900 ~ ']' * 3900 }}<tool_call|>"])(
+  "finds no fit in a reply that is nested without end: %s",
+  async (call) => {
+    expect((await parserFacts(subjectOf(writing(`${call}{{ calls[0].name }}`)))).vllm_tool_parsers).toBe("none");
+  },
+);
+
 it("accepts every name that the first edition did", () => {
   const tools =
     "deepseek_v3 deepseek_v31 deepseekv3 deepseekv31 gemma4 glm45 glm47 gpt-oss hermes kimi_k2 llama3 llama3_json llama4_pythonic mistral openai pythonic qwen qwen25 qwen3_coder qwen3_xml";

@@ -32,5 +32,5 @@ export function holdsCall(content: string, { tools }: ChatRequest): boolean {
   const named = names.flatMap((name) => (typeof name === "string" && name !== "" ? callsOf(name) : []));
   if ([...CALL_SYNTAX, ...named].some((pattern) => pattern.test(content))) return true;
   const parsed = Object.values(TOOL_FORMATS).flatMap((format) => format({ text: content, tools: [] }));
-  return parsed.some(({ name }) => typeof name === "string");
+  return parsed.some((call) => typeof call.name === "string" && call.arguments !== undefined);
 }

@@ -1,13 +1,17 @@
 import { readJson } from "../../chat/json.ts";
-import { parseTree } from "jsonc-parser";
 
 // Each reader gives `undefined` for text that is not a value in its spelling.
 
-/** The JSON value that `text` starts with, and the text after it. */
+/** The JSON object, list or string that `text` starts with, and the text after it. */
 export function readLeadingJson(text: string): { value: unknown; rest: string } {
-  const node = parseTree(text);
-  const end = node ? node.offset + node.length : 0;
-  return { value: readJson(text.slice(0, end)), rest: text.slice(end) };
+  // Counting brackets, unlike a parser's recursion, takes any depth that a template writes.
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(/"(?:[^"\\]|\\.)*"|[[\]{}]/gs)) {
+    if (token.length === 1) depth += "[{".includes(token) ? 1 : -1;
+    const end = index + token.length;
+    if (depth <= 0) return { value: readJson(text.slice(0, end)), rest: text.slice(end) };
+  }
+  return { value: undefined, rest: text };
 }
 
 const PYTHON_TOKEN = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[a-z_][\w.]*\s*[(=]?|\)/gi;

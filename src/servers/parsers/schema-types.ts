@@ -23,6 +23,7 @@ const lowerCase = (text: string): string => text.toLowerCase();
 
 /** Gives each text in `value` the type that `schema` declares for it. Without one, it stays text. */
 export function typed(value: unknown, schema: Json | undefined, read = readLooseJson): unknown {
+  if (schema === undefined) return value;
   if (Array.isArray(value)) return value.map((item) => typed(item, member(schema, "items"), read));
   if (isJsonObject(value)) {
     const entries = Object.entries(value).map(([key, item]) => [key, typed(item, propertyOf(schema, key), read)]);
