@@ -8,7 +8,7 @@ export const DIFF_SECTIONS = {
   source: "Source",
   text: "Rendered text",
   ids: "Token ids",
-  facts: "Profile, stop tokens and tool calls",
+  facts: "Profile, stop tokens and settings",
   security: "New security findings",
   unreached: "Edits that no conversation reached",
 } as const;
