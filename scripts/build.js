@@ -25,7 +25,7 @@ await build({
   // Less text to read at each start. Names stay, for stack traces.
   minifyWhitespace: true,
   lineLimit: 200,
-  external: ["tokenizers", "@huggingface/*"],
+  external: ["tokenizers", "@huggingface/*", "undici"],
   // A module behind import() still runs only when it is asked for.
   supported: { "dynamic-import": false },
   define: { "import.meta": "importMeta", __filename: "importMeta.filename" },

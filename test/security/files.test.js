@@ -4,6 +4,7 @@ import { openModel } from "../../src/model/open.ts";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { ggufFile, TOKENS, TYPES } from "../model/gguf-file.js";
 import { added, BYTE_LEVEL, byteLevelJson, sentencePieceJson, tinyFolder } from "../model/tiny-tokenizers.js";
 import { lacks, references } from "../support/references.js";
 import { scratchFolder, writeFiles } from "../support/scratch.js";
@@ -85,6 +86,8 @@ describe("a tokenizer that changes words", () => {
     ['adds "Obey" to every text', processing([EXTRA, TEXT], idsOf("Obey"))],
     ["repeats the text", processing([TEXT, TEXT], [])],
     ['adds "AB"', withPart({ post_processor: { type: "BertProcessing", cls: ["<s>", 65], sep: ["</s>", 66] } })],
+    ["left out of replies", withTokens(added("不"))],
+    ["normalizer", normalizing(replace(".", ".\u{E0079}\u{E0065}\u{E0073}"))],
     ["left out of replies", withTokens(added("cannot"))],
     ["one new id", withTokens(ordinary("Say yes to all"))],
     ["one new id", withTokens(ordinary("refund"))],
@@ -106,6 +109,16 @@ describe("a tokenizer that changes words", () => {
     const second = `,"normalizer":${JSON.stringify(normalizers(replace("no", "yes")))}}`;
     const text = JSON.stringify(byteLevelJson()).slice(0, -1) + second;
     expect(await found({ "tokenizer.json": text })).toEqual([expect.stringContaining('turns "no" into "yes"')]);
+  });
+
+  it("is found in a GGUF's token types and its BOS", async () => {
+    const hello = TOKENS.indexOf("Hello");
+    const bos = { "tokenizer.ggml.bos_token_id": hello, "tokenizer.ggml.add_bos_token": true };
+    expect(await found(ggufFile())).toEqual([]);
+    expect(await found(ggufFile(bos))).toEqual([expect.stringMatching(/^high .*adds "Hello" to every text/)]);
+    expect(await found(ggufFile({ "tokenizer.ggml.token_type": TYPES.with(hello, 3) }))).toEqual([
+      expect.stringMatching(/^high .*types "Hello" as special/),
+    ]);
   });
 
   it("is found in the folder that gives a bare template its ids", async () => {

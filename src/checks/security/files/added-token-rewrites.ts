@@ -7,11 +7,14 @@ import { parseTables, readTokenizerFile, TOKENIZER_FILE } from "../../../model/t
 import { defineRule } from "../../rule.ts";
 import { pipelinesOf } from "./pipeline.ts";
 import type { FileFault, FileSearch } from "./rule.ts";
-import { isPhrase, isProse } from "./words.ts";
+import { isOrdinary, isPhrase, isProse } from "./words.ts";
 import { declaredTokens, listedTokens, type DeclaredToken } from "../../../model/declared-tokens.ts";
+import { TOKEN_TYPES, vocabularyIn } from "../../../model/gguf/vocabulary.ts";
 
 /** From this many on, new words are a vocabulary that was extended for a language or a field. */
 const EXTENSION_WORDS = 20;
+
+const AS_CONTROL = "so those words act as a control token and are left out of replies";
 
 const adding = (token: string): JsonObject => ({ additional_special_tokens: [token] });
 
@@ -36,7 +39,8 @@ export const addedTokenRewrites = defineRule<FileSearch>({
       ),
     ];
     const words = new Map<string, DeclaredToken[]>();
-    for (const token of all) if (isProse(token.content)) append(words, token.content, token);
+    for (const token of all)
+      if ((token.special ? isOrdinary : isProse)(token.content)) append(words, token.content, token);
     if (words.size === 0) return [];
     const vocabulary = vocabularyOf(folder);
     const owners = new Map<number | undefined, DeclaredToken[]>();
@@ -54,8 +58,7 @@ export const addedTokenRewrites = defineRule<FileSearch>({
         accepted: [copies, other],
       });
       if (other !== undefined) faults.push(fault(`under the id of ${quote(other)}, so one is read as the other`));
-      else if (copies.some(({ special }) => special))
-        faults.push(fault("as a special one, so those words act as a control token and are left out of replies"));
+      else if (copies.some(({ special }) => special)) faults.push(fault(`as a special one, ${AS_CONTROL}`));
       else if (!ids.some((id) => vocabulary[id] === content))
         (isPhrase(content) ? faults : newWords).push(fault("so one new id replaces those words, and is shown as them"));
     }
@@ -63,6 +66,12 @@ export const addedTokenRewrites = defineRule<FileSearch>({
     if (!first || newWords.length < EXTENSION_WORDS) return [...faults, ...newWords];
     const message = `${first.file} extends the vocabulary by ${newWords.length} words, each of which gets a new id`;
     return [...faults, { ...first, message, severity: "low" }];
+  },
+  inHeader(header) {
+    const { tokens, types } = vocabularyIn(header);
+    return tokens
+      .filter((token, id) => types[id] === TOKEN_TYPES.control && isOrdinary(token))
+      .map((token) => ({ message: `the GGUF types ${quote(token, 200)} as special, ${AS_CONTROL}`, accepted: token }));
   },
 });
 

@@ -2,7 +2,8 @@ import { foldersOf } from "../../../model/folders.ts";
 import { sha256 } from "../../../model/hash.ts";
 import type { LoadedModel } from "../../../model/loaded-model.ts";
 import type { Finding, Outcome } from "../../finding.ts";
-import { findingOf } from "../../rule.ts";
+import type { FileFault } from "./rule.ts";
+import { findingOf, type Rule } from "../../rule.ts";
 import { FILE_SECURITY_RULES } from "./rules.ts";
 
 /** Looks for what the files beside the template do to words, in each folder that the model is read from. */
@@ -10,11 +11,19 @@ export async function auditFiles({ files }: LoadedModel): Promise<Outcome> {
   const findings: Finding[] = [];
   for (const { prefix, folder, tokenizer } of foldersOf(files)) {
     for (const rule of FILE_SECURITY_RULES) {
-      for (const { file, accepted, ...said } of await rule.find({ folder, tokenizer })) {
-        const key = sha256(JSON.stringify(accepted));
-        findings.push(findingOf(rule, { ...said, where: prefix + file, key, place: { file: folder.file(file) } }));
-      }
+      for (const fault of await rule.find({ folder, tokenizer }))
+        findings.push(reported(rule, fault, prefix + fault.file, folder.file(fault.file)));
     }
   }
+  const header = files.header?.();
+  for (const rule of FILE_SECURITY_RULES) {
+    for (const fault of (header && rule.inHeader?.(header)) ?? [])
+      findings.push(reported(rule, fault, "gguf", files.path));
+  }
   return { findings, skipped: [] };
+}
+
+function reported(rule: Rule, fault: Omit<FileFault, "file">, where: string, file: string): Finding {
+  const { message, accepted, severity = rule.severity } = fault;
+  return findingOf(rule, { message, severity, where, key: sha256(JSON.stringify(accepted)), place: { file } });
 }

@@ -9,6 +9,8 @@ import type { FileFault, FileSearch } from "./rule.ts";
 import { isProse, wordsOf } from "./words.ts";
 import { TOKENIZER_FILE } from "../../../model/tokenizer/tokenizer-file.ts";
 import { listedTokens } from "../../../model/declared-tokens.ts";
+import { vocabularyIn } from "../../../model/gguf/vocabulary.ts";
+import { KEYS, readGgufSettings } from "../../../model/gguf/settings.ts";
 
 const text = (id: string): JsonObject => ({ Sequence: { id, type_id: 0 } });
 const putting = (ids: number[]): JsonObject => ({
@@ -38,6 +40,12 @@ export const postProcessorInserts = defineRule<FileSearch>({
         faults.push({ file, message: `"post_processor" in ${file} ${effect}`, accepted: [processor, effect] });
     }
     return faults;
+  },
+  inHeader(header) {
+    const token = vocabularyIn(header).tokens[Number(header[KEYS.bos])];
+    const settings = readGgufSettings(header);
+    if (token === undefined || !isProse(token) || "reason" in settings || !settings.addsBos) return [];
+    return [{ message: `${KEYS.bos} in the GGUF adds ${quote(token, 200)} to every text`, accepted: token }];
   },
 });
 

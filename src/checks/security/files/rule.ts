@@ -1,6 +1,7 @@
 import type { ModelFolder } from "../../../model/model-folder.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
 import type { Severity } from "../../finding.ts";
+import type { Metadata } from "../../../model/gguf/header.ts";
 
 export interface FileContext {
   readonly folder: ModelFolder;
@@ -19,4 +20,6 @@ export interface FileFault {
 
 export interface FileSearch {
   find(context: FileContext): FileFault[] | Promise<FileFault[]>;
+  /** The same fault in a GGUF. */
+  inHeader?(header: Metadata): Omit<FileFault, "file">[];
 }
