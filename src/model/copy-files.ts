@@ -6,8 +6,9 @@ import type { ModelFiles } from "./model.ts";
 import { writeWhole } from "./write.ts";
 
 /** Copies a source's small files, never its weights, and gives the path that opens the copy. */
-export async function copyModelFiles({ kind, path }: ModelFiles, toFolder: string): Promise<string> {
-  if (kind === "gguf") throw new ChatgateError(`${path} holds weights, so it is not copied. Use it where it is.`);
+export async function copyModelFiles({ kind, path, hub }: ModelFiles, toFolder: string): Promise<string> {
+  if (kind === "gguf")
+    throw new ChatgateError(`${hub?.file ?? path} holds weights, so it is not copied. Use it where it is.`);
   const whole = kind === "folder" || kind === "hub";
   const from = whole ? path : dirname(path);
   for (const name of whole ? modelFileNames(path) : [basename(path)]) {
