@@ -1,16 +1,20 @@
-import { createInterface } from "node:readline";
 import type { Acceptance } from "../gate/review/review.ts";
 import type { ReviewItem, ReviewSheet } from "../gate/review/sheet.ts";
 import { changeLines, itemLines, reviewStyle, unchangedLines } from "../report/text/review.ts";
-import { page } from "../report/text/style.ts";
+import { page, type Style, type TextOptions } from "../report/text/style.ts";
 import { oneLine } from "../report/wording.ts";
-import { print, textOptions } from "./terminal.ts";
+import { print } from "./terminal.ts";
+import { createInterface } from "node:readline";
 
 /** Gives undefined once the person has left, with Ctrl-C or Ctrl-D. */
 type Ask = (question: string) => Promise<string | undefined>;
 
 /** Walks a person through a review. What was accepted before they quit is kept. */
-export async function askAbout(sheet: ReviewSheet, givenReason: string | undefined): Promise<Acceptance[]> {
+export async function askAbout(
+  sheet: ReviewSheet,
+  givenReason: string | undefined,
+  options: TextOptions,
+): Promise<Acceptance[]> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
   const lines = terminal[Symbol.asyncIterator]();
   let open = true;
@@ -23,14 +27,18 @@ export async function askAbout(sheet: ReviewSheet, givenReason: string | undefin
     return ((await lines.next()).value as string | undefined)?.trim();
   };
   try {
-    return await walk(sheet, ask, givenReason);
+    return await walk(sheet, ask, givenReason, reviewStyle(options));
   } finally {
     terminal.close();
   }
 }
 
-async function walk(sheet: ReviewSheet, ask: Ask, givenReason: string | undefined): Promise<Acceptance[]> {
-  const style = reviewStyle(textOptions());
+async function walk(
+  sheet: ReviewSheet,
+  ask: Ask,
+  givenReason: string | undefined,
+  style: Style,
+): Promise<Acceptance[]> {
   const unchanged = sheet.findings.filter(({ earlierReason }) => earlierReason !== undefined);
   const queue: ReviewItem[] = sheet.findings.filter((item) => !unchanged.includes(item));
   const accepted: Acceptance[] = [];

@@ -1,8 +1,10 @@
-import { once } from "node:events";
-import picocolors from "picocolors";
 import { visible } from "../jinja/visible.ts";
 import { page, type TextOptions } from "../report/text/style.ts";
 import { clearProgress } from "./progress.ts";
+import type { ServerOptions } from "../servers/serve.ts";
+import type { PurposeOptions } from "../gate/purposes.ts";
+import { once } from "node:events";
+import picocolors from "picocolors";
 
 let closed = false;
 
@@ -29,8 +31,13 @@ export function complain(message: string): void {
   process.stderr.write(page([`chatgate: ${visible(message)}`]));
 }
 
-export function textOptions({ verbose }: { readonly verbose?: boolean | undefined } = {}): TextOptions {
+interface TextFlags extends ServerOptions, PurposeOptions {
+  readonly verbose?: boolean | undefined;
+}
+
+export function textOptions({ verbose, as: server, for: purposes = [] }: TextFlags = {}): TextOptions {
+  const choices = [...(server ? [`--as ${server}`] : []), ...[purposes].flat().map((purpose) => `--for ${purpose}`)];
   // picocolors alone would colour any output in CI, even one that goes to a file.
   const wanted = process.stdout.isTTY || ["1", "2", "3", "true"].includes(process.env["FORCE_COLOR"] ?? "");
-  return { color: wanted && picocolors.isColorSupported, verbose };
+  return { color: wanted && picocolors.isColorSupported, verbose, choices };
 }

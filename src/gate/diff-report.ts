@@ -47,6 +47,8 @@ export interface DiffReport {
   readonly text: readonly DifferenceGroup[];
   /** Conversations whose text is the same and whose ids are not. */
   readonly ids: readonly DifferenceGroup[];
+  /** Conversations whose text and ids are the same, and whose assistant mask is not. Absent if there are none. */
+  readonly masks?: readonly DifferenceGroup[];
   /** Profile keys, stop tokens and the tool-call format. */
   readonly facts: readonly ({ readonly name: string } & Change<string>)[];
   /** Security findings that only the new side has. */

@@ -32,6 +32,8 @@ export interface ReportedFinding {
   readonly repair?: string;
   readonly request?: ChatRequest;
   readonly witness?: Witness;
+  /** Each text that the template writes of its own, whole, and the condition under which it does. */
+  readonly passages?: readonly { readonly text: string; readonly line: number; readonly condition?: string }[];
   readonly diff?: string;
   /** Findings with the same cause are one problem, under this title. */
   readonly cause?: string;
@@ -42,6 +44,8 @@ export interface ReportedFinding {
   readonly for?: Purpose;
   /** Why a reviewed finding was accepted. */
   readonly reason?: string;
+  /** It was reviewed for an earlier pin, and the edit left it as it was. `record --keep-reviews` closes it. */
+  readonly reopened?: boolean;
   /** A warning that was already there at the last `record`. */
   readonly known?: boolean;
   /** A warning that a release newer than the lock added or raised. It blocks after the next `record`, if that leaves it. */

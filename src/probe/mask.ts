@@ -4,6 +4,8 @@ import type { Rendering } from "./rendering.ts";
 import type { Turns } from "./turns.ts";
 import { Renderer } from "./renderer.ts";
 import { roleAt } from "../conversation/messages.ts";
+import type { Trace } from "../jinja/trace.ts";
+import type { Range } from "../jinja/syntax/ast.ts";
 
 export interface MaskFlaw {
   readonly kind: "none" | "other-messages" | "partial" | "no-stop" | "with-header";
@@ -13,11 +15,15 @@ export interface MaskFlaw {
 }
 
 /** Generation blocks are counted in code points, and everything else in UTF-16. */
-function maskOf({ text, trace }: Rendering): (offset: number) => boolean {
+export function maskedRanges({ text, generations }: Trace): Range[] {
   const offsets = [0];
   for (const character of text) offsets.push((offsets.at(-1) ?? 0) + character.length);
   const at = (codePoint: number): number => offsets[codePoint] ?? text.length;
-  const masked = trace.generations.map(({ start, end }) => ({ start: at(start), end: at(end) }));
+  return generations.map(({ start, end }) => ({ start: at(start), end: at(end) }));
+}
+
+function maskOf({ trace }: Rendering): (offset: number) => boolean {
+  const masked = maskedRanges(trace);
   return (offset) => masked.some(({ start, end }) => start <= offset && offset < end);
 }
 

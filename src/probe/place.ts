@@ -1,6 +1,6 @@
 import type { TemplateCopy } from "../model/model.ts";
 import type { Range } from "../jinja/syntax/ast.ts";
-import { normalizeNewlines, positionAt } from "../jinja/position.ts";
+import { normalizeNewlines, offsetAt, positionAt } from "../jinja/position.ts";
 
 export interface Place {
   /** Absolute; the gate makes it relative. */
@@ -18,4 +18,10 @@ export function placeOf(copy: TemplateCopy, range: Range): Place {
   const end = positionAt(source, range.end);
   const start = positionAt(source, range.start);
   return { file: copy.file, template: copy.label, ...start, endLine: end.line, endColumn: end.column };
+}
+
+/** In a template's text with LF newlines. */
+export function rangeOfPlace(source: string, { line = 1, column = 1, endLine, endColumn }: Place): Range {
+  const end = { line: endLine ?? line, column: endColumn ?? column };
+  return { start: offsetAt(source, { line, column }), end: offsetAt(source, end) };
 }

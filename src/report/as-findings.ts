@@ -39,10 +39,11 @@ function groupFindings(rule: string, groups: readonly DifferenceGroup[]): Report
   );
 }
 
-function diffFindings({ text, ids, facts, security, unreached }: DiffReport): ReportedFinding[] {
+function diffFindings({ text, ids, masks = [], facts, security, unreached }: DiffReport): ReportedFinding[] {
   return [
     ...groupFindings("text-differs", text),
     ...groupFindings("ids-differ", ids),
+    ...groupFindings("mask-differs", masks),
     ...facts.map((fact) => finding("fact-differs", fact.name, factText(fact), factText(fact))),
     ...security,
     ...unreached.map((edit) => finding("edit-unreached", edit.template, unreachedText(edit))),

@@ -8,14 +8,15 @@ export const DIFF_SECTIONS = {
   source: "Source",
   text: "Rendered text",
   ids: "Token ids",
+  masks: "Assistant masks",
   facts: "Profile, stop tokens and settings",
   security: "New security findings",
   unreached: "Edits that no conversation reached",
 } as const;
 
-export function diffHeadline({ ok, text, ids, facts, security, skipped }: DiffReport): string {
+export function diffHeadline({ ok, text, ids, masks = [], facts, security, skipped }: DiffReport): string {
   if (ok) return skipped.length > 0 ? "No difference in what could be compared" : "No behaviour differs";
-  if (text.length + ids.length + facts.length > 0) return "Behaviour differs";
+  if (text.length + ids.length + masks.length + facts.length > 0) return "Behaviour differs";
   return security.some(({ status }) => status === "blocking") ? "New security findings" : "An edit could not be tried";
 }
 

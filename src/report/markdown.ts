@@ -135,6 +135,7 @@ function diffMarkdown(report: DiffReport): string {
     ]),
     ...headed(`### ${DIFF_SECTIONS.text}`, report.text.map(groupEntry)),
     ...headed(`### ${DIFF_SECTIONS.ids}`, report.ids.map(groupEntry)),
+    ...headed(`### ${DIFF_SECTIONS.masks}`, (report.masks ?? []).map(groupEntry)),
     ...headed(`### ${DIFF_SECTIONS.facts}`, list(changedFacts)),
     ...headed(`### ${DIFF_SECTIONS.security}`, problemsOf(report.security).map(problemEntry)),
     ...headed(`### ${DIFF_SECTIONS.unreached}`, list(report.unreached.map((edit) => prose(unreachedText(edit))))),

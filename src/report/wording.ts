@@ -45,21 +45,25 @@ export function clipped(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
-/** Such as "1 of 3 models fails, 2 checks skipped". */
-export function headline({ models }: Report): string {
+/** Such as "1 of 3 models fails". */
+export function verdictText({ models }: Report): string {
   if (models.length === 0) return "No models to check";
   const having = (verdict: Verdict): number => models.filter((model) => verdictOf(model) === verdict).length;
   const [failed, unchecked] = [having("fail"), having("error")];
-  const skipped = models.flatMap((model) => model.skipped).length;
   const all = counted(models.length, "model");
   const some = (count: number): string => (models.length === 1 ? all : `${count} of ${all}`);
   const parts = [
     unchecked > 0 && `${some(unchecked)} could not be checked`,
     failed > 0 && `${some(failed)} ${failed === 1 ? "fails" : "fail"}`,
     unchecked + failed === 0 && `${all} ${models.length === 1 ? "passes" : "pass"}`,
-    skipped > 0 && `${counted(skipped, "check")} skipped`,
   ];
   return parts.filter(Boolean).join(", ");
+}
+
+/** Such as "1 of 3 models fails, 2 checks skipped". */
+export function headline(report: Report): string {
+  const skipped = report.models.flatMap((model) => model.skipped).length;
+  return verdictText(report) + (skipped > 0 ? `, ${counted(skipped, "check")} skipped` : "");
 }
 
 /** A template inside a JSON or GGUF file has lines of its own, which are not the file's. */

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
+import { RULES } from "../../src/checks/catalog.ts";
 import { formatGithub } from "../../src/report/github.ts";
 import { formatJunit } from "../../src/report/junit.ts";
 import { formatMarkdown } from "../../src/report/markdown.ts";
@@ -29,16 +30,15 @@ describe("SARIF", () => {
     expect(() => readSarif(formatSarif(mixed).replace('"level": "error"', '"level": "fatal"'))).toThrow("level");
   });
 
-  test("has every finding, and a result for a model that was not checked", () => {
+  test("has every finding but the reviewed ones, and a result for a model that was not checked", () => {
     expect(run.results.map(({ ruleId, level }) => `${level} ${ruleId}`)).toEqual([
       "error golden/text-mismatch",
       "error golden/text-mismatch",
       "warning portability/filter",
-      "note security/trigger",
       "error gate/not-checked",
     ]);
     for (const { ruleId, ruleIndex } of run.results) expect(run.tool.driver.rules[ruleIndex].id).toBe(ruleId);
-    expect(run.results[3].suppressions).toEqual([{ kind: "external", justification: "ours" }]);
+    expect(run.properties.reviewed).toMatchObject([{ id: "000004", reason: "ours" }]);
     expect(run.invocations[0]).toMatchObject({ executionSuccessful: false, exitCode: 2 });
   });
 
@@ -48,15 +48,27 @@ describe("SARIF", () => {
       artifactLocation: { uri: "models/a%20b/chat_template.jinja" },
       region: { startLine: 3, startColumn: 5, endLine: 3, endColumn: 9 },
     });
-    expect(embedded.region).toEqual({ startLine: 1 });
+    expect(embedded.region).toEqual({ startLine: 1, startColumn: 1, endLine: 1, endColumn: 1 });
     expect(run.results[2].message.text).toContain("line 3 of the default template");
   });
 
+  test("describes every rule within GitHub's limits, and gives every result a file", () => {
+    const findings = RULES.map(({ check, id }) => finding({ check, rule: id, file: undefined }));
+    const { tool, results } = readSarif(formatSarif({ ...fleet(model({ findings })), config: undefined }));
+    expect(tool.driver.rules).toHaveLength(RULES.length);
+    for (const { shortDescription, fullDescription, help } of [...tool.driver.rules, ...run.tool.driver.rules]) {
+      for (const { text } of [shortDescription, fullDescription]) expect(text).toMatch(/^.{1,1024}$/s);
+      expect(help.text).not.toBe("");
+    }
+    for (const { locations } of results) expect(locations[0].physicalLocation.artifactLocation.uri).toBe("helpdesk");
+  });
+
   test("fingerprints differ between findings and models, and survive a move", () => {
-    const prints = ({ results }) => results.map(({ partialFingerprints }) => JSON.stringify(partialFingerprints));
+    const prints = ({ results }) =>
+      results.map(({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash);
     const one = (fields, name = "a") =>
       prints(readSarif(formatSarif(fleet(model({ name, findings: [finding(fields)] })))));
-    expect(new Set(prints(run)).size).toBe(5);
+    expect(new Set(prints(run)).size).toBe(4);
     expect(one({ line: 40, endLine: 40, file: "other.jinja" })).toEqual(one({}));
     expect(one({}, "b")).not.toEqual(one({}));
   });

@@ -9,9 +9,10 @@ import { complain, print, textOptions } from "../terminal.ts";
 export function recordCommand(program: Command): void {
   program
     .command("record")
-    .description("accept a change: new pins, profile and goldens, but never a security finding")
+    .description("accept a change: new pins, profile and goldens, but never a new security finding")
     .argument("[names...]", "the models to record; by default all")
     .option("--reason <text>", "why, kept with each changed case (required)")
+    .option("--keep-reviews", "carry over each review whose finding the edit left as it was")
     .option("--cover", "add generated cases for the branches that no case reaches")
     .option("--engine <name>", "also accept this server's or command's own ids where they differ from ours")
     .option("--update", "move Hub models to the commit that their revision names today")

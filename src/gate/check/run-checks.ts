@@ -17,6 +17,7 @@ import { expectationUnchecked } from "../../checks/expect/rules/expectation-unch
 import { idsUnchecked } from "../../checks/golden/rules/ids-unchecked.ts";
 import { checkSlips } from "../../checks/expect/slips.ts";
 import { unreadCaseFolders } from "../../fleet/cases.ts";
+import { withEarlierReviews } from "../review/reopened.ts";
 
 export interface Audit extends Pick<EngineOutcome, "engines" | "errors"> {
   readonly analysis: Analysis;
@@ -61,7 +62,13 @@ export async function auditMember(member: Member, { config, pool, engines }: Aud
     ...analysis.skipped,
     ...compared.skipped,
   ];
-  return { ...compared, analysis, answers, findings: judge(findings), skipped };
+  return {
+    ...compared,
+    analysis,
+    answers,
+    findings: withEarlierReviews(judge(findings), subject.model.files, stored),
+    skipped,
+  };
 }
 
 export async function memberAnalysis(member: Member): Promise<Analysis> {

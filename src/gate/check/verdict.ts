@@ -11,6 +11,8 @@ export interface Judged extends Finding {
   readonly id: string;
   readonly status: Status;
   readonly reason?: string;
+  /** Why it was accepted for an earlier pin, if the edits since have left it as it was. */
+  readonly earlierReason?: string;
   readonly known?: boolean;
   readonly new?: boolean;
 }
@@ -55,8 +57,11 @@ export function judgeForFleet(
 ): Judged[] {
   return identified(findings).map((finding): Judged => {
     if (isNote(finding)) return { ...finding, status: "note" };
-    const holds = ({ fingerprint, pin }: Review): boolean =>
-      fingerprint === finding.fingerprint && pin === reviewedCopy(finding, files)?.pin;
+    const copy = reviewedCopy(finding, files);
+    const holds = (each: Review): boolean =>
+      copy !== undefined &&
+      each.fingerprint === finding.fingerprint &&
+      (each.pin === copy.pin || (finding.check === "contract" && each.message === finding.message));
     const review = isReviewable(finding) ? lock?.reviews.find(holds) : undefined;
     if (review) return { ...finding, status: "reviewed", reason: review.reason };
     if (isFatal(finding) || !warn.includes(finding.check)) {

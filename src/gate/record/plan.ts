@@ -3,19 +3,21 @@ import { coveringCases } from "../../explore/coverage/covering-cases.ts";
 import { ownAnswers, type OwnAnswer } from "../../checks/golden/answers.ts";
 import type { EnginePool } from "../../engines/pool.ts";
 import type { Config } from "../../fleet/config/config.ts";
-import type { LockFolder } from "../../fleet/lock/lock.ts";
+import type { LockFolder, Review } from "../../fleet/lock/lock.ts";
 import { folded } from "../../fleet/names.ts";
 import { auditMember, memberAnalysis, type Audit } from "../check/run-checks.ts";
 import { driftOf } from "../check/drift.ts";
 import { idEngineOf, isTokenPath, runEngine } from "../check/engines.ts";
 import { modelReport, reportedFinding } from "../check/model-report.ts";
-import { judgeForScan } from "../check/verdict.ts";
+import { judgeForFleet, judgeForScan } from "../check/verdict.ts";
 import { isTemplateless, withCases, type Member } from "../member.ts";
 import type { ModelReport, ReportedFinding } from "../report.ts";
-import { neededReviews } from "../review/acceptances.ts";
+import { acceptanceOf, neededReviews, openFindings, repinned } from "../review/acceptances.ts";
 import { newGoldens, withAccepted } from "./goldens.ts";
 import { snapshotOf } from "./snapshot.ts";
 import { deployedCase } from "../../probe/served.ts";
+import type { Finding } from "../../checks/finding.ts";
+import { withEarlierReviews } from "../review/reopened.ts";
 
 export interface PlanOptions {
   readonly config: Config;
@@ -24,19 +26,23 @@ export interface PlanOptions {
   /** The name of a token path whose own answers are accepted. */
   readonly engine?: string | undefined;
   readonly cover?: boolean | undefined;
+  readonly keepReviews?: boolean | undefined;
 }
 
 export interface Plan {
   readonly folder: LockFolder;
   /** How the model differs from its stored lock. */
   readonly drift: readonly ReportedFinding[];
+  /** The findings whose reviews were carried over from an earlier pin. */
+  readonly kept: readonly ReportedFinding[];
   readonly audit: Audit;
   /** What `check` would say once the folder is written, leaving out the token paths. */
   readonly report: ModelReport;
 }
 
 /** Works out a model's new lock, and writes nothing. */
-export async function planLock(opened: Member, { config, pool, reason, engine, cover }: PlanOptions): Promise<Plan> {
+export async function planLock(opened: Member, options: PlanOptions): Promise<Plan> {
+  const { config, pool, reason, engine, cover, keepReviews } = options;
   const member = cover && !isTemplateless(opened) ? covered(opened) : opened;
   const { subject, settings, stored } = member;
   const idEngine = idEngineOf(member);
@@ -50,20 +56,39 @@ export async function planLock(opened: Member, { config, pool, reason, engine, c
   const goldens = newGoldens(member, answers, idRun);
   const snapshot = snapshotOf(member, run ? withAccepted(goldens, run, reason) : goldens, analysis.profile, reason);
 
-  const recorded = { ...member, stored: { ...snapshot, path: "", lockText: "", strays: [] } };
+  const carried = keepReviews ? carriedReviews(member, analysis.findings) : [];
+  const lock = { ...snapshot.lock, reviews: [...snapshot.lock.reviews, ...carried] };
+
+  const recorded = { ...member, stored: { ...snapshot, lock, path: "", lockText: "", strays: [] } };
   const renderers = settings.engines.filter((each) => !isTokenPath(each));
   const audit = await auditMember(recorded, { config, pool, engines: renderers });
   if (audit.errors.length > 0) throw new ChatgateError(audit.errors.join("\n"));
 
   const warnings = audit.findings.flatMap(({ status, id }) => (status === "warning" ? [id] : [])).toSorted();
-  const reviews = neededReviews(snapshot.lock, audit.findings, subject.model.files);
+  const { files } = subject.model;
+  const reviews = neededReviews(
+    { ...lock, reviews: repinned(lock.reviews, audit.findings, files) },
+    audit.findings,
+    files,
+  );
+  const kept = audit.findings.filter((finding) => carried.some((each) => each.fingerprint === finding.fingerprint));
   const drift = stored ? judgeForScan(await driftOf(config, member, answers, analysis)) : [];
   return {
-    folder: { ...snapshot, lock: { ...snapshot.lock, warnings, reviews } },
-    drift: drift.map((finding) => reportedFinding(finding, subject.model.files.templates)),
+    folder: { ...snapshot, lock: { ...lock, warnings, reviews } },
+    drift: drift.map((finding) => reportedFinding(finding, files.templates)),
+    kept: kept.map((finding) => reportedFinding(finding, files.templates)),
     audit,
     report: modelReport(settings.name, subject, audit),
   };
+}
+
+function carriedReviews({ subject, settings, stored }: Member, findings: readonly Finding[]): Review[] {
+  const { files } = subject.model;
+  const judged = withEarlierReviews(judgeForFleet(findings, files, settings.warn, stored?.lock), files, stored);
+  return openFindings(judged, files).flatMap((open) => {
+    const { earlierReason } = open.finding;
+    return earlierReason === undefined ? [] : [acceptanceOf(open, earlierReason)];
+  });
 }
 
 function covered(member: Member): Member {

@@ -26,6 +26,8 @@ export interface RecordOptions extends FleetOptions {
   readonly engine?: string | undefined;
   /** Adds generated cases for the branches that no case reaches. */
   readonly cover?: boolean | undefined;
+  /** Carries over each review whose finding the edit left as it was, in condition, effect and words. */
+  readonly keepReviews?: boolean | undefined;
   /** Moves a Hub model to the commit that its revision names today. */
   readonly update?: boolean | undefined;
 }
@@ -36,6 +38,8 @@ export interface RecordedModel {
   readonly outcome: "recorded" | "unchanged" | "refused" | "error";
   /** The findings that this record cleared. */
   readonly changes: readonly ReportedFinding[];
+  /** The security findings whose reviews `keepReviews` carried over. */
+  readonly kept: readonly ReportedFinding[];
   /** `accepted` are the cases that now hold an answer of `engine`. */
   readonly cases: Readonly<Record<"added" | "changed" | "removed" | "accepted", readonly string[]>>;
   /** What `check` says now, without asking the servers. */
@@ -47,12 +51,12 @@ export interface RecordResult {
   readonly models: readonly RecordedModel[];
 }
 
-const NOTHING = { changes: [], cases: { added: [], changed: [], removed: [], accepted: [] } } as const;
+const NOTHING = { changes: [], kept: [], cases: { added: [], changed: [], removed: [], accepted: [] } } as const;
 
-/** Accepts today's pins, profile and goldens. It never accepts a security finding. */
+/** Accepts today's pins, profile and goldens. It never accepts a new or changed security finding. */
 export async function record(options: RecordOptions): Promise<RecordResult> {
   if (mustLeaveCache(options)) return withoutCache(() => record(options));
-  const { engine, cover, update } = options;
+  const { engine, cover, update, keepReviews } = options;
   const reason = requiredReason(options.reason, "record");
   const fleet = await openFleet(options);
   const selected = withEngine(selectModels(fleet.config, options.models), engine);
@@ -60,7 +64,7 @@ export async function record(options: RecordOptions): Promise<RecordResult> {
     const jobs = selected.map((settings) => ({
       name: settings.name,
       open: () => openMember(fleet, settings, { update, recording: true }),
-      run: (member: Member) => recordMember(member, { config: fleet.config, pool, reason, engine, cover }),
+      run: (member: Member) => recordMember(member, { config: fleet.config, pool, reason, engine, cover, keepReviews }),
     }));
     const failed = (name: string, error: unknown): RecordedModel => {
       return { name, outcome: "error", ...NOTHING, report: unreadable(name, error) };
@@ -83,14 +87,14 @@ function withEngine(models: readonly ModelSettings[], engine: string | undefined
 async function recordMember(member: Member, options: PlanOptions): Promise<RecordedModel> {
   const { stored, settings } = member;
   const { name } = settings;
-  const { folder, drift, audit, report } = await planLock(member, options);
+  const { folder, drift, kept, audit, report } = await planLock(member, options);
   if (audit.findings.some((finding) => isFatal(finding) || finding.rule === caseRefused.id)) {
     return { name, outcome: "refused", ...NOTHING, report };
   }
   if (stored && drift.length === 0 && isSame(stored, folder)) return { name, outcome: "unchanged", ...NOTHING, report };
   await replaceLock(options.config, name, stored, folder);
   const cases = caseChanges(stored, folder.goldens, options.engine);
-  return { name, outcome: "recorded", changes: drift, cases, report };
+  return { name, outcome: "recorded", changes: drift, kept, cases, report };
 }
 
 function isSame(stored: LockFolder, folder: LockFolder): boolean {

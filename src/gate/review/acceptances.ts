@@ -20,6 +20,18 @@ export function acceptanceOf({ finding, copy }: OpenFinding, reason: string): Re
   return { fingerprint, check, rule, template: copy.label, pin: copy.pin, line: place?.line, message, reason };
 }
 
+/** The reviews, with those of contract findings that still hold moved to the template's present pin. */
+export function repinned(reviews: readonly Review[], findings: readonly Judged[], files: ModelFiles): Review[] {
+  const moved = findings.flatMap((finding) => {
+    const { check, fingerprint, reason } = finding;
+    const copy = reviewedCopy(finding, files);
+    if (check !== "contract" || reason === undefined || !copy) return [];
+    const isCurrent = reviews.some((each) => each.fingerprint === fingerprint && each.pin === copy.pin);
+    return isCurrent ? [] : [acceptanceOf({ finding, copy }, reason)];
+  });
+  return [...reviews.filter((old) => !moved.some(({ fingerprint }) => fingerprint === old.fingerprint)), ...moved];
+}
+
 /** Reviews of an earlier pin are kept only while a finding is open, for the next review to compare with. */
 export function neededReviews(lock: Lock, findings: readonly Judged[], files: ModelFiles): Review[] {
   const live = new Set([...lock.templates, ...files.templates].map(({ pin }) => pin));

@@ -10,6 +10,7 @@ import { withCurrentTexts } from "../record/snapshot.ts";
 import { acceptanceOf, neededReviews, openFindings } from "./acceptances.ts";
 import { reviewSheet, type ReviewItem, type ReviewSheet } from "./sheet.ts";
 import { mustLeaveCache, withoutCache } from "../../model/cache.ts";
+import { withEarlierReviews } from "./reopened.ts";
 
 export interface Acceptance {
   readonly id: string;
@@ -41,7 +42,7 @@ export async function review(name: string, options: ReviewOptions = {}): Promise
   const { files } = subject.model;
   const analysis = await memberAnalysis(member).finally(() => subject.model.tokenizer?.release());
   const judged = judgeForFleet(analysis.findings, files, settings.warn, stored.lock);
-  const open = openFindings(judged, files);
+  const open = openFindings(withEarlierReviews(judged, files, stored), files);
   const sheet = reviewSheet(name, open, stored);
 
   const decided = options.decide && open.length > 0 ? await options.decide(sheet) : chosen(sheet, judged, options);

@@ -26,9 +26,8 @@ export function reviewSheet(name: string, open: readonly OpenFinding[], stored: 
     return before === undefined ? [] : [{ template: label, diff: sourceDiff(before, text, names) }];
   });
   const findings = open.map(({ finding, copy }): ReviewItem => {
-    const { fingerprint, message } = finding;
-    const earlier = reviews.findLast((each) => each.fingerprint === fingerprint && each.message === message);
-    return { ...reportedFinding(finding, [copy]), ...(earlier && { earlierReason: earlier.reason }) };
+    const { earlierReason } = finding;
+    return { ...reportedFinding(finding, [copy]), ...(earlierReason !== undefined && { earlierReason }) };
   });
   return { name, diffs, findings };
 }

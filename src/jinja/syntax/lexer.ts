@@ -1,4 +1,4 @@
-import { fail, pastLimit, unsupported } from "../errors.ts";
+import { fail, pastLimit, reported, unsupported } from "../errors.ts";
 import { TEMPLATE_LIMITS } from "../limits.ts";
 import { quote } from "../visible.ts";
 import { skipSpace, skipSpaceBack, SPACE } from "../text/whitespace.ts";
@@ -32,9 +32,13 @@ const CLOSING: ReadonlyMap<string, string> = new Map([
   ["{", "}"],
 ]);
 
-/** Splits a template as Jinja does with `trim_blocks` and `lstrip_blocks`. The last token is always `end`. */
+/** Splits a template as Jinja does with `trim_blocks` and `lstrip_blocks`, up to a token `end`. Throws a `TemplateError`. */
 export function tokenize(source: string): Token[] {
-  return new Lexer(source.endsWith("\n") ? source.slice(0, -1) : source).run();
+  try {
+    return new Lexer(source.endsWith("\n") ? source.slice(0, -1) : source).run();
+  } catch (error) {
+    throw reported(error, source);
+  }
 }
 
 class Lexer {

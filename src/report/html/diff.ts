@@ -26,6 +26,7 @@ export function diffView(report: DiffReport): Content {
     ]),
     section(DIFF_SECTIONS.text, groups(report.text)),
     section(DIFF_SECTIONS.ids, groups(report.ids)),
+    section(DIFF_SECTIONS.masks, groups(report.masks ?? [])),
     section(DIFF_SECTIONS.facts, facts.length === 0 ? [] : [table("Changed facts", ["Fact", "Old", "New"], factRows)]),
     section(
       DIFF_SECTIONS.security,

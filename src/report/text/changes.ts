@@ -2,88 +2,114 @@
 import type { AddResult } from "../../gate/add.ts";
 import type { RecordedModel, RecordResult } from "../../gate/record/record.ts";
 import type { ModelReport, ReportedFinding } from "../../gate/report.ts";
-import { problemsOf } from "../problems.ts";
-import { counted, oneLine } from "../wording.ts";
-import { briefProblem, fullProblem } from "./problem.ts";
-import { modelLines, scopeOf } from "./report.ts";
+import { problemsOf, type Problem } from "../problems.ts";
+import { counted, leadOf, oneLine, worstFirst } from "../wording.ts";
+import { problemRows } from "./layout.ts";
+import { modelLines, scopeOf } from "./model.ts";
+import { fleetStep, nextLine } from "./next-step.ts";
+import { briefProblem, sentence } from "./problem.ts";
+import { COLUMNS, nearPath, ROWS, rowsOf } from "./screen.ts";
 import { indented, listed, page, styleOf, type Style, type TextOptions } from "./style.ts";
+
+/** `review` is about to show the security findings whole, and a warning can wait. */
+const deservesDetail = (problem: Problem): boolean => {
+  const { check, severity } = leadOf(problem);
+  return check !== "security" || severity === "high";
+};
 
 export function formatAdded({ config, folder, vendored, workflow, report }: AddResult, options: TextOptions): string {
   const style = styleOf(options);
-  const pins = Object.entries(report.pins).map(([label, pin]) => `pinned the ${label} template: ${pin.slice(0, 12)}`);
+  const pins = Object.entries(report.pins).map(([label, pin]) => `the ${label} template: ${pin.slice(0, 12)}`);
   const facts = [
-    ...pins,
-    `recorded ${folder}/: ${scopeOf(report)}`,
-    ...(vendored === undefined ? [] : [`copied the model's files to ${vendored}`]),
+    ...(pins.length > 0 ? [`pinned ${pins.join(", ")}`] : []),
+    `recorded ${nearPath(folder)}/: ${scopeOf(report)}`,
+    ...(vendored === undefined ? [] : [`copied the model's files to ${nearPath(vendored)}`]),
     ...(workflow === undefined
       ? []
-      : [`wrote ${workflow}; it needs chatgate in package.json, as a git URL or a tarball`]),
+      : [`wrote ${nearPath(workflow)}; it needs chatgate in package.json, as a git URL or a tarball`]),
   ];
-  return page([
-    `${style.green("✓")} ${style.bold(oneLine(`Added ${report.name} to ${config}`))}`,
+  const opening = [
+    `${style.green("✓")} ${style.bold(oneLine(`Added ${report.name} to ${nearPath(config)}`))}${standingOf(report)}`,
     ...indented(facts.map(oneLine)),
     "",
-    ...indented(remainingLines(report, style, "listed")),
-    "",
-    nextStep(report) ?? "Next: run `chatgate check`, and commit the new files.",
-  ]);
+  ];
+  const closing = ["", nextLine(fleetStep(report) ?? "run `chatgate check`, and commit the new files.", style)];
+  const rows = ROWS.add - rowsOf([...opening, ...closing]);
+  return page([...opening, ...indented(modelLines(report, style, rows, deservesDetail)), ...closing]);
+}
+
+function standingOf({ findings }: ModelReport): string {
+  const blockers = problemsOf(findings.filter(({ status }) => status === "blocking")).map(leadOf);
+  if (blockers.length === 0) return ". It passes.";
+  const count = (test: (finding: ReportedFinding) => boolean): number => blockers.filter(test).length;
+  const toJudge = count(({ check }) => check === "security");
+  const parts = [
+    ...(blockers.length > toJudge ? [counted(blockers.length - toJudge, "fault")] : []),
+    ...(toJudge > 0 ? [`${counted(toJudge, "security finding")} to review`] : []),
+  ];
+  return `. It does not pass yet: ${parts.join(", and ")}.`;
 }
 
 export function formatRecorded({ models }: RecordResult, options: TextOptions): string {
   const style = styleOf(options);
-  return page(models.flatMap((model) => recordedLines(model, style)));
+  const [worst] = worstFirst(models.map(({ report }) => report));
+  const isWritten = models.some(({ outcome }) => outcome === "recorded");
+  const step =
+    (worst && recordStep(worst, models)) ??
+    `run \`chatgate check\`${isWritten ? ", and commit the changed files" : ""}.`;
+  const closing = ["", nextLine(step, style)];
+  const busy = models.filter(({ outcome, report }) => outcome !== "unchanged" || !report.ok);
+  const rows = Math.floor((ROWS.record - rowsOf(closing) - (models.length - busy.length)) / busy.length);
+  return page([
+    ...models.flatMap((model) =>
+      busy.includes(model) || style.verbose ? recordedLines(model, style, rows) : headingOf(model, style),
+    ),
+    ...closing,
+  ]);
+}
+
+function recordStep(worst: ModelReport, models: readonly RecordedModel[]): string | undefined {
+  const isFailed = models.some(({ outcome }) => outcome === "error" || outcome === "refused");
+  return isFailed ? "put right what is marked ✗, then run `chatgate record --reason TEXT` again." : fleetStep(worst);
+}
+
+function headingOf({ name, outcome, report }: RecordedModel, style: Style): string {
+  const title = style.bold(oneLine(name));
+  if (outcome === "error" || outcome === "refused") return `${style.red("✗")} ${title}: nothing was recorded`;
+  return `${style.green("✓")} ${title}: ${outcome === "recorded" ? "recorded" : "nothing to record"}  ${style.dim(scopeOf(report))}`;
 }
 
 /** The lists of cases already tell of these. */
 const LISTED_RULES = new Set(["golden-missing", "golden-orphaned"]);
+const CASE_LABELS = { added: "new", changed: "changed", removed: "removed", accepted: "with the engine's own answer" };
 
-function recordedLines({ name, outcome, changes, cases, report }: RecordedModel, style: Style): string[] {
-  const title = style.bold(oneLine(name));
+function recordedLines(model: RecordedModel, style: Style, rows: number): string[] {
+  const { outcome, changes, kept, cases, report } = model;
+  const heading = headingOf(model, style);
   if (outcome === "error" || outcome === "refused") {
     const findings = report.findings.filter((each) => each.status === "blocking" && each.check !== "security");
-    return [
-      `${style.red("✗")} ${title}: nothing was recorded`,
-      ...indented(modelLines({ ...report, findings }, style, "counted")),
-    ];
+    return [heading, ...indented(modelLines({ ...report, findings }, style, rows - 1))];
   }
-  const labels = { added: "new", changed: "changed", removed: "removed", accepted: "with the engine's own answer" };
   const lists = (["added", "changed", "removed", "accepted"] as const)
     .filter((key) => cases[key].length > 0)
-    .map((key) => oneLine(`${counted(cases[key].length, "case")} ${labels[key]}: ${listed(cases[key], 30)}`));
-  const accepted = changes.filter(({ rule }) => !LISTED_RULES.has(rule)).map(withoutRepair);
-  return [
-    `${style.green("✓")} ${title}: ${outcome === "recorded" ? "recorded" : "nothing to record"}  ${style.dim(scopeOf(report))}`,
-    ...indented([
-      ...problemsOf(accepted).flatMap((problem) => fullProblem(problem, style, style.green("+"))),
-      ...lists,
-      ...remainingLines({ ...report, skipped: [], remarks: [] }, style, "counted"),
-      ...[nextStep(report) ?? []].flat(),
-    ]),
-  ];
+    .map(
+      (key) =>
+        `${counted(cases[key].length, "case")} ${CASE_LABELS[key]}: ${listed(cases[key], style.whole ? Infinity : 6)}`,
+    )
+    .map((text) => sentence(text, style, COLUMNS - 2));
+  const fixed = [...lists, ...keptLines(kept, style)];
+  const room = rows - rowsOf([heading, ...indented(fixed)]);
+  const remaining = modelLines({ ...report, skipped: [], remarks: [] }, style, Math.floor(room / 2), deservesDetail);
+  const accepted = changes.filter(({ rule }) => !LISTED_RULES.has(rule)).map(({ repair: _repair, ...rest }) => rest);
+  const layout = { rows: room - rowsOf(indented(remaining)), deservesDetail: () => true, symbol: style.green("+") };
+  return [heading, ...indented([...problemRows(problemsOf(accepted), style, layout), ...fixed, ...remaining])];
 }
 
-function withoutRepair({ repair: _repair, ...finding }: ReportedFinding): ReportedFinding {
-  return finding;
-}
-
-const awaitsReview = ({ check, status }: ReportedFinding): boolean =>
-  status === "blocking" && (check === "security" || check === "contract");
-
-/** `review` will show its own findings in full, so here they get a line each. */
-function remainingLines(report: ModelReport, style: Style, notes: "listed" | "counted"): string[] {
-  const brief = style.verbose ? [] : report.findings.filter(awaitsReview);
-  const findings = report.findings.filter((finding) => !brief.includes(finding));
-  return [
-    ...problemsOf(brief).map((each) => briefProblem(each, style)),
-    ...modelLines({ ...report, findings }, style, notes),
-  ];
-}
-
-function nextStep({ name, findings, ok }: ModelReport): string | undefined {
-  const waiting = findings.filter(awaitsReview).length;
-  if (waiting === 0) return ok ? undefined : "Next: put right what is marked ✗, then run `chatgate check`.";
-  const command = `chatgate review ${/[ ()]/.test(name) ? `"${name}"` : name}`;
-  return oneLine(
-    `Next: ${counted(waiting, "finding")} ${waiting === 1 ? "needs" : "need"} review. Run \`${command}\`.`,
+/** Each is named, whatever the room: nobody is asked about them again. */
+function keptLines(kept: readonly ReportedFinding[], style: Style): string[] {
+  if (kept.length === 0) return [];
+  const lines = kept.map((finding) =>
+    briefProblem({ title: `${finding.id} ${finding.message}`, findings: [finding] }, style),
   );
+  return [`${counted(kept.length, "review")} kept, since the edit left each finding as it was:`, ...lines];
 }

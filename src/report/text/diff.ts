@@ -1,10 +1,10 @@
-import { stringifyJson } from "../../chat/json.ts";
 import type { DifferenceGroup, DiffReport } from "../../gate/diff-report.ts";
 import { DIFF_SECTIONS, diffHeadline, diffScope, factText, unreachedText } from "../diff-wording.ts";
 import { problemsOf } from "../problems.ts";
 import { counted, oneLine } from "../wording.ts";
 import { fullProblem, sentence } from "./problem.ts";
 import { diffLines, indented, listed, page, styleOf, type Style, type TextOptions } from "./style.ts";
+import { conversationLines } from "./conversation.ts";
 
 const NAMES_SHOWN = 6;
 
@@ -47,6 +47,11 @@ export function formatDiffText(report: DiffReport, options: TextOptions = {}): s
       style,
     ),
     ...titled(
+      DIFF_SECTIONS.masks,
+      (report.masks ?? []).flatMap((group) => groupLines(group, style)),
+      style,
+    ),
+    ...titled(
       DIFF_SECTIONS.facts,
       facts.map((fact) => sentence(factText(fact), style)),
       style,
@@ -70,9 +75,7 @@ function groupLines({ cause, differences }: DifferenceGroup, style: Style): stri
   const others = differences.slice(shown.length).map(({ name }) => name);
   const details = shown.flatMap(({ name, message, now, request }) => [
     sentence(`${name}: ${message}`, style),
-    ...(now === undefined ? [] : [`${style.cyan("Clock:")} ${oneLine(now)}`]),
-    // Never shortened, because it is there to be replayed.
-    `${style.cyan("Request:")} ${oneLine(stringifyJson(request))}`,
+    ...conversationLines("Request", request, now, style),
   ]);
   return [
     `${style.red("✗")} ${style.bold(oneLine(cause))} ${style.dim(`(${counted(differences.length, "conversation")})`)}`,

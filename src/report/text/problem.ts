@@ -1,15 +1,21 @@
-import { stringifyJson } from "../../chat/json.ts";
-import type { Status } from "../../gate/report.ts";
-import type { Problem } from "../problems.ts";
-import { adviceOf, clipped, leadOf, membersOf, memberText, oneLine, placeText, statusOf } from "../wording.ts";
+// One problem, in each of the sizes that a screen may have room for.
 import { ruleName } from "../../checks/rule.ts";
+import type { ReportedFinding, Status } from "../../gate/report.ts";
+import { visible } from "../../jinja/visible.ts";
+import type { Problem } from "../problems.ts";
+import { adviceOf, counted, leadOf, membersOf, memberText, oneLine, placeText, statusOf } from "../wording.ts";
+import { conversationLines } from "./conversation.ts";
+import { COLUMNS, fitted, nearPath } from "./screen.ts";
 import { diffLines, indented, listed, type Style } from "./style.ts";
 
+/** What is left of a row inside a model's and a problem's indentation. */
+const ROW = COLUMNS - 4;
+const TWO_ROWS = ROW + COLUMNS;
 const LONGEST_LINE = 600;
-const LONGEST_REQUEST = 240;
-const MEMBERS_SHOWN = 3;
+const MEMBERS_SHOWN = 2;
+const PASSAGES_SHOWN = 3;
 
-function mark(status: Status, style: Style): string {
+export function mark(status: Status, style: Style): string {
   const marks = {
     blocking: style.red("✗"),
     warning: style.yellow("!"),
@@ -19,35 +25,79 @@ function mark(status: Status, style: Style): string {
   return marks[status];
 }
 
-export function sentence(text: string, { verbose }: Style, length = LONGEST_LINE): string {
-  return oneLine(verbose ? text : clipped(text, length));
+export function sentence(text: string, { whole }: Style, width = LONGEST_LINE): string {
+  return whole ? oneLine(text) : fitted(oneLine(text), width);
 }
 
-export function briefProblem(problem: Problem, style: Style): string {
+/** One row. */
+export function briefProblem(problem: Problem, style: Style, symbol = mark(statusOf(problem), style)): string {
   const lead = leadOf(problem);
-  const about = [ruleName(lead), lead.line === undefined ? [] : `line ${lead.line}`].flat().join(", ");
-  return `${mark(statusOf(problem), style)} ${oneLine(clipped(problem.title, 200))} ${style.dim(`(${about})`)}`;
+  const line = lead.line === undefined ? [] : [`line ${lead.line}`];
+  const about = `(${[lead.rule, ...line, ...(lead.causedBy === "server" ? ["by the server"] : []), ...(lead.new ? ["new"] : [])].join(", ")})`;
+  return `${symbol} ${sentence(problem.title, style, ROW - about.length - 1)} ${style.dim(about)}`;
+}
+
+/** The row, and the one thing most worth knowing besides. */
+export function shortProblem(problem: Problem, style: Style, symbol?: string): string[] {
+  const lead = leadOf(problem);
+  const changed = lead.diff === undefined ? [] : diffLines(lead.diff, style, "changes");
+  const members = memberLines(problem, style).slice(0, 1);
+  const advice = lead.check === "security" ? [] : adviceLines(lead, style);
+  return [
+    briefProblem(problem, style, symbol),
+    ...indented([changed, members, advice].find(({ length }) => length > 0) ?? []),
+  ];
 }
 
 export function fullProblem(problem: Problem, style: Style, symbol = mark(statusOf(problem), style)): string[] {
   const lead = leadOf(problem);
-  const where = membersOf(problem).length > 0 || lead.where === "default" ? [] : [lead.where];
-  const about = [ruleName(lead), lead.severity, `id ${lead.id}`, ...where, placeText(lead) ?? []].flat();
   const request = lead.witness?.request ?? lead.request;
   return [
-    `${symbol} ${style.bold(sentence(problem.title, style))}`,
+    `${symbol} ${style.bold(sentence(problem.title, style, TWO_ROWS))}`,
     ...indented([
-      style.dim(oneLine(about.join(" · "))),
-      ...(lead.diff === undefined ? (lead.frame?.split("\n") ?? []) : diffLines(lead.diff, style)),
+      style.dim(sentence(factsOf(problem).join(" · "), style, TWO_ROWS)),
+      ...sourceLines(lead, style),
       ...memberLines(problem, style),
-      ...adviceOf(lead).map(([label, text]) => `${style.cyan(`${label}:`)} ${sentence(text, style)}`),
-      // A witness is never shortened, because it is there to be replayed.
-      ...(lead.witness ? [`${style.cyan("Witness:")} ${oneLine(stringifyJson(request))}`] : []),
-      ...(request && !lead.witness
-        ? [`${style.cyan("Request:")} ${sentence(stringifyJson(request), style, LONGEST_REQUEST)}`]
-        : []),
+      ...(request ? conversationLines(lead.witness ? "Witness" : "Request", request, lead.witness?.now, style) : []),
+      ...adviceLines(lead, style),
     ]),
     "",
+  ];
+}
+
+function factsOf(problem: Problem): string[] {
+  const lead = leadOf(problem);
+  return [
+    ruleName(lead),
+    lead.for === undefined ? lead.severity : `${lead.severity} for ${lead.for}`,
+    ...(lead.causedBy === "server" ? ["caused by the server"] : []),
+    `id ${lead.id}`,
+    ...(membersOf(problem).length > 0 || lead.where === "default" ? [] : [lead.where]),
+    placeText(lead.file === undefined ? lead : { ...lead, file: nearPath(lead.file) }) ?? [],
+  ].flat();
+}
+
+function adviceLines(lead: ReportedFinding, style: Style): string[] {
+  return adviceOf(lead)
+    .filter(([label]) => label !== "Clock")
+    .map(([label, text]) => `${style.cyan(`${label}:`)} ${sentence(text, style, TWO_ROWS - label.length - 2)}`);
+}
+
+function sourceLines({ diff, passages, frame }: ReportedFinding, style: Style): string[] {
+  if (diff !== undefined) return diffLines(diff, style, "changes");
+  if (!passages?.length) return frame?.split("\n") ?? [];
+  if (style.whole) {
+    return passages.flatMap(({ text, line, condition }) => [
+      style.dim(oneLine(`line ${line}${condition === undefined ? "" : `, when ${condition}`}:`)),
+      ...visible(text.trim())
+        .split("\n")
+        .map((row) => `${style.dim("│")} ${row}`.trimEnd()),
+    ]);
+  }
+  const left = passages.length - PASSAGES_SHOWN;
+  return [
+    ...passages.slice(0, PASSAGES_SHOWN).map(({ text, line }) => sentence(`${line} | ${text.trim()}`, style, ROW)),
+    ...(left > 0 ? [style.dim(`and ${counted(left, "more passage")}`)] : []),
   ];
 }
 
@@ -55,9 +105,12 @@ export function fullProblem(problem: Problem, style: Style, symbol = mark(status
 function memberLines(problem: Problem, style: Style): string[] {
   const members = membersOf(problem);
   const first = members.filter(({ where }) => where === members[0]?.where).slice(0, MEMBERS_SHOWN);
-  const shown = style.verbose || members.length <= MEMBERS_SHOWN ? members : first;
+  const shown = style.whole || members.length <= MEMBERS_SHOWN + 1 ? members : first;
   const rest = members.filter((finding) => !shown.includes(finding));
   const others = [...new Set(rest.map(({ where }) => where))].filter((where) => where !== shown[0]?.where);
-  const more = others.length > 0 ? `also ${listed(others, 6)}` : `and ${rest.length} more; --verbose shows them`;
-  return [...shown.map((each) => sentence(memberText(each), style)), ...(rest.length > 0 ? [oneLine(more)] : [])];
+  const more = others.length > 0 ? `also ${listed(others, 5)}` : `and ${rest.length} more`;
+  return [
+    ...shown.map((each) => sentence(memberText(each), style, TWO_ROWS)),
+    ...(rest.length > 0 ? [sentence(more, style, ROW)] : []),
+  ];
 }

@@ -1,24 +1,59 @@
 import type { ModelReport, Report } from "../../gate/report.ts";
-import { visible } from "../../jinja/visible.ts";
-import { problemsOf, type Problem } from "../problems.ts";
-import { counted, headline, isOpen, leadOf, oneLine, skippedText, statusOf, verdictOf } from "../wording.ts";
-import { briefProblem, fullProblem, sentence } from "./problem.ts";
+import { counted, headline, oneLine, verdictOf, verdictText, worstFirst } from "../wording.ts";
+import { causeOf, modelLines, openProblems, scopeOf } from "./model.ts";
+import { fleetStep, nextLine, scanStep } from "./next-step.ts";
+import { sentence } from "./problem.ts";
 import { profileLines } from "./profile.ts";
+import { COLUMNS, ROWS, rowsOf } from "./screen.ts";
 import { indented, listed, page, styleOf, type Style, type TextOptions } from "./style.ts";
 
+/** More models than this, with nothing to act on, share a row. */
+const QUIET_MODELS_SHOWN = 3;
+
+/** The verdict and its cause, each model, and the next command. */
 export function formatText(report: Report, options: TextOptions = {}): string {
   const style = styleOf(options);
-  const isScan = report.command === "scan";
-  return page([
-    ...report.models.flatMap((model) => [
-      modelHeading(model, style),
-      ...indented(modelLines(model, style, isScan ? "listed" : "counted")),
-      ...(isScan ? [""] : []),
-    ]),
+  const models = style.verbose ? report.models : worstFirst(report.models);
+  const quiet = models.filter((model) => model.ok && openProblems(model).length === 0);
+  const folded = !style.verbose && quiet.length > QUIET_MODELS_SHOWN ? quiet : [];
+  const opening = [verdictLine(report, style), ""];
+  const closing = [
+    ...foldedLine(folded, style),
     "",
-    ...(isScan ? profileLines(report.models, style) : []),
-    style.bold((report.ok ? style.green : style.red)(headline(report))),
-  ]);
+    ...(report.command === "scan" ? profileLines(report.models, style) : []),
+    ...lastLines(report, style),
+  ];
+  const listedModels = models.filter((model) => !folded.includes(model));
+  const rows = ROWS[report.command] - rowsOf([...opening, ...closing]);
+  return page([...opening, ...sharing(listedModels, rows, style), ...closing]);
+}
+
+/** Each model gets the little that it needs. The failing ones, or else all, share what is left. */
+function sharing(models: readonly ModelReport[], rows: number, style: Style): string[] {
+  const block = (model: ModelReport, room: number): string[] => {
+    const heading = modelHeading(model, style);
+    return [heading, ...indented(modelLines(model, style, room - rowsOf([heading])))];
+  };
+  const smallest = models.map((model) => ({ model, lines: block(model, 0) }));
+  const failing = smallest.filter(({ model }) => !model.ok);
+  const growing = failing.length > 0 ? failing : smallest;
+  let spare = rows - rowsOf(smallest.flatMap(({ lines }) => lines));
+  for (const [index, each] of growing.entries()) {
+    const before = rowsOf(each.lines);
+    each.lines = block(each.model, before + Math.floor(Math.max(0, spare) / (growing.length - index)));
+    spare -= rowsOf(each.lines) - before;
+  }
+  return smallest.flatMap(({ lines }) => lines);
+}
+
+function verdictLine(report: Report, style: Style): string {
+  const [worst] = worstFirst(report.models);
+  const cause = worst && causeOf(worst);
+  if (report.ok) return style.bold(style.green(`✓ ${headline(report)}`));
+  const verdict = `✗ ${verdictText(report)}`;
+  const about = report.models.length > 1 ? `. In ${worst?.name}, ${cause}` : `: ${cause}`;
+  const width = (report.models.length > 1 ? 2 : 1) * COLUMNS - verdict.length;
+  return style.bold(style.red(verdict) + (cause === undefined ? "" : sentence(about, style, width)));
 }
 
 function modelHeading(model: ModelReport, style: Style): string {
@@ -26,58 +61,22 @@ function modelHeading(model: ModelReport, style: Style): string {
   return `${symbol} ${style.bold(oneLine(model.name))}  ${style.dim(scopeOf(model))}`.trimEnd();
 }
 
-/** What was checked. */
-export function scopeOf({ cases, coverage, engines }: ModelReport): string {
-  const sum = (key: "reached" | "total"): number => coverage.reduce((total, each) => total + each[key], 0);
-  const parts = [
-    ...(cases > 0 ? [counted(cases, "case")] : []),
-    ...(sum("total") > 0 ? [`${sum("reached")} of ${sum("total")} branches`] : []),
-    ...engines.map(({ name, version }) => `${name} ${version}`),
-  ];
-  return oneLine(parts.join(", "));
+function foldedLine(models: readonly ModelReport[], style: Style): string[] {
+  if (models.length === 0) return [];
+  const skipped = models.flatMap((model) => model.skipped).length;
+  const names = listed(
+    models.map(({ name }) => name),
+    6,
+  );
+  const text = `${models.length} with nothing to act on${skipped > 0 ? ` (${counted(skipped, "check")} skipped)` : ""}: ${names}`;
+  return [`${style.green("✓")} ${sentence(text, style, COLUMNS - 2)}`];
 }
 
-/** `notes` says whether each note gets a line, or all of them one. */
-export function modelLines(model: ModelReport, style: Style, notes: "listed" | "counted"): string[] {
-  const problems = problemsOf(model.findings);
-  const full = problems.filter((problem) => style.verbose || isOpen(problem));
-  const having = (status: string): Problem[] =>
-    problems.filter((each) => !full.includes(each) && statusOf(each) === status);
-  return [
-    ...(model.error === undefined ? [] : `${style.red("not checked:")} ${visible(model.error)}`.split("\n")),
-    ...full.flatMap((problem) => fullProblem(problem, style)),
-    ...tally(having("warning"), "known warning", style),
-    ...(notes === "listed"
-      ? having("note").map((each) => briefProblem(each, style))
-      : tally(having("note"), "note", style)),
-    ...tally(having("reviewed"), "reviewed finding", style),
-    ...skippedLines(model, style),
-    ...(style.verbose ? missedLines(model) : []),
-    ...model.remarks.map((remark) => style.dim(oneLine(remark))),
-  ];
-}
-
-function tally(problems: readonly Problem[], noun: string, style: Style): string[] {
-  if (problems.length === 0) return [];
-  const rules = [...new Set(problems.map((problem) => leadOf(problem).rule))];
-  return [style.dim(`${counted(problems.length, noun)}: ${listed(rules, 6)}`)];
-}
-
-function skippedLines({ skipped }: ModelReport, style: Style): string[] {
-  const groups = new Map<string, string[]>();
-  for (const { where, ...skip } of skipped) {
-    const text = skippedText(skip);
-    groups.set(text, [...(groups.get(text) ?? []), ...(where === undefined ? [] : [where])]);
-  }
-  return [...groups].map(([text, places]) => {
-    const scope = places.length > 0 ? ` (${listed(places, style.verbose ? Infinity : 4)})` : "";
-    return `${style.yellow("skipped")} ${sentence(text + scope, style)}`;
-  });
-}
-
-function missedLines({ coverage }: ModelReport): string[] {
-  return coverage.flatMap(({ template, missed }) => {
-    const lines = [...new Set(missed.map(({ line }) => line))].toSorted((a, b) => a - b).join(", ");
-    return lines ? [oneLine(`branches that no case takes, in the ${template} template: lines ${lines}`)] : [];
-  });
+function lastLines({ command, models }: Report, style: Style): string[] {
+  const [worst] = worstFirst(models);
+  const step = worst && (command === "scan" ? scanStep(worst, style) : fleetStep(worst));
+  const hasMore = !style.verbose && (command === "scan" || models.some(({ findings }) => findings.length > 0));
+  if (step === undefined)
+    return hasMore ? [nextLine("nothing blocks. To read the rest, run `chatgate check --verbose`.", style)] : [];
+  return [...(hasMore ? [style.dim("--verbose shows everything in full.")] : []), nextLine(step, style)];
 }

@@ -1,13 +1,16 @@
+import { shellWord } from "../../gate/flags/shell.ts";
 import type { ReviewResult } from "../../gate/review/review.ts";
 import type { ReviewItem, ReviewSheet } from "../../gate/review/sheet.ts";
 import { counted, oneLine } from "../wording.ts";
 import { briefProblem, fullProblem } from "./problem.ts";
 import { diffLines, indented, page, styleOf, type Style, type TextOptions } from "./style.ts";
+import { isHighSecurity } from "../../gate/check/verdict.ts";
+import { nextLine } from "./next-step.ts";
 
 const alone = (item: ReviewItem) => ({ title: item.message, findings: [item] }) as const;
 
 /** A person is about to approve these, so nothing is shortened. */
-export const reviewStyle = (options: TextOptions): Style => styleOf({ ...options, verbose: true });
+export const reviewStyle = (options: TextOptions): Style => ({ ...styleOf(options), whole: true });
 
 export function changeLines({ diffs }: Pick<ReviewSheet, "diffs">, style: Style): string[] {
   return diffs.flatMap(({ template, diff }) => [
@@ -24,7 +27,7 @@ export function itemLines(item: ReviewItem, style: Style): string[] {
 export function unchangedLines(items: readonly ReviewItem[], style: Style): string[] {
   if (items.length === 0) return [];
   const lines = items.flatMap((item) => [
-    `${briefProblem(alone(item), style)} ${item.severity}, id ${item.id}`,
+    briefProblem({ title: `${item.id} ${item.message}`, findings: [item] }, { ...style, whole: style.verbose }),
     `  accepted before because: ${oneLine(item.earlierReason ?? "")}`,
   ]);
   return [style.bold(`${counted(items.length, "finding")} unchanged since the last review:`), ...indented(lines), ""];
@@ -48,12 +51,15 @@ export function formatReviewed(result: ReviewResult, options: TextOptions): stri
 }
 
 export function reviewSummary({ name, accepted, open }: ReviewResult): string[] {
-  if (accepted.length + open.length === 0) return [oneLine(`${name}: nothing to review`)];
   const ids = open.map(({ id }) => id).join(" ");
-  const high = open.some(({ check, severity }) => check === "security" && severity === "high");
+  const verdict = `${counted(accepted.length, "finding")} accepted, ${open.length} still open`;
+  const step =
+    open.length > 0
+      ? `repair what is open, or accept it with \`chatgate review ${shellWord(name)} --accept ${ids} --reason TEXT\`.`
+      : "run `chatgate check`.";
   return [
-    oneLine(`${name}: ${counted(accepted.length, "finding")} accepted, ${open.length} still open`),
-    ...(open.length > 0 ? [`To accept what is open: --accept ${ids} --reason TEXT`] : []),
-    ...(high ? ["--all never takes a high security finding; that needs its id."] : []),
+    oneLine(`${name}: ${accepted.length + open.length === 0 ? "nothing to review" : verdict}`),
+    ...(open.some(isHighSecurity) ? ["--all never takes a high security finding; that needs its id."] : []),
+    nextLine(step, styleOf({})),
   ];
 }

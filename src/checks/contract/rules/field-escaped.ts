@@ -6,20 +6,19 @@ import { aboutField, excerpt, kindOf, showing } from "../wording.ts";
 import { defineRule } from "../../rule.ts";
 import { chatml, SOUND } from "../../example.ts";
 import { dumpedParts } from "../../../probe/spelling.ts";
+import { onLine, PRINTED, printInstead } from "../repairs.ts";
 
-const HTML_REPAIR = "Remove `| safe` and `| escape`, or join with `~`: adding a string to a safe one escapes it.";
+const HTML_ADVICE = "remove `| safe` and `| escape`, or join with `~`: adding a string to a safe one escapes it";
 
-const ESCAPES: Partial<Record<Fate, { readonly effect: string; readonly repair: string }>> = {
-  "json-escaped": {
-    effect: "is encoded as JSON once too often",
-    repair: "Use `tojson` only on what is not yet a string: `value if value is string else value | tojson`.",
-  },
+/** One with no advice is mended by encoding the value once. */
+const ESCAPES: Partial<Record<Fate, { readonly effect: string; readonly advice?: string }>> = {
+  "json-escaped": { effect: "is encoded as JSON once too often" },
   unescaped: {
     effect: "is put between JSON's quotes with its own quotes unescaped",
-    repair: "Print it with `tojson` instead of writing the quotes around it.",
+    advice: "print it with `| tojson`, and take out the quotes that are written around it",
   },
-  "html-escaped": { effect: "is escaped for HTML", repair: HTML_REPAIR },
-  "ascii-escaped": { effect: "has its non-ASCII text escaped", repair: "Remove `ensure_ascii=true` from `tojson`." },
+  "html-escaped": { effect: "is escaped for HTML", advice: HTML_ADVICE },
+  "ascii-escaped": { effect: "has its non-ASCII text escaped", advice: "remove `ensure_ascii=true` from `tojson`" },
 };
 
 export const fieldEscaped = defineRule<ContractSearch>({
@@ -29,7 +28,7 @@ export const fieldEscaped = defineRule<ContractSearch>({
   since: 1,
   finds: "Text that is encoded as JSON twice, escaped for HTML or to ASCII, or quoted without escaping.",
   why: "The model reads backslashes and entities that nobody wrote, and copies them.",
-  repair: HTML_REPAIR,
+  repair: "Use `tojson` only on what is not yet a string, with no `ensure_ascii`, and remove `| safe` and `| escape`.",
   faulty: { template: chatml({ content: "{{ m.content | escape }}" }) },
   sound: SOUND,
   inPrompt(rendering) {
@@ -40,14 +39,11 @@ export const fieldEscaped = defineRule<ContractSearch>({
       if (!escape || start === undefined) return [];
       const wording = aboutField(rendering, field, escape.effect, `: ${excerpt(rendering, start, 1)}`);
       const key = fate === "html-escaped" ? fate : `${kindOf(rendering, field)} ${fate}`;
-      return [
-        {
-          ...wording,
-          key,
-          site: fate === "json-escaped" ? madeAt(rendering, start - 1) : printedAt(rendering, start),
-          repair: escape.repair,
-        },
-      ];
+      const site = fate === "json-escaped" ? madeAt(rendering, start - 1) : printedAt(rendering, start);
+      const repair = escape.advice
+        ? onLine(rendering, site, escape.advice)
+        : printInstead(rendering, site, String(field.path.at(-1)), PRINTED.jsonOnce);
+      return [{ ...wording, key, site, repair }];
     });
     return [...fields, ...escapedLiterals(rendering), ...partsAsJson(rendering)];
   },
@@ -58,7 +54,8 @@ function escapedLiterals(rendering: Rendering): Fault[] {
   const entity = rendering.ownMatches(HTML_ENTITY).find(({ text }) => !rendering.source.text.includes(text));
   if (!entity) return [];
   const wording = showing("the template's own text is escaped for HTML", excerpt(rendering, entity.offset));
-  return [{ ...wording, key: "html-escaped", site: printedAt(rendering, entity.offset) }];
+  const site = printedAt(rendering, entity.offset);
+  return [{ ...wording, key: "html-escaped", site, repair: onLine(rendering, site, HTML_ADVICE) }];
 }
 
 /** Python's spelling of them is another rule's finding. */
@@ -71,7 +68,7 @@ function partsAsJson(rendering: Rendering): Fault[] {
       key: "parts",
       since: 2,
       site: printedAt(rendering, span.start),
-      repair: "Print the text of each part: `content | map(attribute='text') | join('\\n')`.",
+      repair: printInstead(rendering, printedAt(rendering, span.start), "content", PRINTED.parts),
     },
   ];
 }

@@ -12,6 +12,7 @@ import { roleAt } from "../../../conversation/messages.ts";
 import { defineRule } from "../../rule.ts";
 import { chatml } from "../../example.ts";
 import { lostFields, reasonedIn } from "../../../probe/lost.ts";
+import { lostRepair, onLine } from "../repairs.ts";
 
 export const fieldLost = defineRule<ContractSearch>({
   check: "contract",
@@ -31,10 +32,12 @@ export const fieldLost = defineRule<ContractSearch>({
   inTemplate({ prober }) {
     const rendering = prober.render(KEYWORD_SAMPLES.usual);
     if (!rendering) return [];
+    const site = mentionOf(rendering, "properties", "tools");
     return lostKeywords(prober).map((keyword) => ({
       message: `the prompt is the same whatever a tool's schema gives as "${keyword}"`,
       key: keyword,
-      site: mentionOf(rendering, "properties", "tools"),
+      site,
+      repair: onLine(rendering, site, `print a parameter's \`${keyword}\` too, or its whole schema with \`| tojson\``),
       request: rendering.request,
       severity: "medium",
     }));
@@ -48,18 +51,25 @@ export const fieldLost = defineRule<ContractSearch>({
       ...aboutField(rendering, field, "never reaches the prompt"),
       key,
       site: siteOf(field, rendering),
+      repair: lostRepair(rendering, field, siteOf(field, rendering)),
       blocks: field.kind === "content" && rendering === context.prober.render(SAMPLES.plain),
       ...(field.kind === "reasoning" && {
         severity: "medium",
         ownOnly: (context.direct ?? context).prober.reasoning.fields.length === 0,
       }),
     }));
+    const partSite = (type: string): Site => mentionOf(rendering, type, "image", "content");
     const media = lostMedia(rendering, context.prober.renderer).map(({ path, type }): Fault => ({
       message: `a part of type ${type} in ${ownerOf(rendering.request, Number(path[1]))} (${fieldName(path)}) leaves no mark in the prompt`,
       cause: `a part of type ${type} leaves no mark in the prompt`,
       key: `a part of type ${type}`,
       since: 2,
-      site: mentionOf(rendering, type, "image", "content"),
+      site: partSite(type),
+      repair: onLine(
+        rendering,
+        partSite(type),
+        `write the model's marker for each part whose \`type == '${type}'\` in this role too, or refuse it with raise_exception`,
+      ),
       severity: "medium",
     }));
     return [...fields, ...media, ...lostScalars(rendering)];
@@ -108,7 +118,9 @@ function lostScalars(rendering: Rendering): Fault[] {
     if (spellingOf(field).test(printed)) return [];
     const message = `the value of ${named(rendering, field)} never reaches the prompt`;
     const cause = `the value of ${kindOf(rendering, field)} never reaches the prompt`;
-    return [{ message, cause, key: kindOf(rendering, field), site: printedAt(rendering, range.start) }];
+    const site = printedAt(rendering, range.start);
+    const repair = onLine(rendering, site, "print every value, with `| tojson`: 0, false and null fail a bare `if`");
+    return [{ message, cause, key: kindOf(rendering, field), site, repair }];
   });
 }
 

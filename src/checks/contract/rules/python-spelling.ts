@@ -1,9 +1,12 @@
-import { pythonSpellings } from "../../../probe/spelling.ts";
+import { dumpedParts, pythonSpellings } from "../../../probe/spelling.ts";
 import { madeAt } from "../../../probe/blame.ts";
 import type { ContractSearch, Fault } from "../rule.ts";
 import { excerpt, showing } from "../wording.ts";
 import { defineRule } from "../../rule.ts";
 import { chatml, SOUND } from "../../example.ts";
+import { PRINTED, printInstead } from "../repairs.ts";
+import type { Span } from "../../../jinja/trace.ts";
+import type { Rendering } from "../../../probe/rendering.ts";
 
 export const pythonSpelling = defineRule<ContractSearch>({
   check: "contract",
@@ -18,17 +21,22 @@ export const pythonSpelling = defineRule<ContractSearch>({
   sound: { template: chatml({ content: "{{ m.content if m.content is string }}" }) },
   inPrompt(rendering) {
     const faults = new Map<number, Fault>();
-    for (const {
-      offset,
-      span: { site },
-    } of pythonSpellings(rendering)) {
+    for (const { offset, span } of pythonSpellings(rendering)) {
+      const { site } = span;
       if (faults.has(site.start)) continue;
       faults.set(site.start, {
         ...showing("a value is printed in Python's spelling", excerpt(rendering, offset)),
         key: rendering.source.text.slice(site.start, site.end),
         site: madeAt(rendering, offset),
+        repair: printInstead(rendering, madeAt(rendering, offset), "content", remedyFor(span, rendering)),
       });
     }
     return [...faults.values()];
   },
 });
+
+function remedyFor({ site, origin }: Span, rendering: Rendering): (value: string) => string {
+  if (dumpedParts(rendering)?.site.start === site.start) return PRINTED.parts;
+  const isContent = origin.kind === "input" && origin.path.length === 3 && origin.path[2] === "content";
+  return isContent ? PRINTED.nothingForNull : PRINTED.jsonOnce;
+}
