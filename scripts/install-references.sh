@@ -9,6 +9,7 @@ python_environment() {
   ".references/$1/bin/pip" install --quiet --requirement "$2"
 }
 python_environment python test/requirements.txt
+python_environment python-mistral test/requirements-mistral.txt
 python_environment python-baseline test/requirements-baseline.txt
 python_environment python-4 test/requirements-4.txt
 

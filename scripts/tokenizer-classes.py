@@ -1,6 +1,7 @@
-"""Prints assets/tokenizer-classes.json: what AutoTokenizer knows of tokenizer classes and model types.
+"""Prints what AutoTokenizer knows of tokenizer classes and model types.
 
-    .references/python-baseline/bin/python scripts/tokenizer-classes.py > assets/tokenizer-classes.json
+    .references/python-baseline/bin/python scripts/tokenizer-classes.py > assets/tokenizer-classes-5.17.0.json
+    .references/python/bin/python scripts/tokenizer-classes.py > assets/tokenizer-classes-5.27.1.json
 """
 import inspect
 import json

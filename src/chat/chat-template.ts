@@ -4,8 +4,10 @@ import type { Branch, Trace } from "../jinja/trace.ts";
 import type { Variant } from "../jinja/variant.ts";
 import { markPrefill, prefillEnd, type Prefill } from "./prefill.ts";
 import { assertRequest, type ChatRequest, type RequestInput } from "./request.ts";
+import { chosenTransformers, NEWER_TRANSFORMERS, type TransformersOptions } from "./transformers.ts";
+import { aliasLocator, REASONING_NAMES, withNewerMessages } from "./newer-messages.ts";
 
-export interface ChatTemplateOptions {
+export interface ChatTemplateOptions extends TransformersOptions {
   /** Variables such as `bos_token`. A request's `chat_template_kwargs` override them. */
   readonly specialTokens?: Readonly<Record<string, string>> | undefined;
   /** @internal */
@@ -19,10 +21,12 @@ export class ChatTemplate {
   /** @internal */
   readonly jinja: Template;
   readonly #specialTokens: JsonObject;
+  readonly #isNewer: boolean;
 
   /** Throws a `TemplateError` if the source does not parse. */
   constructor(source: string, options: ChatTemplateOptions = {}) {
     this.jinja = new Template(source, options.variant);
+    this.#isNewer = chosenTransformers(options) === NEWER_TRANSFORMERS;
     this.#specialTokens = { ...options.specialTokens };
   }
 
@@ -39,17 +43,23 @@ export class ChatTemplate {
   /** Throws a `TemplateError` or a `RequestError` where transformers would raise. */
   render(request: RequestInput, options: RenderOptions = {}): string {
     assertRequest(request);
-    const prefill = markPrefill(request, this.jinja.source);
-    const text = this.jinja.render(templateVariables(request, this.#specialTokens, prefill), options);
+    const { variables, prefill } = this.#prepared(request);
+    const text = this.jinja.render(variables, options);
     return prefill ? text.slice(0, prefillEnd(text, prefill)) : text;
   }
 
   /** As `render`, and says who wrote each piece of the text. */
   trace(request: RequestInput, options: TraceOptions = {}): Trace {
     assertRequest(request);
-    const prefill = markPrefill(request, this.jinja.source);
-    const trace = this.jinja.trace(templateVariables(request, this.#specialTokens, prefill), options);
+    const { variables, prefill } = this.#prepared(request);
+    const trace = this.jinja.trace(variables, this.#isNewer ? { locate: aliasLocator(request), ...options } : options);
     return prefill ? cut(trace, prefillEnd(trace.text, prefill)) : trace;
+  }
+
+  #prepared(given: ChatRequest): { variables: JsonObject; prefill: Prefill | undefined } {
+    const request = this.#isNewer ? withNewerMessages(given) : given;
+    const prefill = markPrefill(request, this.jinja.source, this.#isNewer ? REASONING_NAMES : []);
+    return { variables: templateVariables(request, this.#specialTokens, prefill), prefill };
   }
 }
 

@@ -12,7 +12,12 @@ export interface Prefill {
   readonly text: string;
 }
 
-export function markPrefill(request: ChatRequest, templateSource: string): Prefill | undefined {
+/** `aliases` are fields that are continued together where they hold the same text. */
+export function markPrefill(
+  request: ChatRequest,
+  templateSource: string,
+  aliases: readonly string[] = [],
+): Prefill | undefined {
   if (!request.continue_final_message) return undefined;
   if (request.add_generation_prompt) {
     throw new RequestError("continue_final_message and add_generation_prompt cannot both be set");
@@ -21,13 +26,15 @@ export function markPrefill(request: ChatRequest, templateSource: string): Prefi
   const last = request.messages.at(-1) ?? {};
   const value = Object.hasOwn(last, field) ? last[field] : undefined;
   if (value == null) throw new RequestError(`the final message has no "${field}" to continue`);
-  if (!templateSource.includes(field)) {
+  const fields = aliases.includes(field) ? aliases.filter((alias) => last[alias] === value) : [field];
+  if (!fields.some((each) => templateSource.includes(each))) {
     throw new RequestError(`"${field}" cannot be continued, because the template never mentions that field`);
   }
 
   const earlier = request.messages.slice(0, -1);
   if (typeof value === "string") {
-    return { text: value, messages: [...earlier, { ...last, [field]: `${value}${MARKER} ` }] };
+    const marked = Object.fromEntries(fields.map((each) => [each, `${value}${MARKER} `]));
+    return { text: value, messages: [...earlier, { ...last, ...marked }] };
   }
   const parts = isJsonArray(value) ? value : [];
   const index = parts.findLastIndex((part) => isJsonObject(part) && part["text"] !== undefined);

@@ -16,6 +16,7 @@ import type { Deployment } from "./contract/rule.ts";
 import type { PortabilityTarget } from "./portability/targets.ts";
 import { conversing, withoutServer } from "../probe/served.ts";
 import { auditFiles } from "./security/files/check.ts";
+import { ownTemplates } from "../model/template-copy.ts";
 
 /** What can be learnt from a model and its settings alone, with no lock and no engine. */
 export interface Analysis extends Outcome {
@@ -72,7 +73,7 @@ function branchesOf({ model, cases }: Subject): Analysis["branches"] {
   const reached = reachedBranches(model, cases);
   const { templates } = model.files;
   const overrides = templates.filter(({ role }) => role === "override");
-  const served = overrides.length > 0 ? overrides : templates.filter(({ role }) => role === "loaded");
+  const served = overrides.length > 0 ? overrides : ownTemplates(model.files);
   return served.flatMap((copy) => {
     const compiled = unlessRefused(() => model.compiled(copy).jinja);
     if (!compiled) return [];

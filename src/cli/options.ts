@@ -1,5 +1,6 @@
 // Options that several commands share.
 import { SERVER_CHOICES } from "../servers/names.ts";
+import { TRANSFORMERS_VERSIONS } from "../chat/transformers.ts";
 import { InvalidArgumentError, Option } from "commander";
 
 export const SOURCE_HELP =
@@ -11,6 +12,12 @@ export const configOption = (): Option =>
 export const serverOption = (): Option =>
   new Option("--as <server>", "what turns a request into a prompt; behind a server, a request is an HTTP body").choices(
     SERVER_CHOICES,
+  );
+
+export const transformersOption = (): Option =>
+  new Option(
+    "--transformers <version>",
+    `the release of transformers to reproduce: ${TRANSFORMERS_VERSIONS.join(" (the default) or ")}`,
   );
 
 export const verboseOption = (): Option => new Option("--verbose", "show every finding in full");

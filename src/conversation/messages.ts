@@ -80,3 +80,13 @@ export function roleAt({ messages }: ChatRequest, index: number | undefined): st
   const role = messages[index ?? -1]?.["role"];
   return typeof role === "string" ? role : "unknown";
 }
+
+const MEDIA_PART = /image|video|audio/;
+
+/** A processor turns each such part's placeholder into many ids, by the size of the media. */
+export function mediaCount({ messages }: ChatRequest): number {
+  const parts = messages.flatMap(({ content }) => (isJsonArray(content) ? content : []));
+  const kindOf = (part: JsonObject): string =>
+    typeof part["type"] === "string" ? part["type"] : Object.keys(part).join();
+  return parts.filter((part) => isJsonObject(part) && MEDIA_PART.test(kindOf(part))).length;
+}

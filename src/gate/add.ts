@@ -28,6 +28,7 @@ import { vendor } from "./vendor.ts";
 import { chosenServer, type ServerOptions } from "../servers/serve.ts";
 import { mustLeaveCache, withoutCache } from "../model/cache.ts";
 import { chosenPurposes, type PurposeOptions } from "./purposes.ts";
+import { chosenTransformers } from "../chat/transformers.ts";
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
@@ -67,6 +68,7 @@ export async function add(name: string, source: string, options: AddOptions = {}
     template: fromConfig(options.template),
     tokenizer: fromConfig(options.tokenizer),
     server: chosenServer(options),
+    transformers: chosenTransformers(options),
     for: chosenPurposes(options),
     ids: options.uncheckedIds ? "unchecked" : undefined,
   };

@@ -17,7 +17,7 @@ export async function explainPrompt(model: LoadedModel, request: ChatRequest, no
     return span?.origin.kind === "input" ? { line, field: fieldName(span.origin.path) } : { line };
   };
 
-  const tokens = await model.tokenizer?.tokenize(text);
+  const tokens = model.tokenizer && (await model.tokensOf(text, request, { now }));
   if (!tokens) return spans.map((span) => ({ text: text.slice(span.start, span.end), ...author(span) }));
   let covered = 0;
   return tokens.map(({ id, piece, control, start, end }, index) => {

@@ -19,6 +19,7 @@ import { behind, chosenServer, type ServerOptions } from "../servers/serve.ts";
 import { deployedCase } from "../probe/served.ts";
 import { withServerDefault } from "../servers/client.ts";
 import { EDITION } from "../edition.ts";
+import { chosenTransformers } from "../chat/transformers.ts";
 import { join } from "node:path";
 
 export interface Fleet {
@@ -43,9 +44,13 @@ export async function openFleet({ config: file, progress }: FleetOptions): Promi
   return { config, userCases: await readUserCases(config), progress };
 }
 
-/** A server that is chosen for one run replaces the config's. */
+/** A server or a release of transformers that is chosen for one run replaces the config's. */
 export function withServer(settings: ModelSettings, options: ServerOptions): ModelSettings {
-  return { ...settings, server: chosenServer(options) ?? settings.server };
+  return {
+    ...settings,
+    server: chosenServer(options) ?? settings.server,
+    transformers: chosenTransformers(options) ?? settings.transformers,
+  };
 }
 
 /** A Hub model stays on its locked commit unless `update` is set or its source was edited. */
@@ -85,14 +90,14 @@ export async function openConfigured(
   lock: Lock | undefined,
   options: OpenOptions,
 ): Promise<LoadedModel> {
-  const { template, tokenizer } = settings;
+  const { template, tokenizer, transformers } = settings;
   const source = settings.source ?? tokenizer ?? template;
   if (source === undefined) {
     const access = { available: false, absent: true, reason: "the model has no tokenizer" } as const;
     return new LoadedModel({ ...bareFiles("", { file, specialTokens: {} }), templates: [], tokenizer: access });
   }
   const locked = lock?.hub?.source === source ? { revision: lock.hub.commit, edition: lock.edition } : {};
-  const model = await openModel(source, { ...locked, ...options, directory, template, tokenizer });
+  const model = await openModel(source, { ...locked, ...options, directory, template, tokenizer, transformers });
   // The user's own renderer leaves a server nothing to do.
   return settings.renderer && model.files.templates.length === 0 ? model : behind(model, settings.server);
 }

@@ -19,6 +19,8 @@ import type { Trace } from "../jinja/trace.ts";
 import { lostMedia } from "../probe/media.ts";
 import { lostFields } from "../probe/lost.ts";
 import { fieldName } from "../conversation/paths.ts";
+import { mediaCount } from "../conversation/messages.ts";
+import { hasOtherNewerPrompt } from "./releases.ts";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 
@@ -40,6 +42,10 @@ export type Rendering = { readonly place: string } & (
       readonly pieces?: ExplainedPiece[];
       /** The fields that never reach the prompt, such as `messages[2].content`, where there are any. */
       readonly lost?: string[];
+      /** How many images, videos and sounds have only their placeholders among the ids, where there are any. */
+      readonly unexpandedMedia?: number;
+      /** No release of transformers was chosen, and the newer one gives another prompt. */
+      readonly differsInNewer?: true;
     }
   | {
       readonly error: string;
@@ -105,12 +111,15 @@ async function renderOne(
     const trace = unlessRefused(() => model.trace(request, { now }));
     const text = trace?.text ?? model.render(request, { now });
     const lost = trace ? lostPaths(renderer, request, trace, now) : [];
-    const tokens = ids ? await model.tokenizer?.tokenize(text) : undefined;
+    const tokens = ids ? await model.tokensOf(text, request, { now }) : undefined;
+    const media = (ids || explain) && model.tokenizer ? mediaCount(request) : 0;
     return {
       place,
       text,
       ...(lost.length > 0 && { lost }),
       ...(tokens && { ids: await model.promptIds(tokens) }),
+      ...(media > 0 && { unexpandedMedia: media }),
+      ...(hasOtherNewerPrompt(model, request, now) && { differsInNewer: true }),
       ...(explain && { pieces: await explainPrompt(model, request, now) }),
     };
   } catch (error) {
@@ -136,7 +145,7 @@ async function openNamed(
   const loading = { progress: downloadProgress(progress) };
   const isSource = source.startsWith(HUB_PREFIX) || existsSync(source) || /[\\/]|\.(?:jinja|json|gguf)$/.test(source);
   if (isSource || (file ?? findConfig()) === undefined) {
-    const model = await openModel(source, { ...loading, template, tokenizer });
+    const model = await openModel(source, { ...loading, template, tokenizer, transformers: options.transformers });
     const server = chosenServer(options);
     return { model: await behind(model, server), variables: {}, server };
   }

@@ -17,6 +17,8 @@ import { behind, chosenServer, type ServerOptions } from "../servers/serve.ts";
 import { deployedCase } from "../probe/served.ts";
 import { chosenPurposes, type PurposeOptions } from "./purposes.ts";
 import type { Purpose } from "../conversation/purposes.ts";
+import { chosenTransformers } from "../chat/transformers.ts";
+import { RELEASE_CASES } from "./releases.ts";
 
 export interface ScanOptions extends ServerOptions, PurposeOptions, CacheOption {
   /** Adds each source's templates and explained prompts to the report. */
@@ -30,13 +32,14 @@ export async function scan(sources: string | readonly string[], options: ScanOpt
   const names = [sources].flat();
   if (names.length === 0) throw new ChatgateError("name at least one source to scan");
   const server = chosenServer(options);
+  const transformers = chosenTransformers(options);
   const purposes = chosenPurposes(options);
   const threads = new AnalysisThreads(names.length);
   const jobs = names.map((name) => ({
     name,
     async open() {
       const model = await behind(
-        await openModel(name, { cache: true, progress: downloadProgress(options.progress) }),
+        await openModel(name, { cache: true, transformers, progress: downloadProgress(options.progress) }),
         server,
       );
       const cases = BUILT_IN_CASES.map((each) => deployedCase(model, undefined, each));
@@ -57,6 +60,6 @@ async function scanSubject(
 ): Promise<ModelReport> {
   const analysis = await analysisOf(subject, { portability: PORTABILITY_TARGETS, purposes }, threads.analyse);
   const findings = judgeForScan(linkCauses(analysis.findings));
-  const report = modelReport(name, subject, { analysis, findings, skipped: analysis.skipped });
+  const report = modelReport(name, subject, { analysis, findings, skipped: analysis.skipped }, RELEASE_CASES);
   return evidence ? { ...report, evidence: await evidenceOf(subject, analysis) } : report;
 }

@@ -10,11 +10,20 @@ import type { TokenizerOptions } from "./tokenizer/lazy-tokenizer.ts";
 import { readSettings, TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
 import { folderTokenizer } from "./tokenizer/folder-tokenizer.ts";
 import { GENERATION_CONFIG } from "./pinned-files.ts";
+import { EDITION } from "../edition.ts";
+import { sanitizingIn } from "./sanitized.ts";
+import { newerTokenizing } from "./tokenizer/releases.ts";
 
-export function readFolder(folder: ModelFolder, options: TokenizerOptions): ModelFiles {
+export function readFolder(
+  folder: ModelFolder,
+  options: TokenizerOptions & { readonly edition?: number | undefined },
+): ModelFiles {
   if (folder.names.length === 0) throw noModelIn(folder.path);
-  const settings = readSettings(folder);
-  const definition = defineTokenizer(folder, settings);
+  const configured = readSettings(folder);
+  const definition = defineTokenizer(folder, configured);
+  // A vocabulary can add special tokens and oddities, which a lock from before its ids has not seen.
+  const known = "reason" in definition || definition.since > (options.edition ?? EDITION) ? undefined : definition;
+  const settings = known?.settings ?? configured;
   const specialTokens = Object.fromEntries([...settings.named].map(([name, { content }]) => [name, content]));
   const addsBos = settings.values["add_bos_token"];
   const addsEos = settings.values["add_eos_token"];
@@ -37,7 +46,9 @@ export function readFolder(folder: ModelFolder, options: TokenizerOptions): Mode
       : undefined,
     responseTemplate: settings.values["response_template"],
     tokenizer: folderTokenizer(folder, definition, options),
-    oddities: "reason" in definition ? [] : definition.oddities,
+    sanitizing: sanitizingIn(settings.values),
+    newerTokenizing: known && newerTokenizing(folder, configured, known),
+    oddities: known?.oddities ?? [],
   };
 }
 

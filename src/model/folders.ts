@@ -2,6 +2,7 @@ import { ModelFolder } from "./model-folder.ts";
 import type { ModelFiles, SourceFolder } from "./model.ts";
 import { TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
 import type { Tokenizer } from "./tokenizer/tokenizer.ts";
+import type { TransformersVersion } from "../chat/transformers.ts";
 import { dirname } from "node:path";
 
 export interface OpenedFolder extends Pick<SourceFolder, "prefix"> {
@@ -14,18 +15,18 @@ const opened = new WeakMap<ModelFiles, WeakRef<OpenedFolder[]>>();
 
 /** Opens them again unless they are still in memory, since a model does not hold on to its large files. */
 export function foldersOf(files: ModelFiles): readonly OpenedFolder[] {
-  const { folders, tokenizer: access } = files;
+  const { folders, tokenizer: access, transformers } = files;
   const all =
     opened.get(files)?.deref() ??
     folders.map(({ prefix, path, repository, bare }) => ({
       prefix,
-      folder: bare ? bareConfigFolder(path) : new ModelFolder(path, { repository }),
+      folder: bare ? bareConfigFolder(path, transformers) : new ModelFolder(path, { repository, transformers }),
       tokenizer: access.available && access.folder === path ? access.tokenizer : undefined,
     }));
   opened.set(files, new WeakRef(all));
   return all;
 }
 
-export function bareConfigFolder(file: string): ModelFolder {
-  return new ModelFolder(dirname(file), { only: { name: TOKENIZER_CONFIG, file } });
+export function bareConfigFolder(file: string, transformers: TransformersVersion | undefined): ModelFolder {
+  return new ModelFolder(dirname(file), { only: { name: TOKENIZER_CONFIG, file }, transformers });
 }

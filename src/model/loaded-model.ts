@@ -4,10 +4,13 @@ import { ChatgateError, RequestError } from "../chat/errors.ts";
 import { assertRequest, promptRequest, type ChatRequest, type RequestInput } from "../chat/request.ts";
 import type { Trace } from "../jinja/trace.ts";
 import { forgedTokens, type ForgedToken } from "./forged.ts";
-import { assistantMask } from "./mask.ts";
+import { assistantMask, overlapMask } from "./mask.ts";
 import type { ModelFiles, TemplateCopy } from "./model.ts";
 import type { Token, Tokenizer } from "./tokenizer/tokenizer.ts";
 import type { JsonObject } from "../jinja/json.ts";
+import { ownTemplates } from "./template-copy.ts";
+import { bracketedTokens, SANITIZE, withBrackets } from "./sanitized.ts";
+import { NEWER_TRANSFORMERS } from "../chat/transformers.ts";
 
 export interface EncodeOptions extends RenderOptions {
   /** Reads a control token typed into a message, tool or document as ordinary text. The template's own stay. */
@@ -79,7 +82,7 @@ export class LoadedModel implements Model {
   select(request: RequestInput): TemplateCopy {
     assertRequest(request);
     if (this.forced) return this.forced;
-    const loaded = this.files.templates.filter((copy) => copy.role === "loaded");
+    const loaded = ownTemplates(this.files);
     const named = (name: string): TemplateCopy | undefined => loaded.find((copy) => copy.name === name);
     const copy = (request.tools == null ? undefined : named("tool_use")) ?? named("default");
     if (copy) return copy;
@@ -88,8 +91,8 @@ export class LoadedModel implements Model {
   }
 
   compiled({ pin, text }: TemplateCopy): ChatTemplate {
-    const { specialTokens } = this.files;
-    const result = this.#compiled.get(pin) ?? attempt(() => new ChatTemplate(text, { specialTokens }));
+    const { specialTokens, transformers } = this.files;
+    const result = this.#compiled.get(pin) ?? attempt(() => new ChatTemplate(text, { specialTokens, transformers }));
     this.#compiled.set(pin, result);
     if ("refusal" in result) throw result.refusal;
     return result.value;
@@ -105,9 +108,21 @@ export class LoadedModel implements Model {
 
   async encode(request: RequestInput, { now, plainText }: EncodeOptions = {}): Promise<number[]> {
     const tokenizer = this.#requiredTokenizer();
-    if (!plainText) return this.promptIds(await tokenizer.tokenize(this.render(request, { now })));
+    if (!plainText) return this.promptIds(await this.tokensOf(this.render(request, { now }), request, { now }));
     const { text, tokens, forged } = await this.findForged(request, { now });
     return this.promptIds(forged.length === 0 ? tokens : await tokenizer.tokenizeWithPlainText(text, forged));
+  }
+
+  /** The tokens of `text`, which is the request's prompt. */
+  async tokensOf(text: string, request: RequestInput, options?: RenderOptions): Promise<Token[]> {
+    const tokenizer = this.#requiredTokenizer();
+    const { sanitizing, transformers } = this.files;
+    if (transformers !== NEWER_TRANSFORMERS || this.unserved !== this) return tokenizer.tokenize(text);
+    assertRequest(request);
+    if (!(request.chat_template_kwargs?.[SANITIZE] ?? sanitizing?.byDefault)) return tokenizer.tokenize(text);
+    const { addedTokens } = await tokenizer.vocabulary();
+    const bracketed = withBrackets(request, addedTokens, sanitizing?.tokens, this.select(request).text);
+    return bracketedTokens(this.render(bracketed, options), tokenizer);
   }
 
   addedIds(): Promise<AddedIds> {
@@ -146,7 +161,7 @@ export class LoadedModel implements Model {
     const mask = first
       .map(() => 0)
       .concat(
-        assistantMask(trace, tokens),
+        (this.files.transformers === NEWER_TRANSFORMERS ? overlapMask : assistantMask)(trace, tokens),
         last.map(() => 0),
       );
     return { ids: await this.promptIds(tokens), mask };

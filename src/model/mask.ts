@@ -15,6 +15,21 @@ export function assistantMask({ text, generations }: Trace, tokens: readonly Tok
   return mask;
 }
 
+/** As transformers 5.27.1 counts: each token that overlaps a `generation` block. */
+export function overlapMask({ text, generations }: Trace, tokens: readonly Token[]): number[] {
+  const offsets = [0];
+  for (const character of text) offsets.push((offsets.at(-1) ?? 0) + character.length);
+  const spans = generations.map(({ start, end }) => ({
+    start: offsets[start] ?? text.length,
+    end: offsets[end] ?? text.length,
+  }));
+  let next = 0;
+  return tokens.map(({ start, end }) => {
+    while (start >= (spans[next]?.end ?? Infinity)) next++;
+    return Number(end > (spans[next]?.start ?? Infinity));
+  });
+}
+
 /** The first token that holds each character. Some, such as trimmed spaces, belong to none. */
 function tokenIndexByCodePoint(text: string, tokens: readonly Token[]): (number | undefined)[] {
   const byOffset = Array.from<number | undefined>({ length: text.length });

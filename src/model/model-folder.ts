@@ -1,9 +1,10 @@
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
 import type { JsonObject } from "../jinja/json.ts";
 import { perContent, shared } from "./content.ts";
 import { pinnedNames, TEMPLATE_FILE } from "./pinned-files.ts";
 import { contentHash, jsonObjectOf, readBytes, textOf, unreadable } from "./read.ts";
+import { DEFAULT_TRANSFORMERS, type TransformersOptions, type TransformersVersion } from "../chat/transformers.ts";
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 
 export function listFolder(path: string): string[] {
   try {
@@ -37,7 +38,7 @@ export function modelFileNames(path: string): string[] {
 const hashOf = perContent(contentHash);
 const objectOf = perContent((bytes, file: string) => jsonObjectOf(file, bytes));
 
-interface FolderOptions {
+export interface FolderOptions extends TransformersOptions {
   readonly repository?: string | undefined;
   readonly only?: { readonly name: string; readonly file: string };
 }
@@ -47,16 +48,27 @@ export class ModelFolder {
   readonly path: string;
   /** Its id on the Hub, which can decide the tokenizer class. */
   readonly repository: string | undefined;
+  /** The release of transformers that reads it. */
+  readonly transformers: TransformersVersion;
   readonly names: readonly string[];
-  readonly #only: string | undefined;
+  readonly #options: FolderOptions;
   readonly #bytes = new Map<string, Buffer>();
 
   /** With `only`, the folder holds just that file, under that name whatever the file's own. */
-  constructor(path: string, { repository, only }: FolderOptions = {}) {
+  constructor(path: string, options: FolderOptions = {}) {
+    const { repository, only, transformers = DEFAULT_TRANSFORMERS } = options;
     this.path = path;
     this.repository = repository;
+    this.transformers = transformers;
     this.names = only ? [only.name] : modelFileNames(path);
-    this.#only = only?.file;
+    this.#options = options;
+  }
+
+  /** The same files, as another release of transformers reads them. */
+  readBy(transformers: TransformersVersion): ModelFolder {
+    const folder = new ModelFolder(this.path, { ...this.#options, transformers });
+    for (const [name, bytes] of this.#bytes) folder.#bytes.set(name, bytes);
+    return folder;
   }
 
   has(name: string): boolean {
@@ -64,7 +76,7 @@ export class ModelFolder {
   }
 
   file(name: string): string {
-    return this.#only ?? join(this.path, name);
+    return this.#options.only?.file ?? join(this.path, name);
   }
 
   bytes(name: string): Buffer {

@@ -2,6 +2,8 @@ import type { Json, JsonObject } from "../jinja/json.ts";
 import type { Tokenizer } from "./tokenizer/tokenizer.ts";
 import type { Edition } from "../edition.ts";
 import type { Metadata } from "./gguf/header.ts";
+import type { TransformersVersion } from "../chat/transformers.ts";
+import type { Sanitizing } from "./sanitized.ts";
 
 /** One copy of a template, wherever the source keeps it. */
 export interface TemplateCopy {
@@ -73,6 +75,8 @@ export interface ModelFiles {
   readonly kind: "folder" | "template" | "tokenizer-config" | "gguf" | "hub";
   /** Absolute path of the folder or file that was read; for the Hub, its snapshot. */
   readonly path: string;
+  /** The release that was chosen, if one was. */
+  readonly transformers?: TransformersVersion | undefined;
   readonly hub?: { readonly repository: string; readonly commit: string; readonly file?: string };
   /** Where its configs and tokenizer files are. A GGUF or a bare template has no folder of its own. */
   readonly folders: readonly SourceFolder[];
@@ -97,6 +101,9 @@ export interface ModelFiles {
   /** The tokenizer config's `response_template`, the model's own description of its replies. Not yet validated. */
   readonly responseTemplate?: Json | undefined;
   readonly tokenizer: TokenizerAccess;
+  readonly sanitizing?: Sanitizing | undefined;
+  /** How the newer release of transformers tokenizes these files otherwise, if it does. */
+  readonly newerTokenizing?: string | undefined;
   /** A GGUF's metadata. It is a function so that its tables stay out of cache keys. */
   readonly header?: (() => Metadata) | undefined;
   /** Things that look like accidents, such as a GGUF whose vocabulary differs from its tokenizer folder. */
@@ -114,5 +121,7 @@ export interface Oddity {
   readonly file: string;
   /** The key in that file, for the kinds that have a rule of their own. */
   readonly key?: string;
+  /** Follows the message, which reviews are matched by and so cannot change. */
+  readonly remedy?: string;
   readonly message: string;
 }

@@ -12,12 +12,14 @@ import { TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
 import { bareConfigFolder } from "./folders.ts";
 import { SUPPLIED_PREFIX } from "./pinned-files.ts";
 import { EDITION } from "../edition.ts";
+import { chosenTransformers, type TransformersOptions } from "../chat/transformers.ts";
+import { BASE_PREFIX, baseOf, needsBase, withBase } from "./adapter.ts";
 import { statSync, type Stats } from "node:fs";
 import { basename, resolve } from "node:path";
 
 export const HUB_PREFIX = "hf:";
 
-export interface SourceOptions {
+export interface SourceOptions extends TransformersOptions {
   /** What relative paths are relative to. The default is the working directory. */
   readonly directory?: string | undefined;
   /** A template file that renders every request, in place of the model's own. */
@@ -30,14 +32,17 @@ export interface SourceOptions {
 export interface OpenOptions extends SourceOptions, DownloadOptions, TokenizerOptions {}
 
 /** @internal */
-export async function openModel(source: string, options: OpenOptions = {}): Promise<LoadedModel> {
+export async function openModel(source: string, given: OpenOptions = {}): Promise<LoadedModel> {
+  const options = { ...given, transformers: chosenTransformers(given) };
   const locate = (path: string): string => resolve(options.directory ?? "", path);
-  const vocabulary = options.tokenizer === undefined ? undefined : tokenizerFolder(locate(options.tokenizer));
+  const vocabulary = options.tokenizer === undefined ? undefined : tokenizerFolder(locate(options.tokenizer), options);
   const own = source.startsWith(HUB_PREFIX)
     ? await readHub(source.slice(HUB_PREFIX.length), vocabulary, options)
     : await readPath(locate(source), vocabulary, options);
-  const files = asRecorded(vocabulary ? withTokenizer(own, readFolder(vocabulary, options)) : own, options);
-  return new LoadedModel(options.template === undefined ? files : withOverride(files, locate(options.template)));
+  const isSupplied = vocabulary && !own.folders.some(({ prefix }) => prefix === BASE_PREFIX);
+  const files = asRecorded(isSupplied ? withTokenizer(own, readFolder(vocabulary, options)) : own, options);
+  const served = options.template === undefined ? files : withOverride(files, locate(options.template));
+  return new LoadedModel({ ...served, transformers: options.transformers });
 }
 
 async function readHub(
@@ -48,17 +53,40 @@ async function readHub(
   const { fetchSnapshot } = await import("./hub/snapshot.ts");
   const { path, ...hub } = await fetchSnapshot(reference, options);
   if (hub.file !== undefined) return { ...(await readPath(path, vocabulary, options)), hub };
-  return { ...readFolder(new ModelFolder(path, hub), options), kind: "hub", hub };
+  return {
+    ...(await readModel(new ModelFolder(path, { ...hub, transformers: options.transformers }), vocabulary, options)),
+    kind: "hub",
+    hub,
+  };
+}
+
+/** A tokenizer folder stands in for an adapter's base model. Before edition 2, an adapter was read alone. */
+async function readModel(
+  folder: ModelFolder,
+  vocabulary: ModelFolder | undefined,
+  options: OpenOptions,
+): Promise<ModelFiles> {
+  const own = readFolder(folder, options);
+  if (!needsBase(folder) || options.edition === 1) return own;
+  if (vocabulary) return withBase(own, readFolder(vocabulary, options));
+  const base = baseOf(folder, options.directory);
+  const { progress, transformers } = options;
+  const { path, repository } =
+    "path" in base
+      ? { ...base, repository: undefined }
+      : await (await import("./hub/snapshot.ts")).fetchSnapshot(base.hub, { progress });
+  return withBase(own, readFolder(new ModelFolder(path, { repository, transformers }), options));
 }
 
 async function readPath(path: string, vocabulary: ModelFolder | undefined, options: OpenOptions): Promise<ModelFiles> {
-  if (existing(path, "model folder or file").isDirectory()) return readFolder(new ModelFolder(path), options);
+  if (existing(path, "model folder or file").isDirectory())
+    return readModel(new ModelFolder(path, { transformers: options.transformers }), vocabulary, options);
   if (/\.gguf$/i.test(path)) return (await import("./gguf/gguf.ts")).readGguf(path, vocabulary, options);
   if (basename(path) === "tokenizer.json")
     throw new ChatgateError(`${path} holds no template. Name its folder instead.`);
   if (!/\.json$/i.test(path)) return bareFiles(textOf(path), { file: path });
   return {
-    ...readFolder(bareConfigFolder(path), options),
+    ...readFolder(bareConfigFolder(path, options.transformers), options),
     kind: "tokenizer-config",
     path,
     folders: [{ prefix: "", path, bare: true }],
@@ -74,8 +102,8 @@ function asRecorded(files: ModelFiles, { edition = EDITION }: OpenOptions): Mode
   return { ...files, tokenizer: { available: false, absent: files.kind === "gguf", reason, since: access.since } };
 }
 
-function tokenizerFolder(path: string): ModelFolder {
-  if (existing(path, "tokenizer folder").isDirectory()) return new ModelFolder(path);
+function tokenizerFolder(path: string, { transformers }: OpenOptions): ModelFolder {
+  if (existing(path, "tokenizer folder").isDirectory()) return new ModelFolder(path, { transformers });
   throw new ChatgateError(`the tokenizer ${path} is a file. Name the folder that holds tokenizer.json.`);
 }
 
@@ -95,6 +123,8 @@ function withTokenizer(own: ModelFiles, supplier: ModelFiles): ModelFiles {
     ...(own.placeholderTokens ? { ...supplier, kind: own.kind, path: own.path, templates: own.templates } : own),
     folders: [...own.folders, ...supplier.folders.map((folder) => ({ ...folder, prefix: SUPPLIED_PREFIX }))],
     tokenizer: supplier.tokenizer,
+    sanitizing: supplier.sanitizing,
+    newerTokenizing: supplier.newerTokenizing,
     fileHashes: { ...own.fileHashes, ...Object.fromEntries(hashes) },
     oddities: [...own.oddities, ...supplier.oddities],
   };

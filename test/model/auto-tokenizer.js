@@ -1,14 +1,16 @@
+import { isRefusal } from "../../src/chat/attempt.ts";
+import { NEWER_TRANSFORMERS } from "../../src/chat/transformers.ts";
+import { openModel } from "../../src/model/open.ts";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { isRefusal } from "../../src/chat/attempt.ts";
-import { openModel } from "../../src/model/open.ts";
 import { references } from "../support/references.js";
 
-/** What the real AutoTokenizer makes of each `{folder, texts, requests}`. */
-export function autoTokenizer(jobs) {
-  const output = execFileSync(references.baselinePython, [join(import.meta.dirname, "auto-tokenizer.py")], {
+/** What the real AutoTokenizer makes of each `{folder, texts, requests, prompts}`. */
+export function autoTokenizer(jobs, transformers) {
+  const python = transformers === NEWER_TRANSFORMERS ? references.python : references.baselinePython;
+  const output = execFileSync(python, [join(import.meta.dirname, "auto-tokenizer.py")], {
     input: JSON.stringify(jobs),
-    env: { ...process.env, TRANSFORMERS_VERBOSITY: "critical", HF_HUB_OFFLINE: "1" },
+    env: { ...process.env, TRANSFORMERS_VERBOSITY: "critical", HF_HUB_OFFLINE: "1", TIKTOKEN_CACHE_DIR: "" },
     stdio: "pipe",
     maxBuffer: 2 ** 28,
   });
@@ -16,8 +18,8 @@ export function autoTokenizer(jobs) {
 }
 
 /** The same facts from chatgate. */
-export async function ourTokenizer({ folder, texts = [], requests = [] }) {
-  const model = await openModel(folder);
+export async function ourTokenizer({ folder, texts = [], requests = [], prompts = [] }, transformers) {
+  const model = await openModel(folder, { transformers });
   const { addedTokens, prefixIds } = await model.tokenizer.vocabulary();
   const loaded = model.files.templates.filter(({ role }) => role === "loaded");
   const refused = (error) => (isRefusal(error) ? "refused" : Promise.reject(error));
@@ -28,6 +30,7 @@ export async function ourTokenizer({ folder, texts = [], requests = [] }) {
     prefixIds,
     ids: await Promise.all(texts.map(async (text) => (await model.tokenizer.tokenize(text)).map(({ id }) => id))),
     chats: await Promise.all(requests.map((request) => model.encodeWithMask(request).catch(refused))),
+    prompts: await Promise.all(prompts.map((request) => model.encode(request).catch(refused))),
   };
   await model.tokenizer.release();
   return facts;

@@ -1,4 +1,4 @@
-"""Reads a JSON list of {folder, texts, requests} and prints what AutoTokenizer makes of each."""
+"""Reads a JSON list of {folder, texts, requests, prompts} and prints what AutoTokenizer makes of each."""
 import json
 import sys
 
@@ -13,7 +13,14 @@ def chat(tokenizer, request):
     return {"ids": out["input_ids"], "mask": out["assistant_masks"]}
 
 
-def describe(folder, texts=(), requests=()):
+def prompt(tokenizer, messages, chat_template_kwargs=None, **arguments):
+    try:
+        return tokenizer.apply_chat_template(messages, **arguments, **chat_template_kwargs or {})["input_ids"]
+    except Exception:
+        return "refused"
+
+
+def describe(folder, texts=(), requests=(), prompts=()):
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder)
         with_specials = tokenizer("a")["input_ids"]
@@ -28,6 +35,7 @@ def describe(folder, texts=(), requests=()):
         "prefixIds": with_specials[: with_specials.index(tokenizer("a", add_special_tokens=False)["input_ids"][0])],
         "ids": ids,
         "chats": [chat(tokenizer, request) for request in requests],
+        "prompts": [prompt(tokenizer, **request) for request in prompts],
     }
 
 

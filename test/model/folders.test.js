@@ -105,7 +105,7 @@ describe("what is pinned", () => {
 describe("a tokenizer that cannot be reproduced", () => {
   it.each([
     [{ "tokenizer_config.json": { auto_map: { AutoTokenizer: ["code.Tokenizer", null] } } }, /remote code/],
-    [{ "tokenizer.json": undefined, "tokenizer.model": "\0" }, /has tokenizer\.model but no tokenizer\.json/],
+    [{ "tokenizer.json": undefined, "tokenizer.model": "\0" }, /tokenizer\.model is truncated, or is neither/],
     [{ "tokenizer.json": undefined, "qwen.tiktoken": "YQ== 0" }, /has qwen\.tiktoken but no tokenizer\.json/],
     [{ "tokenizer_config.json": { tokenizer_class: "BertTokenizer" } }, /cannot reproduce the class BertTokenizer/],
   ])("renders, and refuses to give ids: %#", async (files, reason) => {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { TRANSFORMERS_VERSIONS } from "../../src/chat/transformers.ts";
 import { lacks } from "../support/references.js";
 import { autoTokenizer, ourTokenizer } from "./auto-tokenizer.js";
 import { BYTE_LEVEL, byteLevelJson, sentencePieceJson, tinyFolder } from "./tiny-tokenizers.js";
@@ -111,19 +112,19 @@ const folders = fc.record({
   "config.json": optional(fc.record({ model_type: modelType, tokenizer_class: rarely(className) })),
 });
 
-describe.skipIf(lacks("baselinePython"))("generated folders", () => {
-  it("give the tokens, ids and masks that AutoTokenizer gives", async () => {
+describe.skipIf(lacks("baselinePython", "python"))("generated folders", () => {
+  it.each(TRANSFORMERS_VERSIONS)("give the tokens, ids and masks that transformers %s gives", async (transformers) => {
     const samples = fc
       .sample(folders, { numRuns: RUNS, seed: SEED, unbiased: true })
       .map((files) => JSON.parse(JSON.stringify(files)));
     const jobs = samples.map((files) => ({ folder: tinyFolder(files), texts: TEXTS, requests: REQUESTS }));
-    const expected = autoTokenizer(jobs);
+    const expected = autoTokenizer(jobs, transformers);
     const loadable = [...jobs.keys()].filter((index) => !expected[index].error);
     expect(loadable.length).toBeGreaterThan(RUNS * 0.8);
     for (const index of loadable) {
       const { model: _, ...file } = samples[index]["tokenizer.json"];
       const layout = JSON.stringify({ ...samples[index], "tokenizer.json": file });
-      expect(await ourTokenizer(jobs[index]), layout).toEqual(expected[index]);
+      expect(await ourTokenizer(jobs[index], transformers), layout).toEqual(expected[index]);
     }
   });
 });

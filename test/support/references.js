@@ -14,6 +14,7 @@ export const references = {
   python: join(root, ".references/python/bin/python"),
   baselinePython: join(root, ".references/python-baseline/bin/python"),
   python4: join(root, ".references/python-4/bin/python"),
+  mistralPython: join(root, ".references/python-mistral/bin/python"),
   tokenizers: join(root, ".references/tokenizers/node_modules"),
   llamaServer: join(root, ".references/programs/bin/llama-server"),
   actionlint: join(root, ".references/programs/bin/actionlint"),

@@ -18,7 +18,8 @@ export async function ownAnswers(model: LoadedModel, cases: readonly Case[]): Pr
     }
     // No tokenizer can read half of a surrogate pair, so transformers fails here too.
     if (model.tokenizer && !result.value.isWellFormed()) return { error: "the prompt holds a lone surrogate" };
-    const tokens = await model.tokenizer?.tokenize(result.value);
+    const tokens =
+      model.tokenizer && (await model.tokensOf(result.value, testCase.request, { now: clockOf(testCase) }));
     return { text: result.value, ids: tokens && (await model.promptIds(tokens)) };
   };
   return new Map(await Promise.all(cases.map(async (each) => [each.name, await answer(each)] as const)));

@@ -13,6 +13,7 @@ import { templateUnpinned } from "./rules/template-unpinned.ts";
 import { serverChanged } from "./rules/server-changed.ts";
 import { stopTokensChanged } from "./rules/stop-tokens-changed.ts";
 import { lockTokensDiffer } from "./rules/lock-tokens-differ.ts";
+import { transformersChanged } from "./rules/transformers-changed.ts";
 
 export const PROVENANCE_RULES: readonly Rule[] = [
   templateChanged,
@@ -29,4 +30,5 @@ export const PROVENANCE_RULES: readonly Rule[] = [
   revisionUnlocked,
   rendererChanged,
   serverChanged,
+  transformersChanged,
 ];

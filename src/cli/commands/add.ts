@@ -9,6 +9,7 @@ import {
   purposeOption,
   serverOption,
   SOURCE_HELP,
+  transformersOption,
   verboseOption,
 } from "../options.ts";
 import { showProgress } from "../progress.ts";
@@ -28,6 +29,7 @@ export function addCommand(program: Command): void {
     .option("--workflow", "write a GitHub workflow that runs the gate, unless there is one")
     .option("--reason <text>", "why, kept in the lock")
     .addOption(serverOption())
+    .addOption(transformersOption())
     .addOption(purposeOption())
     .addOption(configOption())
     .addOption(formatOption(["text", "json"]))

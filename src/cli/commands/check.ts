@@ -1,5 +1,5 @@
 import type { CheckOptions } from "../../gate/check/check.ts";
-import { configOption, examples, parseShard, purposeOption, serverOption } from "../options.ts";
+import { configOption, examples, parseShard, purposeOption, serverOption, transformersOption } from "../options.ts";
 import { showProgress } from "../progress.ts";
 import { emitReport, gateOptions, withReportOptions, type ReportFlags } from "../report-output.ts";
 import { reusedReport } from "../reuse/reuse.ts";
@@ -10,6 +10,7 @@ export function checkCommand(program: Command): void {
     .description("the gate: audit the fleet against its locks, and change nothing")
     .argument("[names...]", "the models to check; by default all")
     .addOption(serverOption())
+    .addOption(transformersOption())
     .addOption(purposeOption())
     .addOption(configOption())
     .option("--shard <i/n>", "check one part of the fleet, for a CI matrix", parseShard)

@@ -1,5 +1,5 @@
 import type { LiveOptions } from "../../gate/live/live.ts";
-import { configOption, examples, serverOption, SOURCE_HELP } from "../options.ts";
+import { configOption, examples, serverOption, SOURCE_HELP, transformersOption } from "../options.ts";
 import { showProgress } from "../progress.ts";
 import { emitReport, needsEvidence, withReportOptions, type ReportFlags } from "../report-output.ts";
 import type { ServerOptions } from "../../servers/serve.ts";
@@ -28,6 +28,7 @@ export function diffCommand(program: Command): void {
     .argument("<old>", `a model of the fleet, lock:NAME for its lock, or ${SOURCE_HELP}`)
     .argument("<new>", "the same")
     .addOption(serverOption().conflicts("live"))
+    .addOption(transformersOption().conflicts("live"))
     .addOption(configOption())
     .option("--live", "OLD and NEW are the addresses of two OpenAI-compatible servers")
     .addOption(liveOption("--old-model <name>", "the model to ask, if the server has several"))

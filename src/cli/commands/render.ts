@@ -2,8 +2,16 @@ import type { Rendering, RenderRequestsOptions } from "../../gate/render.ts";
 import { visible } from "../../jinja/visible.ts";
 import { jsonText } from "../../report/json.ts";
 import { formatExplained } from "../../report/text/explain.ts";
-import { oneLine } from "../../report/wording.ts";
-import { configOption, examples, formatOption, parseTime, serverOption, SOURCE_HELP } from "../options.ts";
+import { counted, oneLine } from "../../report/wording.ts";
+import {
+  configOption,
+  examples,
+  formatOption,
+  parseTime,
+  serverOption,
+  SOURCE_HELP,
+  transformersOption,
+} from "../options.ts";
 import { showProgress } from "../progress.ts";
 import { complain, print, textOptions } from "../terminal.ts";
 import type { Command } from "commander";
@@ -23,6 +31,7 @@ export function renderCommand(program: Command): void {
     .option("--template <file>", "render with this template instead of the model's own")
     .option("--tokenizer <folder>", "a model folder that supplies the ids")
     .addOption(serverOption())
+    .addOption(transformersOption())
     .addOption(configOption())
     .addOption(formatOption(["text", "json"]))
     .addHelpText(
@@ -34,14 +43,25 @@ export function renderCommand(program: Command): void {
 
 async function run(source: string, requests: string, flags: RenderRequestsOptions & { format: string }): Promise<void> {
   const { render } = await import("../../gate/render.ts");
+  const { releaseRemark } = await import("../../gate/releases.ts");
   const renderings = render(source, requests, { ...flags, remark: complain, progress: showProgress });
-  let lossy = 0;
+  let [lossy, withMedia, differing] = [0, 0, 0];
   const asJson = flags.format === "json";
   for await (const [rendering, alone] of withLookahead(renderings, asJson ? 0 : 1)) {
     if ("error" in rendering) reportFailure(rendering);
     else if (rendering.lost && ++lossy <= MOST_NAMED) complain(`${rendering.place}: ${lossOf(rendering.lost)}`);
+    if ("text" in rendering && rendering.differsInNewer && ++differing === 1)
+      complain(releaseRemark(`gives another prompt for ${rendering.place}`));
+    if ("text" in rendering && rendering.unexpandedMedia && ++withMedia <= MOST_NAMED) {
+      const { place, ids, pieces, unexpandedMedia } = rendering;
+      complain(
+        `${place}: ${counted((ids ?? pieces ?? []).length, "id")}, with the placeholders of ${counted(unexpandedMedia, "media part")} not expanded; the model's processor makes many more`,
+      );
+    }
     if (!(await print(asJson ? jsonLine(rendering) : textOf(rendering, alone)))) break;
   }
+  if (withMedia > MOST_NAMED)
+    complain(`${withMedia - MOST_NAMED} more of the requests have media placeholders that are not expanded`);
   if (lossy > MOST_NAMED) complain(`${lossy - MOST_NAMED} more of the requests lose a field`);
 }
 

@@ -1,4 +1,4 @@
-import { examples, purposeOption, serverOption, SOURCE_HELP } from "../options.ts";
+import { examples, purposeOption, serverOption, SOURCE_HELP, transformersOption } from "../options.ts";
 import { showProgress } from "../progress.ts";
 import { emitReport, gateOptions, withReportOptions, type ReportFlags } from "../report-output.ts";
 import { reusedReport } from "../reuse/reuse.ts";
@@ -10,6 +10,7 @@ export function scanCommand(program: Command): void {
     .description("audit templates with no config: security, contracts, portability and the profile")
     .argument("<sources...>", `each ${SOURCE_HELP}`)
     .addOption(serverOption())
+    .addOption(transformersOption())
     .addOption(purposeOption())
     .addHelpText("after", examples("scan hf:Qwen/Qwen3-0.6B", "scan templates/*.jinja --format json"))
     .action(async (sources: string[], flags: ReportFlags & ServerOptions) => {

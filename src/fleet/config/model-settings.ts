@@ -9,6 +9,7 @@ import { listOf } from "../validate.ts";
 import type { ConfigFile, EngineEntry, ModelEntry } from "./schema.ts";
 import type { ServerChoice } from "../../servers/names.ts";
 import type { Purpose } from "../../conversation/purposes.ts";
+import { chosenTransformers, type TransformersVersion } from "../../chat/transformers.ts";
 import { resolve } from "node:path";
 
 /** A model's entry with the fleet's settings folded in. Every path but `source` is absolute. */
@@ -19,6 +20,7 @@ export interface ModelSettings {
   readonly template: string | undefined;
   readonly tokenizer: string | undefined;
   readonly server: ServerChoice | undefined;
+  readonly transformers: TransformersVersion | undefined;
   readonly allowsUncheckedIds: boolean;
   readonly variables: JsonObject;
   readonly expect: Readonly<Record<string, string | string[]>>;
@@ -59,6 +61,7 @@ export function modelSettings(name: string, entry: ModelEntry, fleet: ConfigFile
     template: entry.template && absolute(entry.template),
     tokenizer: entry.tokenizer && absolute(entry.tokenizer),
     server: entry.server ?? fleet.server,
+    transformers: chosenTransformers({ transformers: entry.transformers ?? fleet.transformers }),
     allowsUncheckedIds: entry.ids === "unchecked",
     variables,
     expect,

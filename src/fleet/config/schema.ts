@@ -6,6 +6,7 @@ import { mapping, oneOrMore, text } from "../validate.ts";
 import { SERVER_CHOICES } from "../../servers/names.ts";
 import { ALL_PROFILE_KEYS } from "../../checks/profile-keys.ts";
 import { PURPOSES } from "../../conversation/purposes.ts";
+import { DEFAULT_TRANSFORMERS, SHORT_VERSIONS, TRANSFORMERS_VERSIONS } from "../../chat/transformers.ts";
 import * as z from "zod";
 
 export const CONFIG_VERSION = 1;
@@ -60,6 +61,8 @@ const expectations = mapping({
   forged_tokens: z.literal("prevented").optional().describe("Message text cannot become a control token."),
 });
 
+// YAML reads `5.27` as a number.
+const transformers = z.literal([...TRANSFORMERS_VERSIONS, ...SHORT_VERSIONS, ...SHORT_VERSIONS.map(Number)]).optional();
 const server = z.enum(SERVER_CHOICES).optional();
 
 const purposes = oneOrMore(z.enum(PURPOSES)).nullish();
@@ -70,6 +73,7 @@ const model = mapping({
     .describe("A model folder, a .jinja file, a tokenizer_config.json, a .gguf file or hf:owner/name[@revision]."),
   template: text.optional().describe("The template file that the server is given instead of the model's own."),
   tokenizer: text.optional().describe("A folder that supplies the ids, for a source that has no tokenizer."),
+  transformers: transformers.describe("The release of transformers that reads this model, if not the fleet's."),
   server: server.describe("What turns this model's requests into prompts, if not the fleet's server."),
   ids: z.literal("unchecked").optional().describe("Lets a model pass whose ids chatgate cannot compute."),
   variables: z.record(z.string(), z.unknown()).optional().describe("Template variables sent with every request."),
@@ -105,6 +109,9 @@ const modelName = z.string().check((context) => {
 
 export const configSchema = mapping({
   version: z.literal(CONFIG_VERSION).optional().describe("The format of this file."),
+  transformers: transformers.describe(
+    `The release of transformers to reproduce. The default is ${DEFAULT_TRANSFORMERS}.`,
+  ),
   server: server.describe("What turns requests into prompts. The default is transformers."),
   engines: oneOrMore(engine).nullish().describe("Other engines that every model is compared with."),
   portability: oneOrMore(z.enum(PORTABILITY_TARGETS))

@@ -3,6 +3,7 @@ import type { Golden } from "../../checks/golden/golden.ts";
 import { nameProblem } from "../names.ts";
 import { hash, hashes } from "../validate.ts";
 import { SERVER_NAMES } from "../../servers/names.ts";
+import { TRANSFORMERS_VERSIONS } from "../../chat/transformers.ts";
 import * as z from "zod";
 
 export const LOCK_VERSION = 1;
@@ -33,6 +34,8 @@ export const lockSchema = z.object({
   hub: z.object({ source: z.string(), repository: z.string(), commit: z.string() }).optional(),
   /** Absent for transformers. */
   server: z.enum(SERVER_NAMES).optional(),
+  /** Absent for the default. */
+  transformers: z.enum(TRANSFORMERS_VERSIONS).optional(),
   templates: z.array(
     z.object({
       label: z.string(),

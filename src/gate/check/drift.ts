@@ -20,6 +20,8 @@ import { goldenOrphaned } from "../../checks/golden/rules/golden-orphaned.ts";
 import { pinnedSince } from "../../model/pinned-files.ts";
 import { checkConfiguredStops, checkLockedTokens, tokensOf } from "../../checks/provenance/tokens.ts";
 import { goldenMissing } from "../../checks/golden/rules/golden-missing.ts";
+import { transformersChanged } from "../../checks/provenance/rules/transformers-changed.ts";
+import { DEFAULT_TRANSFORMERS } from "../../chat/transformers.ts";
 import { join, resolve } from "node:path";
 
 /** How a model differs from its lock: everything that `record` would clear. */
@@ -70,6 +72,11 @@ export function pinDrift(config: Config, member: Member, { lock, templateTexts }
   if (files.hub && lock.hub?.source !== settings.source) {
     const message = `the source is now ${settings.source} at commit ${files.hub.commit.slice(0, 12)}, which is not locked`;
     findings.push(provenanceFinding(revisionUnlocked, "source", message, config.file));
+  }
+  const [recorded, chosen] = [lock, files].map(({ transformers = DEFAULT_TRANSFORMERS }) => transformers);
+  if (recorded !== chosen) {
+    const message = `the lock was recorded for transformers ${recorded}, and the release is now ${chosen}`;
+    findings.push(provenanceFinding(transformersChanged, "transformers", message, config.file));
   }
   const server = serverOf(member.subject.model)?.name;
   if (lock.server !== server) {

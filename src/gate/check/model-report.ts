@@ -10,12 +10,20 @@ import type { Audit } from "./run-checks.ts";
 import type { Judged } from "./verdict.ts";
 import { serverOf, serverRemarks } from "../../servers/served-model.ts";
 import { LoadedModel } from "../../model/loaded-model.ts";
+import type { Case } from "../../conversation/case.ts";
+import { newerIdsRemarks, newerPromptRemarks } from "../releases.ts";
 
 const NEW_IN_RELEASE = "(new in this release, so only a warning until the next `record`)";
 
 type Audited = Pick<Audit, "analysis" | "findings" | "skipped"> & Partial<Pick<Audit, "engines" | "errors">>;
 
-export function modelReport(name: string, { model, cases }: Subject, audit: Audited): ModelReport {
+/** `tried` are further conversations on which the releases of transformers may differ. */
+export function modelReport(
+  name: string,
+  { model, cases }: Subject,
+  audit: Audited,
+  tried: readonly Case[] = [],
+): ModelReport {
   const { files } = model;
   const server = serverOf(model);
   const { errors = [], engines = [], analysis, skipped } = audit;
@@ -34,7 +42,7 @@ export function modelReport(name: string, { model, cases }: Subject, audit: Audi
       return { template, reached: sides.length - missed.length, total: sides.length, missed };
     }),
     engines,
-    remarks: remarksOn(model),
+    remarks: [...remarksOn(model), ...newerPromptRemarks(model, [...cases, ...tried])],
   };
 }
 
@@ -55,6 +63,7 @@ export function remarksOn(model: LoadedModel): string[] {
     ...(placeholderTokens ? ["a bare template has no tokenizer: bos_token is <s> and eos_token is </s>"] : []),
     ...(hub ? [`${hub.repository} at commit ${hub.commit}`] : []),
     ...serverRemarks(model),
+    ...newerIdsRemarks(model),
   ];
 }
 

@@ -10,10 +10,11 @@ import { shownPath } from "../../fleet/files.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import type { Change, DifferenceGroup, PromptDifference } from "../diff-report.ts";
-import { awaitChange, mapChange } from "./change.ts";
+import { awaitChange, mapChange, SIDES } from "./change.ts";
 import type { Side } from "./sides.ts";
 import { deployedCase } from "../../probe/served.ts";
 import { serverOf } from "../../servers/served-model.ts";
+import { DEFAULT_TRANSFORMERS } from "../../chat/transformers.ts";
 import { isDeepStrictEqual } from "node:util";
 
 type Cause = Omit<DifferenceGroup, "differences">;
@@ -94,6 +95,8 @@ function blamer(sides: Change<Side>): (conversation: Pick<Case, "request" | "now
   return (conversation) => {
     const { old: before, new: after } = selectedCopies(sides, conversation.request);
     if (!before || !after) return { cause: `the ${before ? "new" : "old"} side has no template for the request` };
+    const [was, is] = SIDES.map((side) => sides[side].model.files.transformers ?? DEFAULT_TRANSFORMERS);
+    if (was !== is && before.pin === after.pin) return { cause: "the releases of transformers differ" };
     if (serverOf(sides.old.model) !== serverOf(sides.new.model) && before.pin === after.pin)
       return { cause: "the servers differ" };
     const key = `${before.pin} ${after.label}`;

@@ -16,6 +16,9 @@ import { downloadProgress, type FleetOptions } from "../options.ts";
 import { NO_SERVER, type ServerChoice } from "../../servers/names.ts";
 import { behind, chosenServer, type ServerOptions } from "../../servers/serve.ts";
 import { pinnedIn, pinnedSince } from "../../model/pinned-files.ts";
+import { mapChange, otherThan } from "./change.ts";
+import { chosenTransformers, type TransformersOptions, type TransformersVersion } from "../../chat/transformers.ts";
+import { readLock } from "../../fleet/lock/read.ts";
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 
@@ -52,23 +55,39 @@ export async function openSides(names: Change<string>, options: FleetOptions & S
   const locked = [names.old, names.new].some((name) => name.startsWith(LOCK_PREFIX));
   const fleet = await (locked ? openFleet(options) : optionalFleet(options));
   const server = chosenServer(options);
-  const open = async (name: string): Promise<Side> => {
-    const side = await openSide(name, fleet, options);
+  const releases = mapChange(names, (name) => chosenTransformers(options) ?? releaseOf(name, fleet));
+  const open = async (which: keyof Change<string>): Promise<Side> => {
+    const isSource = !fleet || !meansMember(names[which], fleet);
+    const transformers = releases[which] ?? (isSource ? releases[otherThan(which)] : undefined);
+    const side = await openSide(names[which], fleet, { ...options, transformers });
     return { ...side, server: server ?? side.server };
   };
-  return { old: await open(names.old), new: await open(names.new) };
+  return { old: await open("old"), new: await open("new") };
 }
 
-async function openSide(name: string, fleet: Fleet | undefined, { progress }: FleetOptions): Promise<Side> {
+/** The release of transformers that a model of the fleet is configured for, or that its lock was recorded for. */
+function releaseOf(name: string, fleet: Fleet | undefined): TransformersVersion | undefined {
+  const settings = fleet?.config.models.find((model) => [model.name, LOCK_PREFIX + model.name].includes(name));
+  if (!fleet || !settings) return undefined;
+  return name === settings.name
+    ? settings.transformers
+    : readLock(fleet.config.folder, settings.name)?.lock.transformers;
+}
+
+async function openSide(
+  name: string,
+  fleet: Fleet | undefined,
+  { progress, transformers }: FleetOptions & TransformersOptions,
+): Promise<Side> {
   if (/^https?:/i.test(name))
     throw new ChatgateError("a server's address is not a source; compare two servers with --live");
   if (!fleet || !meansMember(name, fleet)) {
-    const model = await openModel(name, { cache: true, progress: downloadProgress(progress) });
+    const model = await openModel(name, { cache: true, transformers, progress: downloadProgress(progress) });
     return { name, model, cases: sharedCases(fleet), variables: undefined, server: undefined };
   }
   const locked = name.startsWith(LOCK_PREFIX);
   const settings = modelNamed(fleet.config, locked ? name.slice(LOCK_PREFIX.length) : name);
-  const member = await openMember(fleet, { ...settings, server: undefined });
+  const member = await openMember(fleet, { ...settings, server: undefined, transformers });
   const { model, variables } = member.subject;
   const generated = member.subject.cases.filter(({ kind }) => kind === "generated");
   const server = settings.server ?? NO_SERVER;

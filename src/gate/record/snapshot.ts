@@ -7,6 +7,7 @@ import { sameGolden } from "./goldens.ts";
 import { serverOf } from "../../servers/served-model.ts";
 import { EDITION } from "../../edition.ts";
 import { tokensOf } from "../../checks/provenance/tokens.ts";
+import { DEFAULT_TRANSFORMERS } from "../../chat/transformers.ts";
 
 /** A model's lock as it would be today. Reviews and known warnings are still the stored ones. */
 export function snapshotOf(
@@ -32,6 +33,7 @@ export function snapshotOf(
     reason,
     hub: hubOf(member, pins),
     server: serverOf(subject.model)?.name,
+    transformers: files.transformers === DEFAULT_TRANSFORMERS ? undefined : files.transformers,
     ...pins,
     renderer,
     ...tokensOf(files),

@@ -21,7 +21,13 @@ export function addedTokens(
   rebuild: Rebuild | undefined,
 ): TokenRule[] {
   const tokens = new Map(rebuild ? [] : [...inFile.values()].map((token) => [token.content, token]));
-  const specials = [...settings.named.values(), ...settings.unnamed];
+  const specials = [
+    ...settings.named.values(),
+    ...settings.unnamed,
+    ...(settings.listsExtras
+      ? []
+      : (rebuild?.unigram?.extras ?? []).map((content) => tokenRule({ content, special: true }))),
+  ];
   const named = new Set([...settings.named.values()].map(({ content }) => content));
   const add = (token: TokenRule): unknown =>
     tokens.set(token.content, {
@@ -55,6 +61,11 @@ function declaredTokens(
   settings: Settings,
   inFile: ReadonlyMap<number, TokenRule>,
 ): Map<number, TokenRule> {
+  return new Map([...decoderTokens(folder, settings), ...(readsTokensMap(folder) ? inFile : [])]);
+}
+
+/** The added tokens that the config or added_tokens.json declares, by id. */
+export function decoderTokens(folder: ModelFolder, settings: Settings): Map<number, TokenRule> {
   if (!readsTokensMap(folder)) {
     const decoder = settings.values["added_tokens_decoder"];
     const entries = Object.entries(isJsonObject(decoder) ? decoder : {});
@@ -64,5 +75,5 @@ function declaredTokens(
     const special = settings.knownEarly.includes(content);
     return [Number(id), tokenRule({ content, special })] as const;
   });
-  return new Map([...listed, ...inFile]);
+  return new Map(listed);
 }

@@ -1,5 +1,6 @@
-import { createRequire } from "node:module";
 import type { ModelFolder } from "../model-folder.ts";
+import { NEWER_TRANSFORMERS } from "../../chat/transformers.ts";
+import { createRequire } from "node:module";
 
 interface ClassTable {
   /** Lower-case Hub ids; a final `*` stands for any ending. */
@@ -14,28 +15,37 @@ interface ClassTable {
 /** The class that uses tokenizer.json as it is. */
 export const GENERIC_CLASS = "TokenizersBackend";
 
-const table = createRequire(import.meta.url)("#assets/tokenizer-classes.json") as ClassTable;
-const classes = new Map(Object.entries(table.classes));
+const require = createRequire(import.meta.url);
+
+function tableOf({ transformers }: ModelFolder): ClassTable {
+  return require(`#assets/tokenizer-classes-${transformers}.json`) as ClassTable;
+}
 
 /** The class that AutoTokenizer picks, given the one that the tokenizer config names. */
 export function chooseClass(folder: ModelFolder, declared: unknown): string {
+  const { genericRepositories, typesThatOverrule, classes } = tableOf(folder);
   const repository = folder.repository?.toLowerCase() ?? "";
   const isListed = (id: string): boolean =>
     id.endsWith("*") ? repository.startsWith(id.slice(0, -1)) : repository === id;
-  if (table.genericRepositories.some(isListed)) return GENERIC_CLASS;
+  if (genericRepositories.some(isListed)) return GENERIC_CLASS;
 
   const config = folder.json("config.json");
   const type = typeof config["model_type"] === "string" ? config["model_type"] : "";
-  const registered = [...classes].find(([, { types }]) => types.includes(type))?.[0];
+  const registered = Object.entries(classes).find(([, { types }]) => types.includes(type))?.[0];
   const named = declared || config["tokenizer_class"];
-  if (registered === GENERIC_CLASS || table.typesThatOverrule.includes(type) || typeof named !== "string") {
+  if (registered === GENERIC_CLASS || typesThatOverrule.includes(type) || typeof named !== "string") {
     return registered ?? GENERIC_CLASS;
   }
   const name = named.replace(/Fast$/, "");
-  return classes.has(name) ? name : GENERIC_CLASS;
+  const isCorrected = folder.transformers === NEWER_TRANSFORMERS && name === "LlamaTokenizer" && mentionsBytes(folder);
+  return Object.hasOwn(classes, name) && !isCorrected ? name : GENERIC_CLASS;
+}
+
+function mentionsBytes(folder: ModelFolder): boolean {
+  return folder.has("tokenizer.json") && folder.bytes("tokenizer.json").includes('"ByteLevel"');
 }
 
 /** The special tokens that a class supplies where the config has no such key. */
-export function defaultTokens(className: string): Readonly<Record<string, string>> {
-  return classes.get(className)?.tokens ?? {};
+export function defaultTokens(folder: ModelFolder, className: string): Readonly<Record<string, string>> {
+  return tableOf(folder).classes[className]?.tokens ?? {};
 }

@@ -1,4 +1,4 @@
-import { isJsonArray, isJsonObject, type JsonObject } from "../../jinja/json.ts";
+import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
 import { sha256 } from "../hash.ts";
 import { FOREIGN_VOCABULARY } from "../pinned-files.ts";
 import type { ModelFolder } from "../model-folder.ts";
@@ -10,6 +10,10 @@ import { asksForMistralFix, MISTRAL_FIX_ABOVE, withMistralFix } from "./mistral-
 import { PLAIN_BPE, REBUILDS, type Rebuild } from "./rebuilds.ts";
 import { TOKENIZER_CONFIG, type Settings, type TokenRule } from "./settings.ts";
 import { parseTables, readTokenizerFile, readVocabAndMerges, type TokenizerFile } from "./tokenizer-file.ts";
+import type { Edition } from "../../edition.ts";
+import { convertedVocabulary } from "./formats/converted.ts";
+import { accidents, isByteLevel } from "./accidents.ts";
+import { TEKKEN, tekkenDisagreements } from "./formats/tekken.ts";
 
 /** Everything that decides how a model tokenizes, short of the tables. */
 export interface Behaviour {
@@ -35,6 +39,10 @@ export interface Definition {
 
 export interface FolderDefinition extends Definition {
   readonly file: TokenizerFile;
+  /** With what the vocabulary's own file adds to the config. */
+  readonly settings: Settings;
+  /** The edition that first gave ids for such files. */
+  readonly since: Edition;
   readonly oddities: readonly Oddity[];
 }
 
@@ -44,50 +52,72 @@ export interface Unsupported {
 }
 
 /** The tokenizer that AutoTokenizer builds from a folder, or why we cannot build the same. */
-export function defineTokenizer(folder: ModelFolder, settings: Settings): FolderDefinition | Unsupported {
-  const { className, values } = settings;
-  const rebuild = REBUILDS[className]?.(settings);
-  const file = vocabularyFile(folder, rebuild);
-  const reason = obstacle(settings, file, rebuild);
-  if (!file || reason !== undefined) return { reason: reason ?? missingVocabulary(folder) };
+export function defineTokenizer(folder: ModelFolder, configured: Settings): FolderDefinition | Unsupported {
+  const { className } = configured;
+  const ownRebuild = REBUILDS[className]?.(configured);
+  const library = libraryVocabulary(folder, ownRebuild);
+  const found = library
+    ? { file: library, settings: configured, rebuild: ownRebuild }
+    : convertedVocabulary(folder, configured, ownRebuild);
+  const reason = obstacle(configured, found && !("reason" in found) ? found.file : undefined, ownRebuild);
+  if (reason !== undefined || !found) return { reason: reason ?? missingVocabulary(folder) };
+  if ("reason" in found) return found;
 
-  const inFile = fileTokens(file.pipeline);
-  const tokens = addedTokens(folder, settings, inFile, rebuild);
+  const { file, settings, rebuild } = found;
+  const { values } = settings;
+  const tokens = addedTokens(folder, settings, fileTokens(file.pipeline), rebuild);
   const preTokenizer = rebuild ? rebuild.preTokenizer : file.pipeline["pre_tokenizer"];
   const fixed = asksForMistralFix(folder, values) && vocabularySize(file, tokens) > MISTRAL_FIX_ABOVE;
-  const addsBos = file.names.includes("tokenizer.json") ? rebuild?.addsBos : Boolean(values["add_bos_token"]);
+  const hasJson = file.names.includes("tokenizer.json");
+  const addsBos =
+    hasJson || (!library && rebuild?.addsBos !== undefined) ? rebuild?.addsBos : Boolean(values["add_bos_token"]);
   const behaviour: Behaviour = {
     pipeline: {
-      normalizer: rebuild ? rebuild.normalizer : file.pipeline["normalizer"],
+      normalizer: rebuild?.unigram
+        ? precompiledIn(file.pipeline["normalizer"])
+        : (rebuild ?? file.pipeline)["normalizer"],
       pre_tokenizer: fixed ? withMistralFix(preTokenizer) : preTokenizer,
       post_processor: addsBos === undefined ? file.pipeline["post_processor"] : null,
     },
-    model: rebuild ? { ...PLAIN_BPE, ...rebuild.bpe } : file.model,
+    model: rebuild ? modelOf(rebuild) : file.model,
     addedTokens: tokens,
     byteLevel: rebuild?.byteLevel || isByteLevel(file),
     prefix: addsBos ? settings.named.get("bos_token")?.content : undefined,
     splitsSpecialTokens: Boolean(values["split_special_tokens"]),
     unsupportedText: rebuild?.unsupportedText,
   };
+  // A conversion's tables also depend on the release of transformers, and on the tokens that the config renames.
+  const converter = library ? [] : [folder.transformers, values];
   return {
-    key: sha256(JSON.stringify([file.names.map((name) => folder.hash(name)), behaviour])),
+    key: sha256(JSON.stringify([file.names.map((name) => folder.hash(name)), behaviour, ...converter])),
     behaviour,
     tables: () => file.tables(),
     file,
-    oddities: accidents(className, file, behaviour).map((message) => ({
-      rule: "tokenizer-config",
-      file: folder.file(TOKENIZER_CONFIG),
-      message,
-    })),
+    settings,
+    since: library && !rebuild?.unigram ? 1 : 2,
+    oddities: [
+      ...accidents(folder, settings, file, behaviour),
+      ...(hasJson ? tekkenDisagreements(folder, file, (fixed ? behaviour : file).pipeline["pre_tokenizer"]) : []),
+    ],
   };
 }
 
-function vocabularyFile(folder: ModelFolder, rebuild: Rebuild | undefined): TokenizerFile | undefined {
+/** The files that the tokenizers library writes. */
+function libraryVocabulary(folder: ModelFolder, rebuild: Rebuild | undefined): TokenizerFile | undefined {
   if (folder.has("tokenizer.json")) return readTokenizerFile(folder);
   const foreign = folder.names.filter((name) => FOREIGN_VOCABULARY.test(name));
   for (const name of foreign) refusePointer(folder.file(name), folder.bytes(name));
   const paired = rebuild?.byteLevel && foreign.length === 0 && folder.has("vocab.json") && folder.has("merges.txt");
   return paired ? readVocabAndMerges(folder) : undefined;
+}
+
+function modelOf({ unigram, bpe }: Rebuild): JsonObject {
+  return unigram ? { type: "Unigram", unk_id: unigram.unknownId, byte_fallback: false } : { ...PLAIN_BPE, ...bpe };
+}
+
+function precompiledIn(normalizer: Json | undefined): Json | undefined {
+  const steps = isJsonObject(normalizer) ? [normalizer["normalizers"] ?? normalizer].flat() : [];
+  return steps.find((step) => isJsonObject(step) && step["type"] === "Precompiled");
 }
 
 function missingVocabulary(folder: ModelFolder): string {
@@ -108,38 +138,16 @@ function obstacle(
   if (values["fast_tokenizer_files"] !== undefined) {
     return `"fast_tokenizer_files" in ${TOKENIZER_CONFIG} makes the ids depend on the version of transformers`;
   }
+  // Whatever class is named, mistral-common reads this file in one way.
+  if (file?.names.includes(TEKKEN)) return undefined;
   if (!rebuild && className !== GENERIC_CLASS) return `chatgate cannot reproduce the class ${className}`;
-  const type = file?.model["type"] ?? "BPE";
-  if (rebuild && type !== "BPE")
-    return `${className} expects a BPE vocabulary, but tokenizer.json holds ${JSON.stringify(type)}`;
+  const expected = rebuild?.unigram ? "Unigram" : "BPE";
+  const type = file?.model["type"] ?? expected;
+  if (rebuild && type !== expected)
+    return `${className} expects a ${expected} vocabulary, but ${file?.names.join()} holds ${JSON.stringify(type)}`;
   return undefined;
 }
 
 function vocabularySize(file: TokenizerFile, added: readonly TokenRule[]): number {
   return new Set([...Object.keys(parseTables(file)["vocab"] ?? {}), ...added.map(({ content }) => content)]).size;
-}
-
-function isByteLevel({ pipeline }: TokenizerFile): boolean {
-  return JSON.stringify([pipeline["pre_tokenizer"], pipeline["decoder"]]).includes('"type":"ByteLevel"');
-}
-
-/** We tokenize as transformers does even when it is plainly not what the model's authors meant. */
-function accidents(className: string, file: TokenizerFile, behaviour: Behaviour): string[] {
-  const messages: string[] = [];
-  if (behaviour.byteLevel && behaviour.model["byte_fallback"] && className !== GENERIC_CLASS) {
-    messages.push(
-      `transformers reads this byte-level vocabulary as a ${className}, which drops spaces and text that is not ASCII`,
-    );
-  }
-  const kept = new Set(behaviour.addedTokens.map(({ content }) => content));
-  const lost = [...fileTokens(file.pipeline).values()].filter(({ content }) => !kept.has(content));
-  if (lost[0]) {
-    messages.push(
-      `"added_tokens_decoder" leaves out ${lost.length} of the tokens that tokenizer.json adds, such as ${lost[0].content}, so ${className} splits them and later ids may shift`,
-    );
-  }
-  if (behaviour.splitsSpecialTokens) {
-    messages.push(`"split_special_tokens" makes transformers encode the template's own markers as ordinary text`);
-  }
-  return messages;
 }

@@ -1,4 +1,4 @@
-import { ModelFolder } from "../model-folder.ts";
+import { ModelFolder, type FolderOptions } from "../model-folder.ts";
 import type { TokenizerAccess } from "../model.ts";
 import { defineTokenizer, type FolderDefinition, type Unsupported } from "./definition.ts";
 import { LazyTokenizer, type TokenizerOptions } from "./lazy-tokenizer.ts";
@@ -10,16 +10,19 @@ export function folderTokenizer(
   options: TokenizerOptions,
 ): TokenizerAccess {
   if ("reason" in definition) return { available: false, absent: false, reason: definition.reason };
-  const { path, repository } = folder;
+  const { path, repository, transformers } = folder;
   const where = folder.file(definition.file.names.join(" or "));
-  const tokenizer = new LazyTokenizer({ key: definition.key, where, define: rereading(path, repository) }, options);
-  return { available: true, folder: path, tokenizer, since: 1 };
+  const tokenizer = new LazyTokenizer(
+    { key: definition.key, where, define: rereading(path, { repository, transformers }) },
+    options,
+  );
+  return { available: true, folder: path, tokenizer, since: definition.since };
 }
 
 /** It holds no file's bytes, so a large fleet keeps only those in use. */
-function rereading(path: string, repository: string | undefined): () => FolderDefinition | Unsupported {
+function rereading(path: string, options: FolderOptions): () => FolderDefinition | Unsupported {
   return () => {
-    const folder = new ModelFolder(path, { repository });
+    const folder = new ModelFolder(path, options);
     return defineTokenizer(folder, readSettings(folder));
   };
 }

@@ -1,6 +1,7 @@
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
 import type { ModelFolder } from "../model-folder.ts";
 import { byteLevel, isolate, sequence } from "./rebuilds.ts";
+import { NEWER_TRANSFORMERS } from "../../chat/transformers.ts";
 
 const TYPES: ReadonlySet<unknown> = new Set(["mistral", "mistral3", "voxtral", "ministral", "pixtral"]);
 const UPPER = String.raw`[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]`;
@@ -14,8 +15,9 @@ export const MISTRAL_FIX_ABOVE = 100_000;
 export function asksForMistralFix(folder: ModelFolder, values: JsonObject): boolean {
   if (!values["fix_mistral_regex"] || !folder.has("config.json")) return false;
   const { transformers_version: version, model_type: type } = folder.json("config.json");
-  if (typeof version !== "string" || version === "") return true;
-  const beforeFive = /^([0-4]\.|5\.0\.0\.?(a|b|rc|dev))/.test(version);
+  const isStated = typeof version === "string" && version !== "";
+  if (!isStated && folder.transformers !== NEWER_TRANSFORMERS) return true;
+  const beforeFive = !isStated || /^([0-4]\.|5\.0\.0\.?(a|b|rc|dev))/.test(version);
   return beforeFive && (type == null || TYPES.has(type));
 }
 

@@ -5,6 +5,14 @@ const UNPRINTABLE = Array.from({ length: 256 }, (_, byte) => byte).filter(
   (byte) => byte <= 0x20 || (byte >= 0x7f && byte <= 0xa0) || byte === 0xad,
 );
 
+const SPELLINGS = Array.from({ length: 256 }, (_, byte) =>
+  String.fromCharCode(UNPRINTABLE.includes(byte) ? 0x100 + UNPRINTABLE.indexOf(byte) : byte),
+);
+
+export function byteLevelToken(bytes: Uint8Array): string {
+  return bytes.reduce((token, byte) => token + (SPELLINGS[byte] ?? ""), "");
+}
+
 /** A token of the vocabulary as people read it. */
 export function readablePiece(token: string, byteLevel: boolean): string {
   if (!byteLevel) {

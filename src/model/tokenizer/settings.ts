@@ -3,6 +3,7 @@ import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jin
 import type { ModelFolder } from "../model-folder.ts";
 import { chooseClass, defaultTokens } from "./classes.ts";
 import { readTokenizerFile } from "./tokenizer-file.ts";
+import { NEWER_TRANSFORMERS } from "../../chat/transformers.ts";
 
 export const TOKENIZER_CONFIG = "tokenizer_config.json";
 export const TOKENS_MAP = "special_tokens_map.json";
@@ -30,6 +31,8 @@ export interface Settings {
   /** The special tokens that are template variables. */
   readonly named: ReadonlyMap<string, TokenRule>;
   readonly unnamed: readonly TokenRule[];
+  /** `unnamed` is the config's own list, which nothing replaces. */
+  readonly listsExtras: boolean;
   /** The spellings that already count as special when added_tokens.json is read. */
   readonly knownEarly: readonly string[];
 }
@@ -38,15 +41,20 @@ export function readsTokensMap(folder: ModelFolder): boolean {
   return folder.json(TOKENIZER_CONFIG)["added_tokens_decoder"] === undefined;
 }
 
-export function readSettings(folder: ModelFolder): Settings {
+/** `defaults` are values that the vocabulary's own file supplies. */
+export function readSettings(folder: ModelFolder, defaults: JsonObject = {}): Settings {
   const { additional_special_tokens: olderExtras, ...config } = folder.json(TOKENIZER_CONFIG);
   const map = readsTokensMap(folder) ? mapValues(folder.json(TOKENS_MAP)) : {};
   const className = chooseClass(folder, config["tokenizer_class"]);
-  const values: JsonObject = { ...defaultTokens(className), ...config, ...map };
-  const extras = [
-    config["extra_special_tokens"] === undefined ? olderExtras : config["extra_special_tokens"],
-    map["extra_special_tokens"],
-  ];
+  const values: JsonObject = { ...defaults, ...defaultTokens(folder, className), ...config, ...map };
+  const isNewer = folder.transformers === NEWER_TRANSFORMERS;
+  const stated = config["extra_special_tokens"];
+  const yields = olderExtras !== undefined && (isNewer ? Object.keys(stated ?? {}).length === 0 : stated === undefined);
+  const extras = [yields ? olderExtras : stated, map["extra_special_tokens"]];
+  const lastResort =
+    map["additional_special_tokens"] === undefined && isNewer && !yields
+      ? olderExtras
+      : map["additional_special_tokens"];
 
   const standard = standardEntries({ ...paddingToken(folder, className), ...values });
   const named = new Map<string, TokenRule>();
@@ -65,7 +73,8 @@ export function readSettings(folder: ModelFolder): Settings {
     className,
     values,
     named,
-    unnamed: listed ?? tokensIn([map["additional_special_tokens"]]),
+    unnamed: listed ?? tokensIn([lastResort]),
+    listsExtras: listed !== undefined,
     knownEarly: [...early.flatMap((name) => named.get(name) ?? []), ...(listed ?? [])].map(({ content }) => content),
   };
 }

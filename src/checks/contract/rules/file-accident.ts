@@ -18,8 +18,8 @@ export const fileAccident = defineRule<ContractSearch>({
     const { templates, oddities } = prober.renderer.model.files;
     const odd = oddities
       .filter(({ key }) => key === undefined)
-      .map(({ rule, file, message }): Fault => ({
-        message,
+      .map(({ rule, file, message, remedy }): Fault => ({
+        message: remedy === undefined ? message : `${message}; ${remedy}`,
         key: `${rule} ${message}`,
         site: { file },
         blocks: true,
