@@ -42,6 +42,8 @@ import { idOutOfRange } from "./rules/id-out-of-range.ts";
 import { lengthSaved } from "./rules/length-saved.ts";
 import { tokensAdded } from "./rules/tokens-added.ts";
 import { markerUnmatched } from "./rules/marker-unmatched.ts";
+import { classMismatch } from "./rules/class-mismatch.ts";
+import { tokenizersDisagree } from "./rules/tokenizers-disagree.ts";
 
 /** In the order of a report. */
 export const CONTRACT_RULES: readonly ContractRule[] = [
@@ -51,6 +53,8 @@ export const CONTRACT_RULES: readonly ContractRule[] = [
   renderLimit,
   fileAccident,
   configUnloadable,
+  classMismatch,
+  tokenizersDisagree,
   ggufKeyGuessed,
   idOutOfRange,
   lengthSaved,
