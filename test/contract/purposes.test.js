@@ -110,14 +110,18 @@ describe.skipIf(lacks("corpus"))("the corpus", () => {
     expect(good).toEqual([]);
   });
 
-  it.skipIf(lacks("python"))(
+  it.skipIf(lacks("baselinePython"))(
     "blocks for agents each template that mangles an agent's request in transformers",
     async () => {
       const requests = corpusRows("agent-requests.jsonl").filter(({ id }) => id !== "string_arguments");
       const pairs = corpusTemplateNames().flatMap((name) => requests.map((request) => [name, request]));
       const args = ["-B", join(import.meta.dirname, "render.py"), references.corpus];
       const outputs = JSON.parse(
-        execFileSync(references.python, args, { input: stringifyJson(pairs), maxBuffer: 1 << 28, stdio: "pipe" }),
+        execFileSync(references.baselinePython, args, {
+          input: stringifyJson(pairs),
+          maxBuffer: 1 << 28,
+          stdio: "pipe",
+        }),
       );
       const isMangled = (request, { text }) =>
         text === undefined ||

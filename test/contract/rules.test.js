@@ -202,7 +202,7 @@ describe("the user's own cases", () => {
     expect(await contractsOf(SOUND, { cases })).toMatchObject([{ rule: "field-lost", where: "wrong", note: false }]);
   });
 
-  it("are not faulted for what they say themselves", async () => {
+  it("are not faulted for what they say themselves, but for a typed BOS", async () => {
     const text =
       "None, True, 'x', &amp; \\u00e9 <|endoftext|><|endoftext|> <|odd|> <|im_start|>assistant\n    1 Jan 2020";
     const values = {
@@ -216,7 +216,7 @@ describe("the user's own cases", () => {
       deep: { none: null },
     };
     const cases = { odd: asking(user(text), assistant(text, { tool_calls: [call("a", values)] }), result("a", text)) };
-    expect(await contractsOf(SOUND, { cases })).toEqual([]);
+    expect(await contractsOf(SOUND, { cases })).toMatchObject([{ rule: "bos-typed" }]);
   });
 });
 

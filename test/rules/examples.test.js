@@ -60,13 +60,13 @@ beforeAll(async () => {
   hub.publish(MODEL);
   vi.stubEnv("HF_ENDPOINT", hub.url);
   vi.stubEnv("HF_HOME", scratchFolder());
-  vi.stubEnv("PATH", dirname(references.baselinePython) + delimiter + process.env.PATH);
+  vi.stubEnv("PATH", dirname(references.python) + delimiter + process.env.PATH);
 });
 afterAll(() => hub.stop());
 
 describe.for(RULES.map((rule) => [ruleName(rule), rule]))("%s", ([name, rule]) => {
   const needsPython = [rule.faulty.config?.engines].flat().includes("transformers");
-  test.skipIf(needsPython && lacks("baselinePython"))("fires on its faulty example alone", async () => {
+  test.skipIf(needsPython && lacks("python"))("fires on its faulty example alone", async () => {
     expect(await rulesFiredBy(rule.faulty, rule)).toContain(name);
     expect(await rulesFiredBy(rule.sound, rule)).not.toContain(name);
   });
