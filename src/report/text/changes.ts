@@ -19,9 +19,13 @@ const deservesDetail = (problem: Problem): boolean => {
 
 export function formatAdded({ config, folder, vendored, workflow, report }: AddResult, options: TextOptions): string {
   const style = styleOf(options);
-  const pins = Object.entries(report.pins).map(([label, pin]) => `the ${label} template: ${pin.slice(0, 12)}`);
+  const copies = Object.entries(report.pins);
+  const pins = copies.filter(([, pin], index) => copies.findIndex(([, other]) => other === pin) === index);
   const facts = [
-    ...(pins.length > 0 ? [`pinned ${pins.join(", ")}`] : []),
+    ...pins.map(([label, pin]) => {
+      const { length } = copies.filter(([, other]) => other === pin);
+      return `pinned the ${label} template: ${pin.slice(0, 12)}${length > 1 ? `, in ${length} copies` : ""}`;
+    }),
     `recorded ${nearPath(folder)}/: ${scopeOf(report)}`,
     ...(vendored === undefined ? [] : [`copied the model's files to ${nearPath(vendored)}`]),
     ...(workflow === undefined

@@ -10,6 +10,7 @@ import { problemRows, tally } from "./layout.ts";
 import { mark, sentence } from "./problem.ts";
 import { COLUMNS, rowsOf } from "./screen.ts";
 import { indented, listed, type Style } from "./style.ts";
+import { profileChanged } from "../../checks/golden/rules/profile-changed.ts";
 
 const ROW = COLUMNS - 2;
 
@@ -21,7 +22,7 @@ function urgencyOf(problem: Problem): number {
   const lead = leadOf(problem);
   if (statusOf(problem) !== "blocking") return 5;
   if (isHighSecurity(lead) || needsFixFirst(lead)) return 0;
-  if (lead.check === "golden" && lead.where !== "profile") return 1;
+  if (lead.check === "golden" && lead.rule !== profileChanged.id) return 1;
   return lead.check === "provenance" ? 2 : isDrift(lead) ? 3 : 4;
 }
 

@@ -7,9 +7,13 @@ import { counted, leadOf, oneLine } from "../wording.ts";
 import { isDrift, needsFixFirst, openProblems } from "./model.ts";
 import { shellWord } from "../../gate/flags/shell.ts";
 import type { Style } from "./style.ts";
+import { idsUnchecked } from "../../checks/golden/rules/ids-unchecked.ts";
 
 const awaitsReview = (finding: ReportedFinding): boolean =>
   (finding.check === "security" || finding.check === "contract") && !needsFixFirst(finding);
+
+const awaitsRecord = (finding: ReportedFinding): boolean =>
+  isDrift(finding) && finding.engine === undefined && finding.rule !== idsUnchecked.id;
 
 export const nextLine = (step: string, style: Style): string => `${style.bold("Next:")} ${oneLine(step)}`;
 
@@ -25,7 +29,7 @@ export function fleetStep(model: ModelReport): string | undefined {
   if (model.error !== undefined) return `put right what kept it from being checked, ${again}`;
   if (blockers.length === 0) return undefined;
   if (blockers.some(needsFixFirst) || model.cases === 0) return `put right what is marked ✗, ${again}`;
-  if (!isSuspect && blockers.some(isDrift)) return `undo the change, or if it is meant, run ${record}.`;
+  if (!isSuspect && blockers.some(awaitsRecord)) return `undo the change, or if it is meant, run ${record}.`;
   if (keeps && waiting.every(({ reopened }) => reopened)) return `to carry the reviews over, run ${record}.`;
   if (waiting.length === 0) return `put right what is marked ✗, ${again}`;
   const { length } = problemsOf(waiting);

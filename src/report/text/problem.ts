@@ -7,11 +7,13 @@ import { adviceOf, counted, leadOf, membersOf, memberText, oneLine, placeText, s
 import { conversationLines } from "./conversation.ts";
 import { COLUMNS, fitted, nearPath } from "./screen.ts";
 import { diffLines, indented, listed, type Style } from "./style.ts";
+import stringWidth from "string-width";
 
 /** What is left of a row inside a model's and a problem's indentation. */
 const ROW = COLUMNS - 4;
 const TWO_ROWS = ROW + COLUMNS;
 const LONGEST_LINE = 600;
+const LEAD_IN = 24;
 const MEMBERS_SHOWN = 2;
 const PASSAGES_SHOWN = 3;
 
@@ -29,36 +31,50 @@ export function sentence(text: string, { whole }: Style, width = LONGEST_LINE): 
   return whole ? oneLine(text) : fitted(oneLine(text), width);
 }
 
-/** One row. */
-export function briefProblem(problem: Problem, style: Style, symbol = mark(statusOf(problem), style)): string {
-  const lead = leadOf(problem);
-  const line = lead.line === undefined ? [] : [`line ${lead.line}`];
-  const about = `(${[lead.rule, ...line, ...(lead.causedBy === "server" ? ["by the server"] : []), ...(lead.new ? ["new"] : [])].join(", ")})`;
-  return `${symbol} ${sentence(problem.title, style, ROW - about.length - 1)} ${style.dim(about)}`;
+/** A difference between engines may not say which it was. */
+function titleOf(problem: Problem): string {
+  const { engine, check } = leadOf(problem);
+  const isUntold = check === "parity" && engine !== undefined && !problem.title.includes(engine);
+  return isUntold ? `on ${engine}, ${problem.title}` : problem.title;
 }
 
-/** The row, and the one thing most worth knowing besides. */
+function titleLine(problem: Problem, style: Style, symbol: string | undefined, width: number): string {
+  const { rule, line, causedBy, new: isNew } = leadOf(problem);
+  const facts = [rule, line !== undefined && `line ${line}`, causedBy === "server" && "by the server", isNew && "new"];
+  const about = `(${facts.filter(Boolean).join(", ")})`;
+  const title = sentence(titleOf(problem), style, width - about.length - 1);
+  return `${symbol ?? mark(statusOf(problem), style)} ${title} ${style.dim(about)}`;
+}
+
+/** One row. */
+export function briefProblem(problem: Problem, style: Style, symbol?: string): string {
+  return titleLine(problem, style, symbol, ROW);
+}
+
+/** The title, and the one thing most worth knowing besides. */
 export function shortProblem(problem: Problem, style: Style, symbol?: string): string[] {
   const lead = leadOf(problem);
   const changed = lead.diff === undefined ? [] : diffLines(lead.diff, style, "changes");
   const members = memberLines(problem, style).slice(0, 1);
   const advice = lead.check === "security" ? [] : adviceLines(lead, style);
-  return [
-    briefProblem(problem, style, symbol),
-    ...indented([changed, members, advice].find(({ length }) => length > 0) ?? []),
-  ];
+  const detail = [changed, members, advice].find(({ length }) => length > 0) ?? [];
+  return [titleLine(problem, style, symbol, TWO_ROWS), ...indented(detail)];
 }
 
 export function fullProblem(problem: Problem, style: Style, symbol = mark(statusOf(problem), style)): string[] {
   const lead = leadOf(problem);
-  const request = lead.witness?.request ?? lead.request;
+  const { witness, request } = lead;
+  // A trigger may be anywhere in its witness. A fault's request is only an example.
+  const conversation = witness
+    ? conversationLines("Witness", witness.request, witness.now, style)
+    : request && conversationLines("Request", request, undefined, { ...style, whole: style.verbose });
   return [
-    `${symbol} ${style.bold(sentence(problem.title, style, TWO_ROWS))}`,
+    `${symbol} ${style.bold(sentence(titleOf(problem), style, TWO_ROWS))}`,
     ...indented([
       style.dim(sentence(factsOf(problem).join(" · "), style, TWO_ROWS)),
       ...sourceLines(lead, style),
       ...memberLines(problem, style),
-      ...(request ? conversationLines(lead.witness ? "Witness" : "Request", request, lead.witness?.now, style) : []),
+      ...(conversation ?? []),
       ...adviceLines(lead, style),
     ]),
     "",
@@ -85,7 +101,7 @@ function adviceLines(lead: ReportedFinding, style: Style): string[] {
 
 function sourceLines({ diff, passages, frame }: ReportedFinding, style: Style): string[] {
   if (diff !== undefined) return diffLines(diff, style, "changes");
-  if (!passages?.length) return frame?.split("\n") ?? [];
+  if (!passages?.length) return frame === undefined ? [] : frameLines(frame);
   if (style.whole) {
     return passages.flatMap(({ text, line, condition }) => [
       style.dim(oneLine(`line ${line}${condition === undefined ? "" : `, when ${condition}`}:`)),
@@ -99,6 +115,20 @@ function sourceLines({ diff, passages, frame }: ReportedFinding, style: Style): 
     ...passages.slice(0, PASSAGES_SHOWN).map(({ text, line }) => sentence(`${line} | ${text.trim()}`, style, ROW)),
     ...(left > 0 ? [style.dim(`and ${counted(left, "more passage")}`)] : []),
   ];
+}
+
+/** A frame that wrapped would have its carets under other code, so one that is too wide loses some of its start. */
+function frameLines(frame: string): string[] {
+  const lines = frame.split("\n");
+  const [code = "", carets = ""] = lines;
+  const gutter = carets.indexOf("|") + 2;
+  const excess = Math.min(stringWidth(code) - ROW + 1, carets.indexOf("^") - gutter - LEAD_IN);
+  if (stringWidth(code) <= ROW || excess <= 1) return lines.map((line) => fitted(line, ROW));
+  const dropped = fitted(code.slice(gutter), excess).slice(0, -1);
+  return [
+    `${code.slice(0, gutter)}…${code.slice(gutter + dropped.length)}`,
+    carets.slice(0, gutter) + carets.slice(gutter + stringWidth(dropped) - 1),
+  ].map((line) => fitted(line, ROW));
 }
 
 /** One cause that breaks many cases shows the first of them, and names the rest. */
