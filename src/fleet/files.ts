@@ -1,11 +1,17 @@
-import { readFile, stat } from "node:fs/promises";
-import { relative, sep } from "node:path";
 import { ChatgateError, messageOf } from "../chat/errors.ts";
 import { normalizeNewlines } from "../jinja/position.ts";
+import { readFile, stat } from "node:fs/promises";
+import { relative, resolve, sep } from "node:path";
 
 /** A path as reports show it: from `directory`, with forward slashes. */
-export function shownPath(path: string, directory = process.cwd()): string {
+export function relativePath(path: string, directory = process.cwd()): string {
   return relative(directory, path).split(sep).join("/") || ".";
+}
+
+/** For a person to read: from the working directory, or from the root where that would climb far. */
+export function shownPath(path: string): string {
+  const near = relativePath(path);
+  return near.startsWith("../../") ? resolve(path) : near;
 }
 
 const REASONS: Readonly<Record<string, string>> = {

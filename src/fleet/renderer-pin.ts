@@ -1,7 +1,7 @@
-import { readFile } from "node:fs/promises";
 import { portableHash } from "../model/read.ts";
 import type { ModelSettings } from "./config/model-settings.ts";
-import { fileError, shownPath } from "./files.ts";
+import { fileError, relativePath, shownPath } from "./files.ts";
+import { readFile } from "node:fs/promises";
 
 export interface RendererPin {
   readonly version?: string | undefined;
@@ -17,7 +17,7 @@ export async function rendererPin(
     const content = await readFile(file).catch((error: unknown) => {
       throw fileError("read", shownPath(file), error);
     });
-    return [shownPath(file, directory), portableHash(content)] as const;
+    return [relativePath(file, directory), portableHash(content)] as const;
   });
   return { version, files: Object.fromEntries(await Promise.all(hashes)) };
 }

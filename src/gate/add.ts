@@ -9,7 +9,7 @@ import {
   type Config,
 } from "../fleet/config/config.ts";
 import { NEW_CONFIG, withModel } from "../fleet/config/edit.ts";
-import { shownPath } from "../fleet/files.ts";
+import { relativePath, shownPath } from "../fleet/files.ts";
 import { LOCK_FILE, lockPaths } from "../fleet/lock/layout.ts";
 import type { LockFolder } from "../fleet/lock/lock.ts";
 import { exclusively, swapLockFolder } from "../fleet/lock/write.ts";
@@ -62,7 +62,8 @@ export async function add(name: string, source: string, options: AddOptions = {}
   const problem = modelNameProblem(name);
   if (problem !== undefined) throw new ChatgateError(problem);
   const file = resolve(options.config ?? findConfig() ?? CONFIG_NAME);
-  const fromConfig = (path: string | undefined): string | undefined => path && shownPath(resolve(path), dirname(file));
+  const fromConfig = (path: string | undefined): string | undefined =>
+    path && relativePath(resolve(path), dirname(file));
   const entry = {
     source: source.startsWith(HUB_PREFIX) ? source : fromConfig(source),
     template: fromConfig(options.template),
@@ -93,10 +94,10 @@ export async function add(name: string, source: string, options: AddOptions = {}
     if (workflow) await writeWhole(workflow.file, workflow.text);
   });
   return {
-    config: shownPath(file),
-    folder: shownPath(join(config.folder, name)),
-    ...(vendored && { vendored: shownPath(vendored.path) }),
-    ...(workflow && { workflow: shownPath(workflow.file) }),
+    config: relativePath(file),
+    folder: relativePath(join(config.folder, name)),
+    ...(vendored && { vendored: relativePath(vendored.path) }),
+    ...(workflow && { workflow: relativePath(workflow.file) }),
     report,
   };
 }

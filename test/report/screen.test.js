@@ -1,10 +1,11 @@
-import { writeFileSync } from "node:fs";
-import stringWidth from "string-width";
-import { describe, expect, test } from "vitest";
 import { add, check, diff, scan } from "../../src/index.ts";
 import { formatHtml } from "../../src/report/html/page.ts";
 import { formatAdded } from "../../src/report/text/changes.ts";
+import { formatDiffText } from "../../src/report/text/diff.ts";
 import { formatText } from "../../src/report/text/report.ts";
+import { writeFileSync } from "node:fs";
+import stringWidth from "string-width";
+import { describe, expect, test } from "vitest";
 import { corpusPath, corpusText } from "../support/corpus.js";
 import { workspace } from "../support/fleet.js";
 import { lacks } from "../support/references.js";
@@ -94,3 +95,18 @@ test.each(['{{ "a }}', "{# a", "{% raw %}a", "{{ a) }}", "{{ ? }}"])(
     expect(formatHtml(await diff(sound, broken, { evidence: true }))).toContain("Behaviour differs");
   },
 );
+
+test("diff tells a change of masks alone, and only that", async () => {
+  const masking = (reply) =>
+    `{% for m in messages %}<|{{ m.role }}|>{% if m.role == 'assistant' %}${reply}{% else %}{{ m.content }}<|end|>{% endif %}{% endfor %}`;
+  const marked = (text) => `{% generation %}${text}{% endgeneration %}`;
+  const [whole, short, split] = sources({
+    "whole.jinja": masking(marked("{{ m.content }}<|end|>")),
+    "short.jinja": masking(`${marked("{{ m.content }}")}<|end|>`),
+    "split.jinja": masking(marked("{{ m.content }}") + marked("<|end|>")),
+  });
+  const report = await diff(whole, short);
+  expect(report).toMatchObject({ ok: false, text: [], ids: [] });
+  expect(formatDiffText(report)).toMatch(/the mask no longer covers "<\|end\|>"[^]*assistant: "/);
+  expect((await diff(whole, split)).masks).toBeUndefined();
+});

@@ -50,6 +50,7 @@ export function contractFinding(seenFault: SeenFault, served: boolean, chosen: r
   // No upgrade names a purpose, so what the user asks for blocks on any lock.
   if (purpose && chosen.includes(purpose)) since = since > PURPOSES_SINCE ? since : 1;
   else if (!blocksAnyway && since < PURPOSES_SINCE) since = PURPOSES_SINCE;
+  const place = placeOfSite(site);
   return findingOf(rule, {
     severity: note ? "low" : purpose ? "high" : baseSeverity,
     baseSeverity,
@@ -58,8 +59,8 @@ export function contractFinding(seenFault: SeenFault, served: boolean, chosen: r
     key,
     note,
     since,
-    place: placeOfSite(site),
-    repair: fault.repair ?? rule.repair,
+    place,
+    repair: fault.repair ?? (place.line === undefined || note ? rule.repair : `Line ${place.line}: ${rule.repair}`),
     ...(rule.fatal && { fatal: true }),
     ...(purpose && !note && { purpose }),
     ...(request && { request }),

@@ -20,6 +20,8 @@ const reviewSchema = z.object({
   pin: hash,
   line: z.number().optional(),
   message: z.string(),
+  /** For a contract finding, digests of the conversation that showed it and of the code to blame. */
+  fault: z.object({ request: z.string().optional(), code: z.string().optional() }).optional(),
   reason: z.string(),
 });
 

@@ -2,7 +2,7 @@ import { ChatgateError } from "../../chat/errors.ts";
 import { provenanceFinding } from "../../checks/provenance/check.ts";
 import type { EnginePool } from "../../engines/pool.ts";
 import { selectModels, type Config } from "../../fleet/config/config.ts";
-import { shownPath } from "../../fleet/files.ts";
+import { relativePath, shownPath } from "../../fleet/files.ts";
 import { LOCK_FILE, lockedNames } from "../../fleet/lock/layout.ts";
 import { auditMember } from "./run-checks.ts";
 import { withPool } from "./engines.ts";
@@ -50,7 +50,7 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
     return runByTokenizer(jobs, unreadable, options.progress);
   });
   if (!options.models?.length && index === 1) models.push(...(await orphanedLocks(config)));
-  return { version: 1, command: "check", ok: models.every(({ ok }) => ok), config: shownPath(config.file), models };
+  return { version: 1, command: "check", ok: models.every(({ ok }) => ok), config: relativePath(config.file), models };
 }
 
 async function checkMember(config: Config, pool: EnginePool, member: Member, evidence = false): Promise<ModelReport> {

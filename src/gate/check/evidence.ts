@@ -2,11 +2,11 @@ import { isRefusal } from "../../chat/attempt.ts";
 import { clockOf } from "../../conversation/clock.ts";
 import type { Golden } from "../../checks/golden/golden.ts";
 import type { Subject } from "../../probe/subject.ts";
-import { shownPath } from "../../fleet/files.ts";
 import { normalizeNewlines } from "../../jinja/position.ts";
 import { explainPrompt } from "../explain.ts";
 import type { Evidence, PromptEvidence } from "../report.ts";
 import type { Analysis } from "../../checks/offline.ts";
+import { relativePath } from "../../fleet/files.ts";
 
 export async function evidenceOf(
   { model, cases }: Subject,
@@ -16,7 +16,7 @@ export async function evidenceOf(
   const templates = model.files.templates.map(({ label, file, text }) => {
     const sides = branches.find(({ template }) => template === label)?.sides ?? [];
     const lines = sides.map(({ line, reached }) => ({ line, reached }));
-    return { label, file: shownPath(file), source: normalizeNewlines(text), branches: lines };
+    return { label, file: relativePath(file), source: normalizeNewlines(text), branches: lines };
   });
   const prompts = (templates.length === 0 ? [] : cases).map(async (testCase): Promise<PromptEvidence> => {
     const { name, request } = testCase;

@@ -1,7 +1,6 @@
-import type { Place } from "../../probe/place.ts";
-import { shownPath } from "../../fleet/files.ts";
+import { rangeOfPlace, type Place } from "../../probe/place.ts";
 import { sourceFrame } from "../../jinja/frame.ts";
-import { normalizeNewlines, offsetAt } from "../../jinja/position.ts";
+import { normalizeNewlines } from "../../jinja/position.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import type { Subject } from "../../probe/subject.ts";
 import { failureText } from "../failure.ts";
@@ -12,6 +11,7 @@ import { serverOf, serverRemarks } from "../../servers/served-model.ts";
 import { LoadedModel } from "../../model/loaded-model.ts";
 import type { Case } from "../../conversation/case.ts";
 import { newerIdsRemarks, newerPromptRemarks } from "../releases.ts";
+import { relativePath } from "../../fleet/files.ts";
 
 const NEW_IN_RELEASE = "(new in this release, so only a warning until the next `record`)";
 
@@ -74,7 +74,7 @@ export function reportedFinding(finding: Judged, templates: readonly TemplateCop
   const copy = templates.find(({ label }) => label === place?.template);
   const located = {
     ...place,
-    file: place && shownPath(place.file),
+    file: place && relativePath(place.file),
     embedded: copy?.embedded || undefined,
     frame: place && copy && frameOf(copy, place),
   };
@@ -82,6 +82,7 @@ export function reportedFinding(finding: Judged, templates: readonly TemplateCop
     ...located,
     new: finding.new,
     for: finding.purpose,
+    reopened: finding.earlierReason === undefined ? undefined : true,
     repair,
     request,
     witness,
@@ -96,9 +97,7 @@ export function reportedFinding(finding: Judged, templates: readonly TemplateCop
   return { id, check, rule, severity, status, where, message, ...Object.fromEntries(present) };
 }
 
-function frameOf({ text }: TemplateCopy, { line, column = 1, endLine, endColumn }: Place): string | undefined {
-  if (line === undefined) return undefined;
+function frameOf({ text }: TemplateCopy, place: Place): string | undefined {
   const source = normalizeNewlines(text);
-  const start = offsetAt(source, { line, column });
-  return sourceFrame(source, { start, end: offsetAt(source, { line: endLine ?? line, column: endColumn ?? column }) });
+  return place.line === undefined ? undefined : sourceFrame(source, rangeOfPlace(source, place));
 }

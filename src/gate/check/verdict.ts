@@ -3,6 +3,7 @@ import type { Lock, Review } from "../../fleet/lock/lock.ts";
 import { sha256 } from "../../model/hash.ts";
 import type { ModelFiles, TemplateCopy } from "../../model/model.ts";
 import type { Status } from "../report.ts";
+import { isSameFault } from "../review/same-fault.ts";
 
 /** A finding after reviews and policy. */
 export interface Judged extends Finding {
@@ -61,7 +62,7 @@ export function judgeForFleet(
     const holds = (each: Review): boolean =>
       copy !== undefined &&
       each.fingerprint === finding.fingerprint &&
-      (each.pin === copy.pin || (finding.check === "contract" && each.message === finding.message));
+      (each.pin === copy.pin || (finding.check === "contract" && isSameFault(each, finding, copy)));
     const review = isReviewable(finding) ? lock?.reviews.find(holds) : undefined;
     if (review) return { ...finding, status: "reviewed", reason: review.reason };
     if (isFatal(finding) || !warn.includes(finding.check)) {

@@ -68,7 +68,7 @@ async function compare(opened: Change<Side>, options: DiffOptions): Promise<Diff
   }
 
   const { differences, remarks: unavoidable } = await tokenizers.sift(results.flatMap((result) => result.differences));
-  const [text, ids] = [grouped(differences, "text"), grouped(differences, "ids")];
+  const [text, ids, masks] = [grouped(differences, "text"), grouped(differences, "ids"), grouped(differences, "masks")];
   const stated = await changedFacts(
     models,
     mapChange(analyses, ({ profile }) => profile),
@@ -92,6 +92,7 @@ async function compare(opened: Change<Side>, options: DiffOptions): Promise<Diff
     files: changedFiles(files),
     text,
     ids,
+    ...(masks.length > 0 && { masks }),
     facts,
     security,
     unreached,
@@ -99,7 +100,7 @@ async function compare(opened: Change<Side>, options: DiffOptions): Promise<Diff
     branches: mapChange(sides, (_, side) => branchCount(results.flatMap(({ reaches }) => reaches[side]))),
     skipped: [...uncomparedIds(sides), ...header.skipped],
     remarks: [...(ok && changed.length > 0 ? [editRemark(results)] : []), ...remarks, ...sourceRemarks(opened, sides)],
-    ...(options.evidence && { evidence: await diffEvidence(results, [...text, ...ids]) }),
+    ...(options.evidence && { evidence: await diffEvidence(results, [...text, ...ids, ...masks]) }),
   };
 }
 

@@ -6,7 +6,6 @@ import { ownAnswers, type OwnAnswer } from "../../checks/golden/answers.ts";
 import { EditBlame } from "../../probe/edit-blame.ts";
 import { differencesOf } from "../../checks/golden/check.ts";
 import type { Case } from "../../conversation/case.ts";
-import { shownPath } from "../../fleet/files.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { TemplateCopy } from "../../model/model.ts";
 import type { Change, DifferenceGroup, PromptDifference } from "../diff-report.ts";
@@ -15,12 +14,14 @@ import type { Side } from "./sides.ts";
 import { deployedCase } from "../../probe/served.ts";
 import { serverOf } from "../../servers/served-model.ts";
 import { DEFAULT_TRANSFORMERS } from "../../chat/transformers.ts";
+import { maskDifference } from "./masks.ts";
+import { relativePath } from "../../fleet/files.ts";
 import { isDeepStrictEqual } from "node:util";
 
 type Cause = Omit<DifferenceGroup, "differences">;
 
 export interface CausedDifference extends Cause {
-  readonly kind: "text" | "ids";
+  readonly kind: "text" | "ids" | "masks";
   readonly difference: PromptDifference;
 }
 
@@ -67,6 +68,9 @@ export async function comparePrompts(sides: Change<Side>, conversations: readonl
         cause: "the same text gives other ids",
         difference: { ...shown, message: inIds },
       });
+    if (inText || inIds || answers.new.text === undefined) continue;
+    const inMask = await maskDifference(sides, { name, kind, request, now });
+    if (inMask) differences.push({ kind: "masks", ...inMask.cause, difference: { ...shown, message: inMask.message } });
   }
   return { differences, rendered };
 }
@@ -87,7 +91,7 @@ export function selectedCopies(sides: Change<Side>, request: ChatRequest): Chang
 
 export function editCause({ label: template, file, embedded }: TemplateCopy, line: number): Cause {
   const cause = `the edit on line ${line} of the ${template} template`;
-  return { cause, template, file: shownPath(file), ...(embedded && { embedded }), line };
+  return { cause, template, file: relativePath(file), ...(embedded && { embedded }), line };
 }
 
 function blamer(sides: Change<Side>): (conversation: Pick<Case, "request" | "now">) => Cause {

@@ -1,7 +1,6 @@
 import { unlessRefused } from "../../chat/attempt.ts";
 import { reachedBranches } from "../../explore/coverage/reached.ts";
 import type { Case } from "../../conversation/case.ts";
-import { shownPath } from "../../fleet/files.ts";
 import { normalizeNewlines, positionAt } from "../../jinja/position.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import type { Branch } from "../../jinja/trace.ts";
@@ -10,6 +9,7 @@ import type { TemplateCopy } from "../../model/model.ts";
 import type { Change } from "../diff-report.ts";
 import type { TemplateEvidence } from "../report.ts";
 import type { EditedToken } from "./edits.ts";
+import { relativePath } from "../../fleet/files.ts";
 
 /** Which branches of a template the conversations take. */
 export interface Reach {
@@ -54,5 +54,5 @@ export function templateEvidence({ copy, branches, reached }: Reach): TemplateEv
     line: positionAt(source, body.start).line,
     reached: reached.has(id),
   }));
-  return { label: copy.label, file: shownPath(copy.file), source, branches: lines };
+  return { label: copy.label, file: relativePath(copy.file), source, branches: lines };
 }

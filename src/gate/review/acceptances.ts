@@ -1,6 +1,7 @@
 import type { Lock, Review } from "../../fleet/lock/lock.ts";
 import type { ModelFiles, TemplateCopy } from "../../model/model.ts";
 import { isReviewable, reviewedCopy, type Judged } from "../check/verdict.ts";
+import { faultOf } from "./same-fault.ts";
 
 export interface OpenFinding {
   readonly finding: Judged;
@@ -17,7 +18,8 @@ export function openFindings(findings: readonly Judged[], files: ModelFiles): Op
 
 export function acceptanceOf({ finding, copy }: OpenFinding, reason: string): Review {
   const { fingerprint, check, rule, place, message } = finding;
-  return { fingerprint, check, rule, template: copy.label, pin: copy.pin, line: place?.line, message, reason };
+  const fault = check === "contract" ? faultOf(finding, copy) : undefined;
+  return { fingerprint, check, rule, template: copy.label, pin: copy.pin, line: place?.line, message, fault, reason };
 }
 
 /** The reviews, with those of contract findings that still hold moved to the template's present pin. */

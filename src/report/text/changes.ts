@@ -8,8 +8,9 @@ import { problemRows } from "./layout.ts";
 import { modelLines, scopeOf } from "./model.ts";
 import { fleetStep, nextLine } from "./next-step.ts";
 import { briefProblem, sentence } from "./problem.ts";
-import { COLUMNS, nearPath, ROWS, rowsOf } from "./screen.ts";
+import { COLUMNS, ROWS, rowsOf } from "./screen.ts";
 import { indented, listed, page, styleOf, type Style, type TextOptions } from "./style.ts";
+import { shownPath } from "../../fleet/files.ts";
 
 /** `review` is about to show the security findings whole, and a warning can wait. */
 const deservesDetail = (problem: Problem): boolean => {
@@ -26,14 +27,14 @@ export function formatAdded({ config, folder, vendored, workflow, report }: AddR
       const { length } = copies.filter(([, other]) => other === pin);
       return `pinned the ${label} template: ${pin.slice(0, 12)}${length > 1 ? `, in ${length} copies` : ""}`;
     }),
-    `recorded ${nearPath(folder)}/: ${scopeOf(report)}`,
-    ...(vendored === undefined ? [] : [`copied the model's files to ${nearPath(vendored)}`]),
+    `recorded ${shownPath(folder)}/: ${scopeOf(report)}`,
+    ...(vendored === undefined ? [] : [`copied the model's files to ${shownPath(vendored)}`]),
     ...(workflow === undefined
       ? []
-      : [`wrote ${nearPath(workflow)}; it needs chatgate in package.json, as a git URL or a tarball`]),
+      : [`wrote ${shownPath(workflow)}; it needs chatgate in package.json, as a git URL or a tarball`]),
   ];
   const opening = [
-    `${style.green("✓")} ${style.bold(oneLine(`Added ${report.name} to ${nearPath(config)}`))}${standingOf(report)}`,
+    `${style.green("✓")} ${style.bold(oneLine(`Added ${report.name} to ${shownPath(config)}`))}${standingOf(report)}`,
     ...indented(facts.map(oneLine)),
     "",
   ];

@@ -5,8 +5,9 @@ import { visible } from "../../jinja/visible.ts";
 import type { Problem } from "../problems.ts";
 import { adviceOf, counted, leadOf, membersOf, memberText, oneLine, placeText, statusOf } from "../wording.ts";
 import { conversationLines } from "./conversation.ts";
-import { COLUMNS, fitted, nearPath } from "./screen.ts";
+import { COLUMNS, fitted } from "./screen.ts";
 import { diffLines, indented, listed, type Style } from "./style.ts";
+import { shownPath } from "../../fleet/files.ts";
 import stringWidth from "string-width";
 
 /** What is left of a row inside a model's and a problem's indentation. */
@@ -89,7 +90,7 @@ function factsOf(problem: Problem): string[] {
     ...(lead.causedBy === "server" ? ["caused by the server"] : []),
     `id ${lead.id}`,
     ...(membersOf(problem).length > 0 || lead.where === "default" ? [] : [lead.where]),
-    placeText(lead.file === undefined ? lead : { ...lead, file: nearPath(lead.file) }) ?? [],
+    placeText(lead.file === undefined ? lead : { ...lead, file: shownPath(lead.file) }) ?? [],
   ].flat();
 }
 

@@ -1,6 +1,5 @@
 // Measures and cuts text for a terminal.
 import stringWidth from "string-width";
-import { resolve } from "node:path";
 
 /** Reports are laid out for this width, whatever the terminal's, so that a log reads the same everywhere. */
 export const COLUMNS = 120;
@@ -21,6 +20,3 @@ export function fitted(text: string, width: number): string {
   let used = 0;
   return `${characters.filter((_, index) => (used += widths[index] ?? 0) < width).join("")}…`;
 }
-
-/** A path from the working directory, or from the root where it would climb far. */
-export const nearPath = (path: string): string => (path.startsWith("../../") ? resolve(path) : path);
