@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { add, check, record, review } from "../../src/index.ts";
 import { describe, expect, test } from "vitest";
 import { workspace } from "../support/fleet.js";
+import { root } from "../support/references.js";
 
 const SOURCE = `{#- The shop's template. -#}
 {%- set word = 'refund' %}
@@ -66,6 +68,20 @@ describe("record --keep-reviews", () => {
     expect(open).not.toEqual([]);
     expect(open.filter(({ reopened }) => reopened)).toEqual([]);
   });
+});
+
+test.each([false, true])("reviews of the first release are kept, recorded before the edit: %s", async (isRecorded) => {
+  const space = workspace(join(root, "test/fixtures/release-1/fleet")).copy();
+  const options = { config: space.path("chatgate.yaml"), models: ["ponder"], reason: "Edit" };
+  const file = "models/ponder/chat_template.jinja";
+  if (isRecorded) await record(options);
+  space.write({ [file]: `{#- Ours. -#}\n${space.read(file)}` });
+  const [{ kept, report }] = (await record({ ...options, keepReviews: true })).models;
+  expect(kept).not.toEqual([]);
+  // The first release had no such rule, so nobody reviewed it.
+  expect(report.findings.filter((each) => each.check === "security" && each.status === "blocking")).toMatchObject([
+    { rule: "generation-steered" },
+  ]);
 });
 
 describe("a review of a contract finding", () => {

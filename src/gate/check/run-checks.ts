@@ -66,7 +66,7 @@ export async function auditMember(member: Member, { config, pool, engines }: Aud
     ...compared,
     analysis,
     answers,
-    findings: withEarlierReviews(judge(findings), subject.model.files, stored),
+    findings: withEarlierReviews(judge(findings), member),
     skipped,
   };
 }

@@ -18,6 +18,7 @@ import { snapshotOf } from "./snapshot.ts";
 import { deployedCase } from "../../probe/served.ts";
 import type { Finding } from "../../checks/finding.ts";
 import { withEarlierReviews } from "../review/reopened.ts";
+import { restatedReviews } from "../review/older-reviews.ts";
 
 export interface PlanOptions {
   readonly config: Config;
@@ -57,7 +58,7 @@ export async function planLock(opened: Member, options: PlanOptions): Promise<Pl
   const snapshot = snapshotOf(member, run ? withAccepted(goldens, run, reason) : goldens, analysis.profile, reason);
 
   const carried = keepReviews ? carriedReviews(member, analysis.findings) : [];
-  const lock = { ...snapshot.lock, reviews: [...snapshot.lock.reviews, ...carried] };
+  const lock = { ...snapshot.lock, reviews: [...snapshot.lock.reviews, ...restatedReviews(member), ...carried] };
 
   const recorded = { ...member, stored: { ...snapshot, lock, path: "", lockText: "", strays: [] } };
   const renderers = settings.engines.filter((each) => !isTokenPath(each));
@@ -82,9 +83,10 @@ export async function planLock(opened: Member, options: PlanOptions): Promise<Pl
   };
 }
 
-function carriedReviews({ subject, settings, stored }: Member, findings: readonly Finding[]): Review[] {
+function carriedReviews(member: Member, findings: readonly Finding[]): Review[] {
+  const { subject, settings, stored } = member;
   const { files } = subject.model;
-  const judged = withEarlierReviews(judgeForFleet(findings, files, settings.warn, stored?.lock), files, stored);
+  const judged = withEarlierReviews(judgeForFleet(findings, files, settings.warn, stored?.lock), member);
   return openFindings(judged, files).flatMap((open) => {
     const { earlierReason } = open.finding;
     return earlierReason === undefined ? [] : [acceptanceOf(open, earlierReason)];

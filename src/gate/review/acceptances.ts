@@ -22,13 +22,15 @@ export function acceptanceOf({ finding, copy }: OpenFinding, reason: string): Re
   return { fingerprint, check, rule, template: copy.label, pin: copy.pin, line: place?.line, message, fault, reason };
 }
 
-/** The reviews, with those of contract findings that still hold moved to the template's present pin. */
+/** The reviews, with each one that holds restated for the present pin and wording, which a later edit is compared with. */
 export function repinned(reviews: readonly Review[], findings: readonly Judged[], files: ModelFiles): Review[] {
   const moved = findings.flatMap((finding) => {
-    const { check, fingerprint, reason } = finding;
+    const { fingerprint, message, reason } = finding;
     const copy = reviewedCopy(finding, files);
-    if (check !== "contract" || reason === undefined || !copy) return [];
-    const isCurrent = reviews.some((each) => each.fingerprint === fingerprint && each.pin === copy.pin);
+    if (reason === undefined || !copy) return [];
+    const isCurrent = reviews.some(
+      (each) => each.fingerprint === fingerprint && each.pin === copy.pin && each.message === message,
+    );
     return isCurrent ? [] : [acceptanceOf({ finding, copy }, reason)];
   });
   return [...reviews.filter((old) => !moved.some(({ fingerprint }) => fingerprint === old.fingerprint)), ...moved];

@@ -1,7 +1,7 @@
 // Which security findings are open only because the template's pin moved.
 import { unlessRefused } from "../../chat/attempt.ts";
 import { ChatTemplate } from "../../chat/chat-template.ts";
-import type { LockFolder, Review } from "../../fleet/lock/lock.ts";
+import type { Review } from "../../fleet/lock/lock.ts";
 import { graphOf } from "../../jinja/analysis/graph.ts";
 import { behaviourOf, surroundingsIn } from "../../jinja/analysis/surroundings.ts";
 import { positionAt } from "../../jinja/position.ts";
@@ -11,19 +11,19 @@ import { append } from "../../jinja/multimap.ts";
 import { codeAt } from "../../checks/security/rule.ts";
 import { contains } from "../../explore/decisions.ts";
 import { withoutMarkers } from "../../conversation/markers.ts";
-import type { ModelFiles } from "../../model/model.ts";
 import { rangeOfPlace, type Place } from "../../probe/place.ts";
 import { isReviewable, reviewedCopy, type Judged } from "../check/verdict.ts";
+import type { Member } from "../member.ts";
+import { restatedReviews } from "./older-reviews.ts";
 
 /**
  * Gives each open security finding the review of an earlier pin that was about the very same thing. The fingerprint and
  * the message must be equal, and so must the code around it: they quote a variable's name, but not what it holds.
  */
-export function withEarlierReviews(
-  findings: readonly Judged[],
-  files: ModelFiles,
-  stored: Pick<LockFolder, "lock" | "templateTexts"> | undefined,
-): Judged[] {
+export function withEarlierReviews(findings: readonly Judged[], member: Member): Judged[] {
+  const { stored } = member;
+  const { files } = member.subject.model;
+  const reviews = [...(stored?.lock.reviews ?? []), ...restatedReviews(member)];
   const versions = new Map<string | undefined, Version | undefined>([[undefined, undefined]]);
   const versionOf = (text: string | undefined): Version | undefined => {
     if (text !== undefined && !versions.has(text)) versions.set(text, readVersion(text));
@@ -39,7 +39,7 @@ export function withEarlierReviews(
       const after = versionOf(reviewedCopy(finding, files)?.text);
       return before !== undefined && after !== undefined && isUntouched(finding.place, line, before, after);
     };
-    const earlier = stored?.lock.reviews.findLast(isSame);
+    const earlier = reviews.findLast(isSame);
     return earlier ? { ...finding, earlierReason: earlier.reason } : finding;
   });
 }

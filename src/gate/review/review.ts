@@ -42,7 +42,7 @@ export async function review(name: string, options: ReviewOptions = {}): Promise
   const { files } = subject.model;
   const analysis = await memberAnalysis(member).finally(() => subject.model.tokenizer?.release());
   const judged = judgeForFleet(analysis.findings, files, settings.warn, stored.lock);
-  const open = openFindings(withEarlierReviews(judged, files, stored), files);
+  const open = openFindings(withEarlierReviews(judged, member), files);
   const sheet = reviewSheet(name, open, stored);
 
   const decided = options.decide && open.length > 0 ? await options.decide(sheet) : chosen(sheet, judged, options);

@@ -1,5 +1,5 @@
 // One problem, in each of the sizes that a screen may have room for.
-import { ruleName } from "../../checks/rule.ts";
+import { RECORD_REPAIR, ruleName } from "../../checks/rule.ts";
 import type { ReportedFinding, Status } from "../../gate/report.ts";
 import { visible } from "../../jinja/visible.ts";
 import type { Problem } from "../problems.ts";
@@ -95,9 +95,12 @@ function factsOf(problem: Problem): string[] {
 }
 
 function adviceLines(lead: ReportedFinding, style: Style): string[] {
-  return adviceOf(lead)
-    .filter(([label]) => label !== "Clock")
-    .map(([label, text]) => `${style.cyan(`${label}:`)} ${sentence(text, style, TWO_ROWS - label.length - 2)}`);
+  return (
+    adviceOf(lead)
+      // The conversation has the clock, and the report ends with how to record.
+      .filter(([label, text]) => label !== "Clock" && (style.verbose || text !== RECORD_REPAIR))
+      .map(([label, text]) => `${style.cyan(`${label}:`)} ${sentence(text, style, TWO_ROWS - label.length - 2)}`)
+  );
 }
 
 function sourceLines({ diff, passages, frame }: ReportedFinding, style: Style): string[] {
