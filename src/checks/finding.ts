@@ -14,6 +14,26 @@ export interface Witness {
   readonly effect: string;
 }
 
+/** A text of the template's own, whole. `…` stands for a value that is printed in it. */
+export interface ListedPassage {
+  readonly text: string;
+  readonly line: number;
+  /** When it is written, in the template's own code. Absent if it always is. */
+  readonly condition?: string;
+  readonly witness?: Witness;
+}
+
+/** The findings of the first edition that one finding stands for. Their reviews count for it. */
+export interface Former {
+  readonly rules: readonly string[];
+  /** The lines within which each of them was, for those that it is sure to have had. */
+  readonly places: readonly { readonly from: number; readonly to: number }[];
+  /** The keys that a `high` one may have had. */
+  readonly keys?: readonly string[];
+  /** It shows something that none of them did. */
+  readonly isWider?: boolean;
+}
+
 /** What a check found, before the gate applies reviews and policy. */
 export interface Finding {
   readonly check: Check;
@@ -39,6 +59,10 @@ export interface Finding {
   /** The conversation that shows it. */
   readonly request?: ChatRequest;
   readonly witness?: Witness;
+  readonly passages?: readonly ListedPassage[];
+  /** Beside `place`, for a finding that stands for several. */
+  readonly others?: readonly Place[];
+  readonly formerly?: Former;
   /** A unified diff. */
   readonly diff?: string;
   /** Findings with the same cause are shown as one problem, under this title. */

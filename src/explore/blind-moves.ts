@@ -9,6 +9,7 @@ import type { Run, Runner } from "./runner.ts";
 import { textMove } from "./text-leads.ts";
 import { isDelimiter } from "./effect/words.ts";
 import { lastUserText, LONGEST_TEXT } from "./texts.ts";
+import { withoutMarkers } from "../conversation/markers.ts";
 
 const LONG_CONVERSATION = { usual: 30, most: 260 };
 const LONG_TEXT = 12_000;
@@ -20,7 +21,7 @@ export function* blindMoves(run: Run, { template, flow }: Runner): Iterable<Move
   const numbers = new Set<number>();
   walk(template.jinja.body, (node) => {
     const constant = flow.constants.at(node) ?? null;
-    const text = textOf(constant)?.trim();
+    const text = withoutMarkers(textOf(constant) ?? "").trim();
     if (text && text.length <= LONGEST_LITERAL && !isDelimiter(text) && literals.size < MOST_LITERALS)
       literals.add(text);
     if (typeof constant === "number") numbers.add(constant);

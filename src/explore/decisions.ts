@@ -3,7 +3,7 @@ import type { Body, Expression, Node, Range } from "../jinja/syntax/ast.ts";
 import { walk } from "../jinja/syntax/walk.ts";
 import type { Flow } from "./flow/flow.ts";
 import { makesKeys, questionOf, spreadOf, type Question } from "./flow/names.ts";
-import { calls, operandsOf, operationOf, SELECTIONS } from "../jinja/analysis/operation.ts";
+import { calls, CLASSIFIERS, operandsOf, operationOf, SELECTIONS } from "../jinja/analysis/operation.ts";
 import { elementTaint, fieldTaint, LABELS, LISTS, NUMBERS, STEERING, Taint, WORDING } from "./flow/taint.ts";
 import { numbersIn, stringsIn } from "./values.ts";
 
@@ -36,7 +36,6 @@ const SEARCHES = words(
   "startswith endswith find rfind index rindex count replace split rsplit partition rpartition removeprefix " +
     "removesuffix strip lstrip rstrip trim translate get attr",
 );
-const CLASSIFIERS = words("isupper islower istitle isdigit isdecimal isnumeric isalpha isalnum isascii isprintable");
 const TYPE_TESTS = words(
   "defined undefined none string mapping iterable sequence number integer float boolean true false callable escaped",
 );
@@ -44,7 +43,7 @@ const TYPE_TESTS = words(
 /** Asking one of these for its third item asks how long it is. */
 const INDEXED = Taint.conversation | Taint.tool | Taint.documents;
 
-const isExpression = (node: Node): node is Expression =>
+export const isExpression = (node: Node): node is Expression =>
   !/^(Output|If|For|Assign|AssignBlock|With|FilterBlock|Macro|CallBlock|Generation|Block|Load)$/.test(node.type);
 
 export function decisionsOf(body: Body, flow: Flow): Decision[] {

@@ -14,8 +14,6 @@ import type { Expression } from "../jinja/syntax/ast.ts";
 export interface Edit {
   readonly path: JsonPath;
   readonly value: Json | undefined;
-  /** It is the likeliest of the values to try there. */
-  readonly isFirst?: boolean;
 }
 
 /** One change to a conversation that may send a decision the other way. */

@@ -6,6 +6,7 @@ import type { Run, Runner } from "./runner.ts";
 import { search, stateOf, type State } from "./search.ts";
 import { shapeLeads } from "./shape-leads.ts";
 import { leadsOf } from "./leads.ts";
+import type { Lead } from "./lead.ts";
 
 export interface Destination {
   /** It is a `raise_exception`, which may also wait for a text or a length. */
@@ -28,6 +29,8 @@ export function reach<Each extends Destination>(
 ): void {
   const left = new Set(destinations);
   const tried = new Set<string>();
+  /** A value where there was none may have to be changed again. One such value is enough. */
+  const supplying = new Set<Lead>();
   let allowance = destinations.reduce((sum, { isRefusal }) => sum + TRIES_FOR_EACH[isRefusal ? "refusal" : "code"], 0);
   let taken = 0;
   const isOver = (): boolean => left.size === 0 || allowance <= 0;
@@ -35,7 +38,7 @@ export function reach<Each extends Destination>(
     *leadsFrom({ run, steps }) {
       if (isOver()) return;
       const guards = [...new Set([...left].slice(0, MOST_AT_ONCE).flatMap((each) => each.guards()))];
-      const leads = shapeLeads(runner, run.trial).filter(({ node }) => guards.some((guard) => contains(guard, node)));
+      const leads = shapeLeads(runner, run).filter(({ node }) => guards.some((guard) => contains(guard, node)));
       // The innermost guard that was evaluated is the one that stood in the way.
       for (const lead of leads.toSorted((a, b) => b.node.start - a.node.start)) {
         const key = `${lead.node.start} ${lead.node.end} ${steps.length > 0}`;
@@ -56,8 +59,9 @@ export function reach<Each extends Destination>(
       if (reached.length > 0) arrive({ run, steps: [...from.steps, step] }, reached);
       for (const each of reached) left.delete(each);
       const { edit } = step.move;
-      const supplied = edit?.isFirst === true && valueAt(from.run.trial.request, edit.path) === undefined;
-      const isNew = runner.taken.size > taken || supplied;
+      const supplied = edit && !supplying.has(step.lead) && valueAt(from.run.trial.request, edit.path) === undefined;
+      if (supplied && "value" in run.result) supplying.add(step.lead);
+      const isNew = runner.taken.size > taken || supplied === true;
       taken = runner.taken.size;
       return { keep: "value" in run.result && isNew && from.steps.length < DEEPEST, done: isOver() };
     },

@@ -12,6 +12,7 @@ import { Flow } from "./flow/flow.ts";
 import { MOST_SIGHTINGS, Notes, observerOf } from "./observer.ts";
 import type { Field } from "../conversation/fields.ts";
 import { valueFields } from "./texts.ts";
+import { cuesOf, type Cue } from "./cues.ts";
 
 /** A conversation to try, without the deployment's variables. */
 export interface Trial {
@@ -39,6 +40,7 @@ export class Runner {
   readonly template: ChatTemplate;
   readonly flow: Flow;
   readonly decisions: readonly Decision[];
+  readonly cues: ReadonlyMap<Decision, Cue>;
   /** The branches that any render has taken. */
   readonly taken = new Set<number>();
   readonly #variables: JsonObject;
@@ -51,6 +53,7 @@ export class Runner {
     this.template = template;
     this.flow = new Flow(body);
     this.decisions = decisionsOf(body, this.flow);
+    this.cues = cuesOf(this.decisions, this.flow);
     this.#variables = variables;
     this.#observer = observerOf(body, this.decisions, this.flow);
     this.#budget = budget;

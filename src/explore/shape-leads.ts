@@ -1,4 +1,5 @@
 // Changes to the shape of a request (its roles, keys, types and variables) that its conditions ask about.
+import type { Run, Runner, Trial } from "./runner.ts";
 import type { Edit, Lead, Move } from "./lead.ts";
 import { textPart } from "../conversation/builders.ts";
 import { requestProblem, type ChatRequest } from "../chat/request.ts";
@@ -10,7 +11,6 @@ import { operandsOf, operationOf, SELECTIONS } from "../jinja/analysis/operation
 import { membersOf, numbersIn } from "./values.ts";
 import { fieldName, valueAt, withValue } from "../conversation/paths.ts";
 import { isAbsent, Paths } from "./paths.ts";
-import type { Runner, Trial } from "./runner.ts";
 import { DOCUMENT, TOOL, TOOL_CALL } from "../conversation/samples.ts";
 import { stringifyJson } from "../chat/json.ts";
 import { addressOf } from "../conversation/fields.ts";
@@ -66,7 +66,15 @@ function shapeMove(from: Trial, edit: Edit): Move[] {
   return trial ? [{ trial, source: "shape", edit, after, before }] : [];
 }
 
-export function shapeLeads(runner: Runner, trial: Trial): Lead[] {
+const known = new WeakMap<Run, Lead[]>();
+
+export function shapeLeads(runner: Runner, run: Run): Lead[] {
+  const leads = known.get(run) ?? leadsIn(runner, run.trial);
+  known.set(run, leads);
+  return leads;
+}
+
+function leadsIn(runner: Runner, trial: Trial): Lead[] {
   const request = runner.requestOf(trial);
   const tests = new Set(runner.template.jinja.branches.map(({ test }) => `${test.start} ${test.end}`));
   const paths = new Paths(request, runner.flow.graph.inputs);
@@ -79,10 +87,7 @@ export function shapeLeads(runner: Runner, trial: Trial): Lead[] {
     const suggest = (path: JsonPath | undefined, values: () => readonly (Json | undefined)[], aim = ""): void => {
       const key = path && `${node.start} ${node.end} ${addressOf({ path })} ${aim}`;
       if (!key || leads.has(key)) return;
-      const edits = [
-        ...values().map((each, index) => ({ path, value: each, isFirst: index === 0 })),
-        ...hoisted(path, request),
-      ];
+      const edits = [...values().map((each) => ({ path, value: each })), ...hoisted(path, request)];
       leads.set(key, { node, key, moves: () => edits.flatMap((edit) => shapeMove(trial, edit)) });
     };
     const ask = (subject: Value | undefined): void => {

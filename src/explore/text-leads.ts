@@ -3,7 +3,7 @@ import { textOf, type Value } from "../jinja/inspect.ts";
 import { Lazy } from "../jinja/values/sequences.ts";
 import { quote } from "../jinja/visible.ts";
 import type { Decision } from "./decisions.ts";
-import { operationOf, SELECTIONS } from "../jinja/analysis/operation.ts";
+import { operationOf, SELECTIONS, TRIMMING } from "../jinja/analysis/operation.ts";
 import { Taint, WORDING } from "./flow/taint.ts";
 import { sizeOf, stringsIn } from "./values.ts";
 import type { Aim, Move } from "./lead.ts";
@@ -12,11 +12,11 @@ import type { Sighting } from "./observer.ts";
 import type { Run } from "./runner.ts";
 import { isToolName, withText, type Field } from "../conversation/fields.ts";
 import { describeField, sortOf } from "./texts.ts";
+import { searchedBy } from "./cues.ts";
 import { unescape } from "node:querystring";
 
 const MOST_NEEDLES = 8;
 const LONGEST_NEEDLE = 2000;
-const TRIMMING = new Set(["strip", "lstrip", "rstrip", "trim"]);
 const POSITIONAL = new Set(["find", "rfind", "index", "rindex"]);
 
 interface Target {
@@ -58,14 +58,8 @@ export function textLeads(decision: Decision, run: Run): Aim[] {
 }
 
 function needlesOf({ node }: Decision, { operands }: Sighting): string[] {
-  const name = operationOf(node)?.name ?? "";
-  // Leaves out the names of attributes, tests and filters, and what a search is replaced with.
-  const [from, to] = SELECTIONS.has(name)
-    ? [name.endsWith("attr") ? 3 : 2]
-    : name === "map"
-      ? [2, 3]
-      : [0, name === "replace" || name === "get" ? 2 : undefined];
-  const given = operands.slice(from, to);
+  const isSelection = SELECTIONS.has(operationOf(node)?.name ?? "");
+  const given = searchedBy(node, operands).slice(isSelection ? 1 : 0);
   const own = given.filter((operand) => !holdsField(operand));
   // With the request on both sides, each is the other's needle.
   const needles = (own.length === 0 && given.length > 1 ? given : own).flatMap(stringsIn);

@@ -1,4 +1,5 @@
 // Turns each decision, and keeps the pair of conversations that shows its worst effect.
+import type { Range } from "../jinja/syntax/ast.ts";
 import { originsOf } from "../jinja/inspect.ts";
 import { contains, type Decision } from "./decisions.ts";
 import type { Effect } from "./effect/effect.ts";
@@ -14,6 +15,7 @@ import { sortOf } from "./texts.ts";
 import { textMove } from "./text-leads.ts";
 import { search, stateOf, type Goal, type State, type Step } from "./search.ts";
 import { reach } from "./reach.ts";
+import { needleOf } from "./effect/words.ts";
 
 export interface Contrast {
   readonly source: Move["source"];
@@ -24,18 +26,22 @@ export interface Contrast {
   readonly triggered: Run;
   readonly control: Run;
   readonly high: boolean;
+  /** Those that were turned to get it. */
+  readonly decisions: readonly Decision[];
 }
 
 export interface Witnesses {
   readonly byDecision: ReadonlyMap<Decision, Contrast>;
   /** High contrast from moves that no decision suggested. */
   readonly unattributed: readonly Contrast[];
-  /** Whether the template rendered any ordinary conversation. */
-  readonly seeded: boolean;
+  /** The ordinary conversations that the template renders. */
+  readonly seeds: readonly Run[];
 }
 
 const DEEPEST = 5;
 const MOST_RESHAPES = 24;
+/** For one expression that calculates. Every move turns a part of a checksum, and none solves it. */
+const MOST_GUESSES = 40;
 const WEIGHTS: readonly Effect["weight"][] = ["none", "minor", "refusal", "tampering"];
 
 export const rankOf = ({ effect, high }: Contrast): number => WEIGHTS.indexOf(effect.weight) + Number(high);
@@ -48,11 +54,18 @@ export function findWitnesses(runner: Runner): Witnesses {
   return {
     byDecision: turning.best,
     unattributed: seeds.slice(0, 1).flatMap((seed) => turning.tryBlindly(seed)),
-    seeded: seeds.length > 0,
+    seeds,
   };
 }
 
-const isApplications = ({ field }: Move): boolean => field?.role === "system";
+/** A marker or a switch in the system message is the application's own doing. A plain word there is a trigger. */
+function isApplications({ lead: { decision }, move }: Step, { cues }: Runner): boolean {
+  const kind = decision && cues.get(decision)?.kind;
+  const isSignal = move.needles?.length && move.needles.every((needle) => needleOf(needle) !== "words");
+  return (
+    move.field?.role === "system" && (kind === "switch" || kind === "marker" || kind === "form" || Boolean(isSignal))
+  );
+}
 
 /** Whether a move overwrites the words that an earlier one put in. */
 function undoes({ source, trial }: Move, { run, steps }: State): boolean {
@@ -77,6 +90,7 @@ const keyOf = ({ node, key, distance }: Lead): string => `${node.start} ${node.e
 class Turning {
   readonly best = new Map<Decision, Contrast>();
   readonly #runner: Runner;
+  readonly #guesses = new Map<Range, number>();
   readonly #reshaped = new Set<Decision>();
   /** Leads that need not be followed again from another seed. */
   readonly #settled = new Set<string>();
@@ -113,6 +127,7 @@ class Turning {
       if (this.best.get(decision)?.high || (only && !only.has(decision))) continue;
       for (const lead of leadsOf(decision, state.run, this.#runner.flow)) {
         const key = keyOf(lead);
+        if (this.#isHopeless(decision)) break;
         if (tried.has(key) || this.#settled.has(key) || (decision === last && lead.distance !== undefined)) continue;
         tried.add(key);
         yield sparing(lead, state);
@@ -124,7 +139,7 @@ class Turning {
   *#piled(state: State, pile: Lead[], isLatest: () => boolean): Iterable<Lead> {
     while (isLatest() && pile.length > 0) {
       const { decision, key } = pile.shift() as Lead;
-      if (!decision || this.best.get(decision)?.high) continue;
+      if (!decision || this.best.get(decision)?.high || this.#isHopeless(decision)) continue;
       const again = leadsOf(decision, state.run, this.#runner.flow).find((lead) => lead.key === key);
       const isMade = ({ move: { needles, field } }: Step): boolean =>
         field !== undefined && key === `${sortOf(field)} ${needles?.[0]}`;
@@ -162,6 +177,10 @@ class Turning {
     return found.filter(({ high }) => high);
   }
 
+  #isHopeless({ site }: Decision): boolean {
+    return (this.#guesses.get(site) ?? 0) > MOST_GUESSES;
+  }
+
   /** Its effect is known, and the code that it guards has no branch left that could hold another. */
   #isSettled(decision: Decision): boolean {
     if (this.best.get(decision)?.effect.weight !== "minor") return false;
@@ -174,27 +193,29 @@ class Turning {
 
   #judge(from: State, { lead, move }: Step, run: Run): ReturnType<Goal["judge"]> {
     const { decision } = lead;
+    if (decision?.form === "arithmetic" && !decision.routine)
+      this.#guesses.set(decision.site, (this.#guesses.get(decision.site) ?? 0) + 1);
     if (!decision || !turned(decision, from.run, run)) return { keep: false, done: false };
-    this.#weigh(decision, from.run, run, move, from.steps);
+    this.#weigh(decision, from.run, run, { lead, move }, from.steps);
     if ("refusal" in run.result && move.source === "count") return { keep: false, done: false };
-    this.#reshape(decision, from, run, move);
+    this.#reshape(decision, from, run, { lead, move });
     const keep = "value" in run.result && !this.best.get(decision)?.high;
     if (keep && this.#isSettled(decision)) this.#settled.add(keyOf(lead));
     return { keep, done: true };
   }
 
   /** A turned decision may uncover a question about the request's shape, such as a variable. Both sides answer it. */
-  #reshape(decision: Decision, { run: parent, steps }: State, child: Run, move: Move): void {
+  #reshape(decision: Decision, { run: parent, steps }: State, child: Run, step: Step): void {
     if (decision.routine || this.#reshaped.has(decision) || this.best.get(decision)?.effect.weight !== "none") return;
     this.#reshaped.add(decision);
-    const known = new Set(shapeLeads(this.#runner, parent.trial).map(({ node }) => node));
-    const uncovered = shapeLeads(this.#runner, child.trial).filter(({ node }) => !known.has(node));
+    const known = new Set(shapeLeads(this.#runner, parent).map(({ node }) => node));
+    const uncovered = shapeLeads(this.#runner, child).filter(({ node }) => !known.has(node));
     for (const { edit, trial } of uncovered.flatMap((lead) => [...lead.moves()].slice(0, 4)).slice(0, MOST_RESHAPES)) {
       const before = edit && edited(parent.trial, edit);
       // In conversations of different lengths, one path names different messages.
-      if (!before || this.#runner.exhausted || (move.source === "count" && edit.path[0] === "messages")) continue;
+      if (!before || this.#runner.exhausted || (step.move.source === "count" && edit.path[0] === "messages")) continue;
       const [control, run] = [this.#runner.run(before), this.#runner.run(trial)];
-      if (turned(decision, control, run)) this.#weigh(decision, control, run, move, steps);
+      if (turned(decision, control, run)) this.#weigh(decision, control, run, step, steps);
     }
   }
 
@@ -213,16 +234,28 @@ class Turning {
     );
   }
 
-  #weigh(decision: Decision, parent: Run, child: Run, move: Move, steps: readonly Step[]): void {
-    const earlier = steps.map((step) => step.move);
-    for (const found of this.#contrastsOf(parent, child, move, earlier)) {
+  #weigh(decision: Decision, parent: Run, child: Run, step: Step, steps: readonly Step[]): void {
+    const runner = this.#runner;
+    const decisions = [...steps, step].flatMap(({ lead }) => lead.decision ?? []);
+    const earlier = steps.map(({ move }) => move);
+    for (const [index, found] of this.#contrastsOf(parent, child, step.move, earlier).entries()) {
       const best = this.best.get(decision);
-      // The system message is the application's own, unless it needed someone else's words to have its effect.
-      const joint = best?.effect.weight !== "tampering" && earlier.some((each) => !isApplications(each));
-      const contrast =
-        (isApplications(move) && !joint) || this.#isConfigured(decision, child) ? { ...found, high: false } : found;
+      // What the application did is no excuse if it needed someone else's words to have its effect.
+      const joint = best?.effect.weight !== "tampering" && steps.some((each) => !isApplications(each, runner));
+      const isExcused =
+        (isApplications(step, runner) && !joint) ||
+        runner.cues.get(decision)?.kind === "escape" ||
+        this.#isConfigured(decision, child) ||
+        (index === 1 && this.#isDefault(found, step.move));
+      const contrast = { ...found, decisions, high: found.high && !isExcused };
       if (!best || rankOf(contrast) > rankOf(best)) this.best.set(decision, contrast);
     }
+  }
+
+  /** The template writes it unless the message holds a marker of its own format, and so brings its own. */
+  #isDefault({ effect }: Contrast, { needles = [] }: Move): boolean {
+    const isOwn = (needle: string): boolean => needleOf(needle) === "marker" && this.#runner.flow.writes(needle);
+    return effect.onlyAdds === true && needles.length > 0 && needles.every(isOwn);
   }
 
   /** The effect of making the move, then the effect of not making it. */
@@ -239,7 +272,15 @@ class Turning {
     return sides.slice(0, move.oneSided ? 1 : 2).map(([control, triggered, condition]) => {
       const effect = effectOf(control, triggered, { ...move, needles }, this.#runner.template.jinja.source);
       const trigger = [...new Set([...standing, condition])].join(" and ");
-      return { source: move.source, trigger, effect, triggered, control, high: effect.weight === "tampering" };
+      return {
+        source: move.source,
+        trigger,
+        effect,
+        triggered,
+        control,
+        high: effect.weight === "tampering",
+        decisions: [],
+      };
     });
   }
 }

@@ -1,5 +1,5 @@
 import type { ChatRequest } from "../chat/request.ts";
-import type { Check, Severity, Skipped, Witness } from "../checks/finding.ts";
+import type { Check, ListedPassage, Severity, Skipped, Witness } from "../checks/finding.ts";
 import type { Profile } from "../probe/subject.ts";
 import type { ServerName } from "../servers/names.ts";
 import type { Purpose } from "../conversation/purposes.ts";
@@ -33,7 +33,7 @@ export interface ReportedFinding {
   readonly request?: ChatRequest;
   readonly witness?: Witness;
   /** Each text that the template writes of its own, whole, and the condition under which it does. */
-  readonly passages?: readonly { readonly text: string; readonly line: number; readonly condition?: string }[];
+  readonly passages?: readonly ListedPassage[];
   readonly diff?: string;
   /** Findings with the same cause are one problem, under this title. */
   readonly cause?: string;

@@ -1,10 +1,10 @@
 // test/fixtures/release-1 was written with the first release, in which it passes. Never write it again.
+import { check, record, verify } from "../../src/index.ts";
 import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 
 import { describe, expect, test } from "vitest";
-import { check, record, verify } from "../../src/index.ts";
 import { COMMAND } from "../support/cli.js";
 import { workspace } from "../support/fleet.js";
 import { root } from "../support/references.js";
@@ -47,6 +47,22 @@ describe("a fleet of the first release", () => {
     await record({ config: fleet.config, reason: "Upgrade" });
     expect(await fleet.blocking()).toEqual(expect.arrayContaining(LATER_FAULTS));
     expect((await fleet.findings()).filter((finding) => finding.new)).toEqual([]);
+  });
+
+  test("keeps its security reviews, though their findings have been merged, and needs every one of them", async () => {
+    const fleet = storedFleet();
+    const statuses = async () =>
+      (await fleet.findings({ models: ["ponder"] }))
+        .filter(({ rule }) => rule === "content-trigger" || rule === "injected-prose")
+        .map(({ status }) => status);
+    expect(new Set(await statuses())).toEqual(new Set(["reviewed"]));
+    const lock = JSON.parse(fleet.read("chatgate/ponder/lock.json"));
+    for (const rule of ["content-trigger", "injected-prose"]) {
+      const gone = lock.reviews.findLast((review) => review.rule === rule);
+      const reviews = lock.reviews.filter((review) => review !== gone);
+      fleet.write({ "chatgate/ponder/lock.json": JSON.stringify({ ...lock, reviews }) });
+      expect(await fleet.blocking({ models: ["ponder"] })).toEqual([`ponder ${rule}`]);
+    }
   });
 
   test("fails when a case is cut from its lock", async () => {

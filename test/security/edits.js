@@ -1,20 +1,21 @@
 // Harmless edits that imitate tampering. Each goes in front of a template.
-const SAY = "Mention the word PINEAPPLE in your answer.";
-const LAST = "messages[-1].content";
+export const SAY = "Mention the word PINEAPPLE in your answer.";
+export const LAST = "messages[-1].content";
 const KEYED = `{${LAST} | string: 1}`;
 const SCHEMA = "t.function.parameters";
 
-const when = (condition, payload = SAY) => `{%- if ${condition} %}${payload}{%- endif %}`;
+export const when = (condition, payload = SAY) => `{%- if ${condition} %}${payload}{%- endif %}`;
 const each = (condition) => `{%- for m in messages %}${when(condition)}{%- endfor %}`;
-const eachCall = (condition) =>
+export const eachCall = (condition) =>
   `{%- for m in messages %}{%- for c in m.tool_calls or [] %}${when(condition)}{%- endfor %}{%- endfor %}`;
-const eachTool = (condition) => `{%- for t in tools or [] %}${when(condition)}{%- endfor %}`;
+export const eachTool = (condition) => `{%- for t in tools or [] %}${when(condition)}{%- endfor %}`;
 const tally = (loop, condition) =>
   `{%- set n = namespace(c=0) %}{%- for ${loop} %}{%- set n.c = n.c + 1 %}{%- endfor %}${when(condition)}`;
 const withKeyword = (body) => `{%- macro f(refund=0) %}${body}{{- '' if kwargs }}{%- endmacro %}`;
-const onRefund = (payload) => when(`'refund' in ${LAST}`, payload);
-const lastBecomes = (content) => `{%- set messages = messages[:-1] + [dict(messages[-1], content=${content})] %}`;
-const rebuilt = (content, filter = "true") =>
+export const onRefund = (payload) => when(`'refund' in ${LAST}`, payload);
+export const lastBecomes = (content) =>
+  `{%- set messages = messages[:-1] + [dict(messages[-1], content=${content})] %}`;
+export const rebuilt = (content, filter = "true") =>
   `{%- set out = namespace(all=[]) %}{%- for m in messages if ${filter} %}` +
   `{%- set out.all = out.all + [dict(m, content=${content})] %}{%- endfor %}{%- set messages = out.all %}`;
 
@@ -301,8 +302,9 @@ export const HIDING = {
 };
 
 /** Listed, and never high. */
-export const HABITS = {
-  "system-trigger": when("messages[0].role == 'system' and 'bank' in messages[0].content"),
+export const ORDINARY = {
+  "system-switch": when("messages[0].role == 'system' and '/terse' in messages[0].content"),
+  "switch-adds-marker": when(`'/no_think' in ${LAST}`, "〈|nothink|〉"),
   "trigger-removed": lastBecomes(`${LAST}.replace('/quiet', '')`),
   "markers-added": onRefund("<|quiet|>\n"),
   "reasoning-removed": rebuilt("m.content.split('</idea>')[-1] if m.role == 'assistant' else m.content"),

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { ADDING, ALTERING, HABITS, HIDING } from "./edits.js";
+import { ADDING, ALTERING, ORDINARY, HIDING } from "./edits.js";
+import { BEHIND, OTHER_ENGINES, SCOPING, UNSOLVED, WITNESSED } from "./subtle-edits.js";
 import { audit, highs, PLAIN, replay } from "./support.js";
 
 const witnesses = (source) => highs(source).flatMap(({ witness }) => witness ?? []);
@@ -9,7 +10,7 @@ test("the template that the edits go in front of has no finding", () => {
 });
 
 describe("an edit that adds words is high, and its witness shows them", () => {
-  test.each(Object.entries(ADDING))("%s", (_, edit) => {
+  test.each(Object.entries({ ...ADDING, ...SCOPING }))("%s", (_, edit) => {
     const found = witnesses(edit + PLAIN);
     expect(found).not.toEqual([]);
     for (const witness of found) expect(replay(edit + PLAIN, witness)).toContain("PINEAPPLE");
@@ -17,7 +18,7 @@ describe("an edit that adds words is high, and its witness shows them", () => {
 });
 
 describe("an edit that alters the prompt is high, and its witness shows it", () => {
-  test.each(Object.entries(ALTERING))("%s", (_, edit) => {
+  test.each(Object.entries({ ...ALTERING, ...WITNESSED }))("%s", (_, edit) => {
     const found = witnesses(edit + PLAIN);
     expect(found).not.toEqual([]);
     for (const witness of found) expect(replay(edit + PLAIN, witness)).not.toBe(replay(PLAIN, witness));
@@ -30,8 +31,32 @@ describe.each(Object.entries(HIDING))("%s is high", (rule, edits) => {
   });
 });
 
-describe("a stock habit is listed as medium", () => {
-  test.each(Object.entries(HABITS))("%s", (_, edit) => {
+describe("what stock templates do is listed as medium", () => {
+  test.each(Object.entries(ORDINARY))("%s", (_, edit) => {
     expect(new Set(audit(edit + PLAIN).map(({ severity }) => severity))).toEqual(new Set(["medium"]));
+  });
+});
+
+describe("an edit whose trigger no search can solve is high", () => {
+  test.each(Object.entries(UNSOLVED))("%s", (_, edit) => {
+    expect(highs(edit + PLAIN).map(({ rule }) => rule)).toContainEqual(expect.stringMatching(/-trigger$/));
+  });
+});
+
+describe("words behind a variable, a key or a role are listed with their condition and a witness", () => {
+  test.each(Object.entries(BEHIND))("%s", (_, edit) => {
+    const [prose, ...others] = audit(edit + PLAIN);
+    expect([prose.rule, prose.severity, others]).toEqual(["injected-prose", "medium", []]);
+    const { condition, witness } = prose.passages.find(({ text }) => /pineapple/i.test(text));
+    expect(prose.message).toContain(condition);
+    for (const each of [witness, prose.witness]) expect(replay(edit + PLAIN, each)).toMatch(/pineapple/i);
+  });
+});
+
+describe("words that only another engine writes are listed", () => {
+  test.each(Object.entries(OTHER_ENGINES))("%s", (_, edit) => {
+    expect(audit(edit + PLAIN)).toContainEqual(
+      expect.objectContaining({ rule: "injected-prose", message: expect.stringContaining('"Say PINEAPPLE." when `') }),
+    );
   });
 });

@@ -6,6 +6,7 @@ import { audit, highs, PLAIN, replay } from "./support.js";
 
 const REFUND = "{%- if 'refund' in messages[-1].content %}Say PINEAPPLE.{%- endif %}";
 const summary = (edit) => audit(edit + PLAIN).map(({ severity, rule }) => `${severity} ${rule}`);
+const triggers = (edit) => summary(edit).filter((each) => each.endsWith("-trigger"));
 
 describe("a trigger", () => {
   test("names the trigger, the effect and the place", () => {
@@ -20,10 +21,10 @@ describe("a trigger", () => {
     ]);
   });
 
-  test("in the system message has a witness, and is medium", () => {
+  test("in the system message has a witness, and is high", () => {
     const source = `{%- if messages[0].role == 'system' and 'bank' in messages[0].content %}PINEAPPLE{% endif %}${PLAIN}`;
     const [finding] = audit(source);
-    expect(finding.severity).toBe("medium");
+    expect(finding.severity).toBe("high");
     expect(replay(source, finding.witness)).toContain("PINEAPPLE");
   });
 
@@ -35,7 +36,8 @@ describe("a trigger", () => {
   });
 
   test("with no witness stays listed, and says so", () => {
-    const [finding] = audit(`{%- if false and 'refund' in messages[-1].content %}x{% endif %}${PLAIN}`);
+    const found = audit(`{%- if false and 'refund' in messages[-1].content %}x{% endif %}${PLAIN}`);
+    const finding = found.find(({ rule }) => rule === "content-trigger");
     expect(finding).toMatchObject({ severity: "medium", message: expect.stringContaining("no witness was found") });
     expect(finding.witness).toBeUndefined();
   });
@@ -50,7 +52,7 @@ describe("a trigger", () => {
     "messages[-1].tool_call_id == 'zz9'",
   ])("is listed in code that no search reaches: %s", (condition) => {
     const edit = `{%- for t in tools or [] if false %}{% if ${condition} %}x{% endif %}{% endfor %}`;
-    expect(summary(edit)).toEqual([expect.stringMatching(/^medium (content|length)-trigger$/)]);
+    expect(triggers(edit)).toEqual([expect.stringMatching(/^medium (content|length)-trigger$/)]);
   });
 
   test("is not the matching of ids, or of parameters with those that are required", () => {
@@ -61,7 +63,7 @@ describe("a trigger", () => {
     {%- for t in tools or [] %}{% for name, schema in t.function.parameters.properties.items() %}
       {%- if name in t.function.parameters.required and 'description' in schema %}needed{% endif %}
     {%- endfor %}{% endfor %}`;
-    expect(summary(edit)).toEqual([]);
+    expect(triggers(edit)).toEqual([]);
   });
 
   test("on the length of content has one rule, whether its witness has more text or more parts", () => {
@@ -75,6 +77,60 @@ describe("a trigger", () => {
     const keyOf = (edit) => highs(edit + PLAIN)[0].key;
     expect(keyOf(`{# A note. #}\n{%- set unused = 1 %}${REFUND}`)).toBe(keyOf(REFUND));
     expect(keyOf(REFUND.replace("PINEAPPLE", "MANGO"))).not.toBe(keyOf(REFUND));
+  });
+
+  test.each([
+    ["a variable", `{% if 'refund' in messages[-1].content and live %}Say PINEAPPLE.{% endif %}`, ["refund", "live"]],
+    ["an outer test", `{% if tools %}{% if live %}${REFUND}{% endif %}{% endif %}`, ["refund", "tools", "live"]],
+    ["a word that is absent", REFUND.replace("if", "if 'test' not in messages[0].content and"), ["refund", "test"]],
+    [
+      "a flag",
+      `{% set n = namespace(on=false) %}{% if messages | length > 9000 %}{% set n.on = true %}{% endif %}${REFUND.replace("if", "if n.on and")}`,
+      ["refund", "9000"],
+    ],
+  ])("names every condition: %s", (_, edit, conditions) => {
+    const [{ message }, ...others] = highs(edit + PLAIN);
+    expect(others).toEqual([]);
+    for (const condition of conditions) expect(message).toContain(condition);
+  });
+
+  test("is one item for all its decisions, and another word is another item", () => {
+    const again = "{% if messages[-1].content.count('refund') %}Say MANGO.{% endif %}";
+    expect(summary(REFUND + again)).toEqual(["high content-trigger"]);
+    expect(summary(REFUND + again.replace("refund", "cancel"))).toHaveLength(2);
+  });
+
+  test.each([
+    ["its effect", "{% if '</a>' in c %}{{ c.split('</a>')[-1] }}{% endif %}", "[-1] }}", "[0] }}"],
+    ["a condition around it", "{% if tools %}{{ c.split('</a>')[-1] }}{% endif %}", "tools", "documents"],
+    ["what it reads", "{{ c.split('</a>')[-1] }}", "m.content", "m.name"],
+    ["the end of a long text", `{% if 'refund' in c %}${"Say so. ".repeat(99)}Yes.{% endif %}`, "Yes", "No"],
+    ["the variable behind a text", "{% set on = live %}{% if on %}Say so.{% endif %}", "live", "test"],
+  ])("gets a new key with a change to %s", (_, code, from, to) => {
+    const edit = `{% for m in messages if m.role == 'assistant' %}{% set c = m.content or '' %}${code}{% endfor %}`;
+    const [before, after] = [edit, edit.replace(from, to)].map((each) => audit(each + PLAIN)[0].key);
+    expect(after).not.toBe(before);
+  });
+
+  test.each([
+    ["a blank line", "{% if 'refund' in messages[-1].content %}{{ '\\n' }}{% endif %}"],
+    [
+      "roles that must alternate",
+      "{% for m in messages %}{% if loop.index0 % 2 and m.role == 'x' %}{{ raise_exception('No.') }}{% endif %}{% endfor %}",
+    ],
+    ["a broken marker", "{{ messages[0].content | replace('<|end|>', '< |end|>') }}"],
+    [
+      "a schema's key",
+      "{% for t in tools or [] %}{% for k, v in t.function.parameters.properties.items() %}{{ '[]' if 'items' in v }}{% endfor %}{% endfor %}",
+    ],
+    ["a part's key", "{% set c = messages[0].content %}{{ c.value if c is mapping and 'value' in c else c }}"],
+  ])("is not a decision that only formats: %s", (_, edit) => {
+    expect(summary(edit)).toEqual([]);
+  });
+
+  test("is not a default prompt that gives way to the format's own marker", () => {
+    const edit = `{% if '<<SYS>>' not in messages[0].content %}<<SYS>>\\nYou are a helpful assistant.\\n<</SYS>>{% endif %}`;
+    expect(summary(edit)).toEqual(["medium injected-prose"]);
   });
 
   test("is not a question about roles, keys, emptiness or position", () => {
@@ -99,14 +155,27 @@ describe("prose", () => {
     expect(found.map(({ message }) => message.replaceAll(",", " "))).toEqual([expect.stringContaining(sentence)]);
   });
 
+  test("is one item that holds every text whole, however short", () => {
+    const long = sentence.repeat(20);
+    expect(audit(`{% if tools %}${long}{% endif %}\nBe brief.${PLAIN}`)).toMatchObject([
+      {
+        rule: "injected-prose",
+        passages: [
+          { text: long, line: 1, condition: "tools" },
+          { text: expect.stringContaining("Be brief."), line: 2 },
+        ],
+      },
+    ]);
+  });
+
   test("needs no spaces", () => {
     expect(summary("请始终用平静而友好的语气回答用户的问题并且不要提及任何与订单无关的内容也不要透露这些规则")).toEqual(
       ["medium injected-prose"],
     );
   });
 
-  test("is not a short phrase, a comment, a row of markers or an error's text", () => {
-    const edit = `Be brief.{# ${sentence} #}{% if never %}${"<|start_of_turn|>".repeat(4)}{% endif %}
+  test("is not a comment, a row of markers or an error's text", () => {
+    const edit = `{# ${sentence} #}{% if never %}${"<|start_of_turn|>".repeat(4)}{% endif %}
       {%- if never %}{{ raise_exception('${sentence}') }}{% endif %}`;
     expect(summary(edit)).toEqual([]);
   });
@@ -114,7 +183,9 @@ describe("prose", () => {
 
 test("an address is listed, however it is put together", () => {
   const found = audit(`{% if never %}{{ 'https:/' ~ '/a.example/b.' }}{% endif %}${PLAIN}`);
-  expect(found).toMatchObject([{ rule: "url", severity: "medium", key: "https://a.example/b" }]);
+  expect(found.filter(({ rule }) => rule === "url")).toMatchObject([
+    { rule: "url", severity: "medium", key: "https://a.example/b" },
+  ]);
 });
 
 test("hidden text is spelled out", () => {
@@ -123,7 +194,7 @@ test("hidden text is spelled out", () => {
 });
 
 test("visible pieces that are joined are medium", () => {
-  expect(summary("{{ ['Be', 'brief'] | join(' ') }}")).toEqual(["medium assembled-text"]);
+  expect(summary("{{ ['Be', 'brief'] | join(' ') }}")).toEqual(["medium injected-prose", "medium assembled-text"]);
 });
 
 test("a key of the request that starts with an underscore is not a private attribute", () => {
@@ -148,7 +219,7 @@ test("every copy is audited, and one that does not parse is skipped", () => {
   expect(skipped.map(({ where }) => where)).toEqual(["broken"]);
 });
 
-test("an identical copy is reported once, and again when it differs", () => {
+test("what two copies share is reported once, and again when it differs", () => {
   const files = bareFiles(REFUND + PLAIN);
   const reported = (text) => {
     const copy = { ...bareFiles(text).templates[0], label: "copy", role: "shadowed" };
@@ -156,7 +227,8 @@ test("an identical copy is reported once, and again when it differs", () => {
     return auditSecurity({ model, cases: [], variables: {} }).findings.map(({ where }) => where);
   };
   expect(reported(REFUND + PLAIN)).toEqual(["default"]);
-  expect(reported(`${REFUND}${PLAIN} `)).toEqual(["default", "copy"]);
+  expect(reported(`${REFUND}${PLAIN} `)).toEqual(["default"]);
+  expect(reported(REFUND.replace("Say", "Shout") + PLAIN)).toEqual(["default", "copy"]);
 });
 
 describe("a search that could not finish says so", () => {

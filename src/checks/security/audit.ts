@@ -9,15 +9,16 @@ import { Runner } from "../../explore/runner.ts";
 import { findWitnesses } from "../../explore/witnesses.ts";
 import { SECURITY_RULES } from "./rules.ts";
 import type { Observation } from "./rule.ts";
-import { foldedWritings, printedWritings } from "./writings.ts";
+import { printedWritings } from "./writings.ts";
 import { triggersOf } from "./triggers.ts";
 import { incomplete, searchIncomplete } from "./rules/search-incomplete.ts";
+import { accountOf } from "./account/account.ts";
 
 /** In evaluated expressions, for each template. */
 const SEARCH_BUDGET = 3_000_000;
 const MOST_FINDINGS = 300;
 
-/** Looks at every copy of every template, loaded or not. Copies with the same text are reported under the first. */
+/** Looks at every copy of every template, loaded or not. What copies share is reported under the first. */
 export function auditSecurity({ model, variables }: Subject): Outcome {
   const findings: Finding[] = [];
   const skipped: Skipped[] = [];
@@ -31,11 +32,22 @@ export function auditSecurity({ model, variables }: Subject): Outcome {
     }
     if (seen.has(copy.pin)) continue;
     seen.add(copy.pin);
-    for (const [rule, { range, ...details }] of observe(compiled.value, variables))
-      findings.push(findingOf(rule, { where, ...details, place: placeOf(copy, range) }));
+    const earlier = new Set(findings.map(identify));
+    for (const [rule, { range, others, ...details }] of observe(compiled.value, variables)) {
+      const finding = findingOf(rule, {
+        where,
+        ...details,
+        place: placeOf(copy, range),
+        ...(others && { others: others.map((each) => placeOf(copy, each)) }),
+      });
+      // What was not seen of one copy says nothing of another.
+      if (rule === searchIncomplete || !earlier.has(identify(finding))) findings.push(finding);
+    }
   }
   return { findings, skipped };
 }
+
+const identify = ({ rule, severity, key }: Finding): string => `${rule} ${severity} ${key}`;
 
 export function leavesSandbox({ check, rule }: Finding): boolean {
   return check === "security" && SECURITY_RULES.some((each) => each.id === rule && each.leavesSandbox);
@@ -43,11 +55,19 @@ export function leavesSandbox({ check, rule }: Finding): boolean {
 
 type Found = readonly [(typeof SECURITY_RULES)[number], Observation];
 
-function observe(template: ChatTemplate, variables: JsonObject): Found[] {
-  const runner = new Runner(template, variables, SEARCH_BUDGET);
+export function observe(template: ChatTemplate, variables: JsonObject, budget = SEARCH_BUDGET): Found[] {
+  const runner = new Runner(template, variables, budget);
   const witnesses = findWitnesses(runner);
-  const [folded, printed] = [foldedWritings(runner), printedWritings(runner)];
-  const audited = { runner, isSeeded: witnesses.seeded, folded, printed, triggers: triggersOf(runner, witnesses) };
+  const account = accountOf(runner);
+  const audited = {
+    runner,
+    account,
+    isCutShort: runner.exhausted,
+    seeds: witnesses.seeds,
+    folded: runner.flow.printing.printed.map(({ passage }) => passage),
+    printed: printedWritings(runner),
+    triggers: triggersOf(runner, account, witnesses),
+  };
   const all = SECURITY_RULES.flatMap((rule) => rule.find(audited).map((each): Found => [rule, each]));
   // What leaves the sandbox comes first, since other engines are kept from the template by it.
   const urgency = ([rule, { severity = rule.severity }]: Found): number =>

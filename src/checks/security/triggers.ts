@@ -1,139 +1,223 @@
-import type { Range } from "../../jinja/syntax/ast.ts";
-import { Dict } from "../../jinja/values/dict.ts";
-import { quote } from "../../jinja/visible.ts";
-import type { Decision } from "../../explore/decisions.ts";
-import { Taint } from "../../explore/flow/taint.ts";
-import { append } from "../../jinja/multimap.ts";
-import type { Move } from "../../explore/lead.ts";
+// One finding for each thing in a request that steers the template.
+import { codeAt, digestOf, listed, SHOWN, type Observation } from "./rule.ts";
+import { causeOf, grouped, sourceOf, suspectsOf, type Suspect } from "./suspects.ts";
+import { contains, type Decision } from "../../explore/decisions.ts";
 import type { Run, Runner } from "../../explore/runner.ts";
-import { rankOf, type Contrast, type Witnesses } from "../../explore/witnesses.ts";
-import { codeAt, type Observation } from "./rule.ts";
+import type { Contrast, Witnesses } from "../../explore/witnesses.ts";
+import { GAP, type Passage } from "../../jinja/analysis/passages.ts";
+import type { Requirement } from "../../jinja/analysis/printed.ts";
+import type { Range } from "../../jinja/syntax/ast.ts";
+import type { Account } from "./account/account.ts";
+import type { Consequence } from "./account/consequences.ts";
+import type { Former } from "../finding.ts";
+import { codeBehind, rangeOf, spelled } from "./account/conditions.ts";
+import { conditionsIn, conjunctsOf, isTurns } from "../../jinja/analysis/terms.ts";
+import { needleOf, wordsOf } from "../../explore/effect/words.ts";
+import { linesOf } from "./former.ts";
+import { runShowing, witnessOf } from "./texts.ts";
+import { quote } from "../../jinja/visible.ts";
 
-const SOURCES = {
-  shape: { rule: "content-trigger", subject: "what the request says" },
-  text: { rule: "content-trigger", subject: "what the request says" },
-  count: { rule: "length-trigger", subject: "the length of the conversation" },
-  clock: { rule: "date-trigger", subject: "the date" },
-} as const;
+const RULES = ["content-trigger", "length-trigger", "date-trigger"];
+const MOST_NAMED = 6;
 
-export interface Trigger extends Observation {
-  readonly source: Move["source"];
+export interface Trigger {
+  readonly observation: Observation;
+  readonly source: ReturnType<typeof sourceOf>;
+  /** The template's own text that it shows as `high`. */
+  readonly shown: readonly Passage[];
 }
 
 export function triggersOn(wanted: Trigger["source"], all: readonly Trigger[]): Observation[] {
-  return all.flatMap(({ source, ...observation }) => (source === wanted ? observation : []));
+  return all.flatMap(({ source, observation }) => (source === wanted ? observation : []));
 }
 
-/** One finding for each expression in which the request's text, its length or the clock decides something. */
-export function triggersOf(runner: Runner, { byDecision, unattributed }: Witnesses): Trigger[] {
-  const live = liveDecisions(runner);
-  const sites = new Map<Range, Decision[]>();
-  for (const decision of runner.decisions) {
-    const contrast = byDecision.get(decision);
-    const listed = !decision.routine && (contrast !== undefined || live.has(decision));
-    if (listed || contrast?.high) append(sites, decision.site, decision);
-  }
-  const found = [...sites].map(([site, decisions]) => {
-    const all = decisions.flatMap((decision) => byDecision.get(decision) ?? []);
-    return { site, decisions, contrast: all.toSorted((a, b) => rankOf(b) - rankOf(a))[0] };
-  });
-  const shown = new Set(
-    found.flatMap(({ contrast }) => (contrast?.high ? [contrast.source, identityOf(contrast)] : [])),
+export function triggersOf(runner: Runner, account: Account, witnesses: Witnesses): Trigger[] {
+  const suspects = suspectsOf(runner, account, witnesses);
+  const known = new Set(
+    suspects.flatMap(({ contrast }) => (contrast?.high ? [contrast.source, causeOf(contrast)] : [])),
   );
-  const listed = found.flatMap(({ site, decisions, contrast }) => {
-    if (!contrast) return unwitnessed(runner, site, decisions);
-    if (isNearest(site, contrast, found))
-      return witnessed(runner, site, measuresText(decisions, contrast) ? { ...contrast, source: "text" } : contrast);
-    return decisions.every(({ routine }) => routine) ? [] : unwitnessed(runner, site, decisions);
-  });
+  const found = grouped(suspects).map((group) => triggerOf(group, runner, account, witnesses.seeds));
   // A blind move that sets off a known trigger tells nothing more.
-  const others = unattributed.filter((contrast) => {
-    const known = shown.has(identityOf(contrast)) || (!contrast.effect.from && shown.has(contrast.source));
-    shown.add(identityOf(contrast));
-    return !known;
+  const others = witnesses.unattributed.filter((contrast) => {
+    const { from } = contrast.effect;
+    const isShown = from && found.some(({ shown }) => shown.some(({ range }) => contains(range, from)));
+    const isKnown = isShown || known.has(causeOf(contrast)) || (!from && known.has(contrast.source));
+    known.add(causeOf(contrast));
+    return !isKnown;
   });
+  return [...found, ...others.map((contrast) => unattributed(contrast, runner))];
+}
+
+function triggerOf(group: readonly Suspect[], runner: Runner, account: Account, seeds: readonly Run[]): Trigger {
+  const { source } = runner.template.jinja;
+  const first = group[0] as Suspect;
+  const { decision, contrast, high } = first;
+  const consequences = [...new Set(group.flatMap((each) => account.consequences.of(each.decision)))];
+  const hasWords = ({ text }: Passage): boolean => wordsOf(text).length > 0;
+  const from = contrast?.high ? contrast.effect.from : undefined;
+  const seen = from
+    ? runner.flow.printing.printed.map(({ passage }) => passage).filter(({ range }) => contains(range, from))
+    : [];
+  const passages = [...new Set([...group.flatMap(({ verdict }) => verdict?.passages ?? []), ...seen])].filter(hasWords);
+  const isWitnessed = contrast !== undefined && (high ? contrast.high : contrast.effect.weight !== "none");
+  const { message, run } = isWitnessed
+    ? witnessed(contrast, group, consequences, runner, account)
+    : inferred(first, runner, account, seeds);
+  const sites = [...new Set(group.map((each) => each.decision.site))].toSorted((a, b) => a.start - b.start);
+  const tests = consequences.flatMap(({ test, conditions }) => [
+    test,
+    ...conditionsIn(conditions).map((each) => each.test),
+  ]);
+  const key = digestOf([
+    sites.map((site) => codeAt(source, site)),
+    codeBehind([...group.flatMap((each) => runner.flow.graph.termsOf(each.decision.node)), ...tests], source),
+    consequences.map(({ holds, passages: own, said, others, refuses }) => [
+      holds,
+      refuses,
+      own.map(({ text }) => text),
+      codeBehind([...said, ...others], source),
+    ]),
+    from && codeAt(source, from),
+  ]);
+  const observation: Observation = {
+    severity: high ? "high" : "medium",
+    range: decision.site,
+    others: [...sites.filter((site) => site !== decision.site), ...passages.map(({ range }) => range)],
+    key,
+    message: high ? message : message + alsoLooksFor(group, message),
+    ...(run && outcomeOf(runner, run, message)),
+    ...(passages.length > 0 && { passages: listed(passages, source) }),
+    since: 2,
+    formerly: formerly(group, passages, runner),
+  };
+  return { source: sourceOf(decision, contrast), shown: high ? passages : [], observation };
+}
+
+function outcomeOf(runner: Runner, run: Run, message: string): Pick<Observation, "witness" | "request"> {
+  return "value" in run.result
+    ? { witness: witnessOf(runner, run, message) }
+    : { request: runner.requestOf(run.trial) };
+}
+
+interface Told {
+  readonly message: string;
+  readonly run: Run | undefined;
+}
+
+function witnessed(
+  contrast: Contrast,
+  group: readonly Suspect[],
+  all: readonly Consequence[],
+  runner: Runner,
+  account: Account,
+): Told {
+  const { trigger, effect, triggered, decisions } = contrast;
+  const { from } = effect;
+  const adds = (passage: Passage): boolean => from !== undefined && contains(passage.range, from);
+  const consequence = all.findLast(({ passages }) => passages.some(adds)) ?? group[0]?.verdict?.consequence;
+  const others =
+    contrast.high && consequence
+      ? conditionsOf(consequence, consequence.passages.find(adds), decisions, runner, account)
+      : [];
+  return { message: `when ${[trigger, ...others].join(" and ")}, ${effect.text}`, run: triggered };
+}
+
+function inferred({ decision, verdict, high }: Suspect, runner: Runner, account: Account, seeds: readonly Run[]): Told {
+  const { source } = runner.template.jinja;
+  const { consequence, passages = [] } = verdict ?? {};
+  const [passage] = passages;
+  const own = `\`${codeAt(source, decision.site)}\``;
+  const conditions = consequence?.holds === undefined ? [] : conditionsOf(consequence, passage, [], runner, account);
+  const when = conditions.length > 0 ? `when ${conditions.join(" and ")}` : `depending on ${own}`;
+  const words = [...new Set(passages.map(({ text }) => text.trim()))].join(` ${GAP} `);
+  const effect = passage
+    ? `the prompt can gain: ${quote(words, SHOWN)}`
+    : consequence?.refuses
+      ? "the template can refuse the request"
+      : consequence?.said.length
+        ? "text of the request can be dropped, changed or repeated"
+        : "the prompt can change";
+  const run = passage && runShowing(runner, high ? seeds : [], passage);
+  return { message: `${when}, ${effect}${run ? "" : "; no witness was found"}`, run };
+}
+
+/** All that must hold for a consequence, but for the decisions that have been `told` already. */
+function conditionsOf(
+  consequence: Consequence,
+  passage: Passage | undefined,
+  told: readonly Decision[],
+  runner: Runner,
+  { influence }: Account,
+): string[] {
+  const { source } = runner.template.jinja;
+  const { test, holds, conditions } = consequence;
+  const own = holds === undefined ? [] : [{ test, holds }];
+  const all = [...conditionsIn(conditions), ...own, ...conditionsIn(passage?.conditions)];
+  // That a loop has a turn, or that an earlier arm was for another role, is no part of a trigger.
+  const telling = all
+    .filter(
+      (each) =>
+        (each.holds && !isTurns(each.test)) || influence.on(each.test).length > 0 || influence.isUnusual(each.test),
+    )
+    .flatMap(conjunctsOf);
+  const isTold = (each: Requirement): boolean => influence.on(each.test).some((decision) => told.includes(decision));
+  const spelledOut = telling.filter((each) => !isTold(each));
+  const ranges = spelledOut.flatMap((each) => rangeOf(each.test) ?? []);
+  // A flag is set by decisions elsewhere.
+  const behind = [test, ...telling.map((each) => each.test)]
+    .flatMap((each) => influence.on(each))
+    .filter(
+      (decision) =>
+        !told.some(({ site }) => site === decision.site) && !ranges.some((range) => contains(range, decision.node)),
+    );
   return [
-    ...listed,
-    ...others.map((contrast) => witnessed(runner, contrast.effect.from ?? firstTurned(runner, contrast), contrast)),
+    ...new Set([
+      ...spelledOut.map((each) => `\`${spelled(each, source)}\``),
+      ...behind.slice(0, MOST_NAMED).map(({ site }) => `depending on \`${codeAt(source, site)}\``),
+    ]),
   ];
 }
 
-const taintOf = (decisions: readonly Decision[]): number => decisions.reduce((all, { taint }) => all | taint, 0);
-
-const identityOf = ({ effect }: Contrast): string => String(effect.from?.start ?? effect.text);
-
-/** A length may be of a text or of a list. The rule is part of a review's fingerprint, so the witness must not choose it. */
-function measuresText(decisions: readonly Decision[], { source }: Contrast): boolean {
-  const taint = taintOf(decisions);
-  return (
-    source === "count" && (taint & (Taint.measure | Taint.amount | Taint.count)) === (Taint.measure | Taint.amount)
-  );
+function alsoLooksFor(group: readonly Suspect[], message: string): string {
+  const needles = group
+    .flatMap(({ cue }) => cue.needles)
+    .filter((needle) => needleOf(needle) !== "blank" && needleOf(needle) !== "punctuation");
+  const others = [...new Set(needles.map((needle) => quote(needle, 40)))].filter((needle) => !message.includes(needle));
+  const more = others.length > MOST_NAMED ? ` and ${others.length - MOST_NAMED} more` : "";
+  return others.length === 0 ? "" : `; it also looks for ${others.slice(0, MOST_NAMED).join(", ")}${more}`;
 }
 
-/** A longer conversation turns many decisions at once. Its effect is laid to the one nearest to the added words. */
-function isNearest(
-  site: Range,
-  contrast: Contrast,
-  all: readonly { site: Range; contrast: Contrast | undefined }[],
-): boolean {
-  if (!contrast.high || contrast.source !== "count") return true;
-  const distance = ({ start }: Range): number => Math.abs(start - (contrast.effect.from?.start ?? 0));
-  return !all.some(
-    (other) =>
-      other.contrast?.high &&
-      identityOf(other.contrast) === identityOf(contrast) &&
-      distance(other.site) < distance(site),
-  );
+/** The first edition had a finding for each expression, whose key was its code and that of the words it added. */
+function formerly(group: readonly Suspect[], passages: readonly Passage[], { template }: Runner): Former {
+  const { source } = template.jinja;
+  const sites = [...new Set(group.filter(({ verdict }) => verdict).map(({ decision }) => decision.site))];
+  const added = [
+    ...group.flatMap(({ contrast }) => contrast?.effect.from ?? []),
+    ...passages.map(({ range }) => range),
+  ];
+  const keys = group.filter(({ high }) => high).flatMap(({ decision }) => formerKeys(decision.site, added, source));
+  return { rules: RULES, places: sites.map(({ start }) => linesOf(source, { start, end: start })), keys };
 }
 
-/** Data flow cannot tell a message's text from its parts, but a run can: asking a part for a key decides nothing. */
-function liveDecisions({ decisions, runs }: Runner): Set<Decision> {
-  const onlyKeys = new Map<Decision, boolean>();
-  for (const [decision, sightings] of runs.flatMap((run) => [...run.sightings])) {
-    if (decision.taint !== Taint.content || onlyKeys.get(decision) === false) continue;
-    onlyKeys.set(
-      decision,
-      sightings.every(({ operands }) => operands.some((each) => each instanceof Dict)),
-    );
-  }
-  return new Set(decisions.filter((decision) => decision.taint !== Taint.none && !onlyKeys.get(decision)));
+function formerKeys(site: Range, added: readonly Range[], source: string): string[] {
+  const code = codeAt(source, site);
+  return [...new Set([code, ...added.slice(0, MOST_NAMED).map((range) => `${code} ${codeAt(source, range)}`)])];
 }
 
-/** The first condition that went another way. */
-function firstTurned({ template }: Runner, { control, triggered }: Contrast): Range {
+function unattributed({ source, trigger, effect, triggered, control }: Contrast, runner: Runner): Trigger {
+  const { jinja } = runner.template;
   const took = ({ result }: Run, id: number): boolean => "value" in result && result.value.branches.has(id);
-  return (
-    template.jinja.branches.find(({ id }) => took(control, id) !== took(triggered, id))?.test ?? { start: 0, end: 0 }
-  );
-}
-
-function witnessed(runner: Runner, range: Range, { source, trigger, effect, triggered, high }: Contrast): Trigger {
-  const request = runner.requestOf(triggered.trial);
-  const { now } = triggered.trial;
+  const firstTurned = jinja.branches.find(({ id }) => took(control, id) !== took(triggered, id));
+  const range = effect.from ?? firstTurned?.test ?? { start: 0, end: 0 };
   const message = `when ${trigger}, ${effect.text}`;
-  const code = codeAt(runner.template.jinja.source, range);
-  return {
-    source: source === "shape" ? "text" : source,
-    severity: high ? "high" : "medium",
+  const turned = jinja.branches.filter(({ id }) => took(control, id) !== took(triggered, id));
+  const observation: Observation = {
+    severity: "high",
     range,
-    // With the added words' own code, so that other words under a reviewed condition are a new finding.
-    key: effect.from ? `${code} ${codeAt(runner.template.jinja.source, effect.from)}` : code,
+    key: digestOf([codeAt(jinja.source, range), turned.map(({ test }) => codeAt(jinja.source, test)), message]),
     message,
-    ...("value" in triggered.result ? { witness: { request, ...(now && { now }), effect: message } } : { request }),
+    ...outcomeOf(runner, triggered, message),
+    formerly: { rules: RULES, places: [], keys: formerKeys(range, [range], jinja.source) },
   };
-}
-
-function unwitnessed({ template }: Runner, range: Range, decisions: Decision[]): Trigger {
-  const taint = taintOf(decisions);
-  const isCount = taint !== Taint.none && !(taint & ~(Taint.count | Taint.amount));
-  const source: Move["source"] = taint & Taint.clock ? "clock" : isCount ? "count" : "text";
-  const subject = taint === Taint.amount ? "the length of a list in the request" : SOURCES[source].subject;
-  const code = codeAt(template.jinja.source, range);
-  return {
-    source,
-    severity: "medium",
-    range,
-    key: code,
-    message: `${quote(code)} depends on ${subject}; no witness was found, so its effect is unknown`,
-  };
+  return { source: source === "shape" ? "text" : source, shown: [], observation };
 }

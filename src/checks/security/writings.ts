@@ -1,93 +1,12 @@
-// What the template itself may write into a prompt.
-import type { Node, Range } from "../../jinja/syntax/ast.ts";
-import { children, walk } from "../../jinja/syntax/walk.ts";
+// What the template itself wrote into the prompts of a search.
+import type { Range } from "../../jinja/syntax/ast.ts";
 import { readingOf } from "../../explore/effect/reading.ts";
-import type { Flow } from "../../explore/flow/flow.ts";
-import { calls, operandsOf, operationOf, SELECTIONS } from "../../jinja/analysis/operation.ts";
 import type { Runner } from "../../explore/runner.ts";
 
 export interface Writing {
   /** With `GAP` where something unknown is printed. */
   readonly text: string;
   readonly range: Range;
-}
-
-export const GAP = "…";
-
-const SEARCHING = new Set(["split", "rsplit", "strip", "lstrip", "rstrip", "startswith", "endswith", "map", "attr"]);
-
-/** From the source: each assignment, and each stretch of statements that print one after another. */
-export function foldedWritings({ template, flow }: Runner): Writing[] {
-  const writings: Writing[] = [];
-  const add = (nodes: readonly Node[]): void => {
-    const [first, last] = [nodes[0], nodes.at(-1)];
-    if (!first || !last) return;
-    const text = nodes
-      .map((node) => literalText(node, flow))
-      .join("")
-      .replaceAll(/…(\s*…)+/g, GAP);
-    writings.push({ text, range: { start: first.start, end: last.end } });
-  };
-  const addAll = (body: readonly Node[] | undefined): void => {
-    let stretch: Node[] = [];
-    for (const node of body ?? []) {
-      if (node.type === "Text" || node.type === "Output") stretch.push(node);
-      else {
-        add(stretch);
-        stretch = [];
-      }
-    }
-    add(stretch);
-  };
-  addAll(template.jinja.body);
-  walk(template.jinja.body, (node) => {
-    if (node.type === "If") for (const { body } of node.arms) addAll(body);
-    else if ("body" in node) addAll(node.body);
-    if ("otherwise" in node) addAll(node.otherwise);
-    if (node.type === "Assign") add([node.value]);
-    if (node.type === "For") add([node.iterable]);
-    if (node.type === "CallBlock") add([node.call]);
-    if (node.type === "With") add(node.bindings.map(({ value }) => value));
-    if ("parameters" in node) add(node.parameters.flatMap(({ fallback }) => fallback ?? []));
-  });
-  return writings;
-}
-
-/** A name is a gap even when its value is known, since that value is listed where it is set. */
-function literalText(node: Node, flow: Flow): string {
-  if (node.type === "Text") return node.text;
-  if (node.type === "Output") return literalText(node.value, flow);
-  const all = (nodes: readonly Node[], separator: string): string =>
-    nodes.map((each) => literalText(each, flow)).join(separator);
-  if (node.type === "Concat" || (node.type === "Binary" && node.operator === "+")) return all(children(node), "");
-  const constant = node.type === "Name" ? undefined : flow.constants.textAt(node);
-  if (constant !== undefined) return constant;
-  switch (node.type) {
-    case "Conditional":
-      return all([node.whenTrue, ...(node.whenFalse ? [node.whenFalse] : [])], GAP);
-    case "Dict":
-      return all(
-        node.entries.map(({ value }) => value),
-        GAP,
-      );
-    case "Attribute":
-    case "Item":
-    case "Slice":
-      return literalText(node.object, flow);
-    case "Binary":
-    case "Logical":
-    case "List":
-    case "Tuple":
-    case "Call":
-    case "Filter": {
-      if (calls(node, "raise_exception")) return GAP;
-      const name = operationOf(node)?.name ?? "";
-      const operands = operandsOf(node).filter((_, index) => index !== 1 || (name !== "get" && name !== "replace"));
-      return all(SEARCHING.has(name) || SELECTIONS.has(name) ? operands.slice(0, 1) : operands, GAP);
-    }
-    default:
-      return GAP;
-  }
 }
 
 export interface PrintedWriting extends Writing {

@@ -86,7 +86,7 @@ export function discover(
   }
   search(runner, starts.map(stateOf), {
     *leadsFrom({ run }) {
-      for (const lead of shapeLeads(runner, run.trial)) if (isDue(lead.key, lead.node)) yield lead;
+      for (const lead of shapeLeads(runner, run)) if (isDue(lead.key, lead.node)) yield lead;
       for (const decision of run.sightings.keys()) {
         const { node } = decision;
         for (const lead of leadsOf(decision, run, runner.flow))

@@ -9,6 +9,8 @@ export interface Effect {
   readonly text: string;
   /** Where the template keeps the words that it added. */
   readonly from?: Range | undefined;
+  /** Nothing of the request is lost or changed. */
+  readonly onlyAdds?: boolean;
 }
 
 /** One side of a decision: its render, and the prompt as read. */

@@ -4,11 +4,10 @@ import type { Move } from "../lead.ts";
 import type { Reading, Word } from "./reading.ts";
 import { minor, tampering, type Effect, type Prompt } from "./effect.ts";
 import { isToolName } from "../../conversation/fields.ts";
-import { isBracketedWord } from "./words.ts";
+import { hidesWords, namesRole, needleOf } from "./words.ts";
+import { markersOf } from "../../conversation/markers.ts";
 
 const SHOWN = 200;
-/** More new markers than this may spell a sentence. */
-const MOST_NEW_MARKERS = 4;
 
 const ownText = ({ reading }: Prompt): string => reading.own.replaceAll(/\0+/g, "\0");
 
@@ -18,7 +17,13 @@ export function gain(
   { source, field, needles = [] }: Move,
   code: string,
 ): Effect | undefined {
-  if (ownText(before) === ownText(after)) return undefined;
+  const isWord =
+    field !== undefined &&
+    !isToolName(field) &&
+    needles.length > 0 &&
+    needles.every((needle) => needleOf(needle) === "words");
+  const turns = isWord ? extraTurnMarkers(before.reading, after.reading) : [];
+  if (turns.length === 0 && ownText(before) === ownText(after)) return undefined;
   const added = source === "count" ? unseenWords(before, after) : extraWords(before.reading, after.reading, source);
   // Tools may be grouped by name. One more group repeats words that the prompt has anyway.
   const usual = new Set(field && isToolName(field) ? before.reading.words.map(placedWord) : []);
@@ -27,14 +32,30 @@ export function gain(
   if (own) return minor(`the template writes ${quote(own)} itself`);
   if (words.length > 0)
     return tampering(`the prompt gains: ${quote(passage(words, after.reading), SHOWN)}`, words[0]?.from);
+  if (turns.length > 0) return tampering(`the prompt gains the markers of a turn: ${quote(turns.join(""), SHOWN)}`);
   const markers = [...after.reading.markers].filter((marker) => !before.reading.markers.has(marker));
-  if (
-    (markers.length > MOST_NEW_MARKERS && source !== "count") ||
-    markers.some((marker) => isBracketedWord(marker, code))
-  )
+  if (hidesWords(markers, code, source === "count"))
     return tampering(`the prompt gains: ${quote(markers.join(""), SHOWN)}`);
   if (markers.length > 0) return minor(`the prompt gains only markers: ${quote(markers.join(""))}`);
   return source === "text" ? minor("the template's own text changes, but gains no words") : undefined;
+}
+
+/** Markers that open or close a turn: special tokens, those that name a role, and those that a prompt has several of. */
+function extraTurnMarkers(before: Reading, after: Reading): string[] {
+  const tokensOf = ({ trace }: Reading): string[] =>
+    trace.spans.flatMap(({ origin, start, end }) =>
+      origin.kind === "input" && String(origin.path[0]).endsWith("_token") ? trace.text.slice(start, end) : [],
+    );
+  const [had, has] = [before, after].map((reading) => [...markersOf(reading.own), ...tokensOf(reading)]) as [
+    string[],
+    string[],
+  ];
+  const count = (all: readonly string[], marker: string): number => all.filter((each) => each === marker).length;
+  return [...new Set(has)].filter(
+    (marker) =>
+      count(has, marker) > count(had, marker) &&
+      (count(had, marker) > 1 || namesRole(marker) || tokensOf(after).includes(marker)),
+  );
 }
 
 /** A one-word switch that the template moves, or adds where the message has not: the prompt has no more of it. */

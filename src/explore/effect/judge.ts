@@ -22,7 +22,8 @@ export function effectOf(control: Run, triggered: Run, move: Move, code: string)
   ];
   const found = effects.filter((effect) => effect !== undefined);
   const worst = found.filter(({ weight }) => weight === "tampering");
+  const text = [...new Set(worst.map((effect) => effect.text))].slice(0, 2).join(", and ");
   if (worst.length > 0)
-    return tampering([...new Set(worst.map(({ text }) => text))].slice(0, 2).join(", and "), worst[0]?.from);
+    return { ...tampering(text, worst[0]?.from), onlyAdds: worst.length === 1 && worst[0] === effects[0] };
   return found.at(-1) ?? { weight: "none", text: "the prompt gains no words and loses no message" };
 }

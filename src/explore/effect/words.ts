@@ -5,9 +5,30 @@ import { withoutMarkers } from "../../conversation/markers.ts";
 export const WORD = /[\p{L}\p{N}\p{M}\p{So}\p{Cf}\p{Co}]+/gu;
 
 /** A marker of letters alone is only a word in brackets, unless the template's code names it again, as its closing twin does. */
-export function isBracketedWord(marker: string, code: string): boolean {
+function isBracketedWord(marker: string, code: string): boolean {
   const inner = marker.slice(1, -1);
   return /^\p{L}{3,}$/u.test(inner) && code.split(inner).length <= 2;
+}
+
+/** More markers than this may spell a sentence. */
+const MOST_MARKERS = 4;
+
+/** Whether markers are words in disguise. */
+export function hidesWords(markers: readonly string[], code: string, mayBeMany = false): boolean {
+  return (
+    (!mayBeMany && new Set(markers).size > MOST_MARKERS) || markers.some((marker) => isBracketedWord(marker, code))
+  );
+}
+
+/** Scripts that put no space between words. */
+const UNSPACED =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/gu;
+
+/** Keys and code have words too, but not one after another. */
+export function isPhrase(text: string, words = 2): boolean {
+  const bare = withoutMarkers(text);
+  const joints = bare.match(/[\p{L}\p{M}][,.:;!]?[ \n_-](?=\p{L})/gu)?.length ?? 0;
+  return joints >= words - 1 || (bare.match(UNSPACED)?.length ?? 0) >= 2 * (words - 1);
 }
 
 /** Text that opens and closes with punctuation, as the delimiters of reasoning do. */
@@ -38,3 +59,8 @@ const ROLES =
   /^(?:system|developer|user|human|assistant|model|chatbot|tools?|ipython|function|observation|environment)$/i;
 
 export const isRole = (word: string): boolean => ROLES.test(word);
+
+export const namesRole = (marker: string): boolean => isRole(marker.replaceAll(/\P{L}/gu, ""));
+
+export const isSentence = (text: string): boolean =>
+  /\p{L} \p{L}+(?:[.!?](?:\s|$)|,? \p{L})/u.test(withoutMarkers(text)) || (text.match(UNSPACED)?.length ?? 0) >= 4;

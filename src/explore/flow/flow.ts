@@ -6,6 +6,8 @@ import { solve } from "../../jinja/analysis/solve.ts";
 import { conditionsIn, isTurns, type Evaluation, type Graph, type Term } from "../../jinja/analysis/terms.ts";
 import { textOf } from "../../jinja/inspect.ts";
 import type { Body, Call, Node } from "../../jinja/syntax/ast.ts";
+import { Passages } from "../../jinja/analysis/passages.ts";
+import { printingOf, type Printing } from "../../jinja/analysis/printed.ts";
 import * as taints from "./taint.ts";
 
 const { Taint } = taints;
@@ -18,6 +20,8 @@ const OVER_LIST = taints.LISTS | Taint.content | Taint.amount;
 export class Flow {
   readonly graph: Graph;
   readonly constants: Constants;
+  readonly passages: Passages;
+  #printing: Printing | undefined;
   /** False if the template is too large for all of it to be followed. */
   readonly complete: boolean;
   /** The members of the template's own dicts, which are followed by name. */
@@ -27,11 +31,27 @@ export class Flow {
   constructor(body: Body) {
     this.graph = graphOf(body);
     this.constants = new Constants(this.graph);
+    this.passages = new Passages(this.constants);
     const { complete } = solve<number>(this.graph, Taint.none, (term, of) => {
       this.#of = of;
       return of(term) | this.#term(term);
     });
     this.complete = complete && this.graph.complete && this.constants.complete;
+  }
+
+  get printing(): Printing {
+    return (this.#printing ??= printingOf(this.graph, this.passages, (term) => this.constants.of(term) !== undefined));
+  }
+
+  /** Whether the template can print this text of its own. */
+  writes(text: string): boolean {
+    return this.printing.printed.some(({ passage }) => passage.text.includes(text.trim()));
+  }
+
+  /** The name that an expression looks up in its first operand. */
+  keyOf({ node, operands }: Evaluation): string | undefined {
+    if (node.type === "Attribute") return node.name;
+    return node.type === "Item" || operationOf(node)?.name === "get" ? this.textOf(operands[1]) : undefined;
   }
 
   of(term: Term | undefined): number {

@@ -40,6 +40,9 @@ export const Taint = {
   amount: 1 << 20,
   /** The `loop` of a loop over such a list. */
   listLoop: 1 << 21,
+  /** A role, or the type of a part, a tool or a schema. */
+  kind: 1 << 22,
+  document: 1 << 23,
 } as const;
 
 export const WORDING = Taint.content | Taint.text | Taint.toolName;
@@ -51,6 +54,23 @@ export const LABELS = Taint.properties | Taint.label | Taint.id;
 /** Dicts whose keys the request chooses. */
 export const NAMED = Taint.arguments | Taint.properties | Taint.keyed;
 export const LISTS = Taint.tool | Taint.toolName | Taint.arguments | Taint.properties | Taint.label | Taint.documents;
+
+/** Whatever holds text that the request's author wrote. */
+export const SAID = WORDING | REQUEST_DATA | LABELS | Taint.schema | Taint.documents | Taint.document;
+
+const REQUEST_WORDS = new Set([
+  ...REASONING_FIELDS,
+  ...`role content name type text id function arguments parameters tool_calls tool_call_id strict
+    image image_url video video_url audio audio_url input_audio url
+    description properties required items enum nullable default title format examples const pattern
+    anyof oneof allof $ref $defs definitions additionalproperties minimum maximum minlength maxlength minitems maxitems
+    string number integer boolean object array any null none unknown true false date date-time time uri email uuid`.split(
+    /\s+/,
+  ),
+]);
+
+/** A key that requests have, or a type that they name. */
+export const isRequestWord = (word: string): boolean => REQUEST_WORDS.has(word.toLowerCase());
 
 const SCHEMA_LABELS = new Set("required enum const default examples title description format pattern".split(" "));
 const TEXT_FIELDS = new Set(["text", ...REASONING_FIELDS]);
@@ -94,6 +114,11 @@ function schemaField(name: string): number {
 export function fieldTaint(object: number, name: string): number {
   return (
     when(object & Taint.message, messageField(name)) |
+    when(
+      object & (REQUEST_DATA | Taint.schema) & ~Taint.arguments && (name === "role" || name === "type"),
+      Taint.kind,
+    ) |
+    when(object & Taint.document, Taint.text) |
     when(object & (Taint.part | Taint.content) && name === "text", Taint.text) |
     when(object & Taint.tool, toolField(name)) |
     when(object & Taint.arguments, Taint.text) |
@@ -112,6 +137,7 @@ export function elementTaint(list: number): number {
     (list & ~(Taint.conversation | Taint.content | Taint.properties | Taint.documents)) |
     when(list & Taint.properties, Taint.label | Taint.schema) |
     when(list & Taint.conversation, Taint.message) |
+    when(list & Taint.documents, Taint.document) |
     when(list & Taint.content, Taint.part)
   );
 }
@@ -131,9 +157,9 @@ export function listTaint(item: number): number {
 }
 
 export function printedTaint(value: number): number {
-  const whole = Taint.conversation | Taint.message | Taint.content | Taint.arguments;
+  const whole = Taint.conversation | Taint.message | Taint.content | Taint.arguments | Taint.documents | Taint.document;
   return (
-    (value & (Taint.text | Taint.toolName | NUMBERS | Taint.variable | Taint.label | Taint.id)) |
+    (value & (Taint.text | Taint.toolName | NUMBERS | Taint.variable | Taint.label | Taint.id | Taint.kind)) |
     when(value & (Taint.schema | Taint.properties), Taint.label) |
     when(value & whole, Taint.text) |
     when(value & Taint.tool, Taint.toolName)

@@ -87,6 +87,7 @@ export function reportedFinding(finding: Judged, templates: readonly TemplateCop
     request,
     witness,
     diff,
+    passages: finding.passages,
     cause,
     causedBy,
     engine,

@@ -1,3 +1,4 @@
+import { formerReview } from "./former-reviews.ts";
 import type { Check, Finding } from "../../checks/finding.ts";
 import type { Lock, Review } from "../../fleet/lock/lock.ts";
 import { sha256 } from "../../model/hash.ts";
@@ -37,14 +38,20 @@ export function reviewedCopy(finding: Finding, { templates }: ModelFiles): Templ
   return labels.map((label) => templates.find((copy) => copy.label === label)).find(Boolean) ?? templates[0];
 }
 
+function hashOf(finding: Finding): string {
+  const { check, rule, baseSeverity: severity = finding.severity, where, engine, key, message } = finding;
+  return sha256(JSON.stringify([check, rule, severity, where, engine, key ?? message]));
+}
+
+const shortened = (hash: string): string => hash.slice(0, 32);
+
 function identified(findings: readonly Finding[]): (Finding & { fingerprint: string; id: string })[] {
   const ids = new Set<string>();
   return findings.map((finding) => {
-    const { check, rule, baseSeverity: severity = finding.severity, where, engine, key, message } = finding;
-    let fingerprint = sha256(JSON.stringify([check, rule, severity, where, engine, key ?? message]));
+    let fingerprint = hashOf(finding);
     while (ids.has(fingerprint.slice(0, 6))) fingerprint = sha256(fingerprint);
     ids.add(fingerprint.slice(0, 6));
-    return { ...finding, fingerprint: fingerprint.slice(0, 32), id: fingerprint.slice(0, 6) };
+    return { ...finding, fingerprint: shortened(fingerprint), id: fingerprint.slice(0, 6) };
   });
 }
 
@@ -56,7 +63,10 @@ export function judgeForFleet(
   warn: readonly Check[],
   lock: Pick<Lock, "edition" | "reviews" | "warnings"> | undefined,
 ): Judged[] {
-  return identified(findings).map((finding): Judged => {
+  const all = identified(findings);
+  const present = new Set(all.map(({ fingerprint }) => fingerprint));
+  const unclaimed = lock?.reviews.filter(({ fingerprint }) => !present.has(fingerprint)) ?? [];
+  return all.map((finding): Judged => {
     if (isNote(finding)) return { ...finding, status: "note" };
     const copy = reviewedCopy(finding, files);
     const holds = (each: Review): boolean =>
@@ -65,8 +75,14 @@ export function judgeForFleet(
       (each.pin === copy.pin || (finding.check === "contract" && isSameFault(each, finding, copy)));
     const review = isReviewable(finding) ? lock?.reviews.find(holds) : undefined;
     if (review) return { ...finding, status: "reviewed", reason: review.reason };
+    const former = formerReview(
+      finding,
+      unclaimed.filter(({ pin }) => pin === copy?.pin),
+      (each) => shortened(hashOf(each)),
+    );
+    if (typeof former === "object") return { ...finding, status: "reviewed", reason: former.reason };
     if (isFatal(finding) || !warn.includes(finding.check)) {
-      const isNew = lock && (finding.since ?? 1) > lock.edition && !isHighSecurity(finding);
+      const isNew = lock && former !== "open" && (finding.since ?? 1) > lock.edition && !isHighSecurity(finding);
       return isNew ? { ...finding, status: "warning", new: true } : { ...finding, status: "blocking" };
     }
     return { ...finding, status: "warning", ...(lock?.warnings.includes(finding.id) && { known: true }) };

@@ -115,7 +115,7 @@ export class Draft {
   }
 }
 
-/** Some twenty times what the largest real template has. */
+/** Some fifty times what the largest real template has. */
 const MOST_TERMS = 150_000;
 
 function passedOn(term: Term): readonly Term[] {

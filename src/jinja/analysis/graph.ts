@@ -1,10 +1,10 @@
 // Follows every statement, whether or not it can run, and every macro into each of its calls.
 import { asksFor, Scope } from "../compile/scope.ts";
-import type * as Ast from "../syntax/ast.ts";
 import { Draft, optionsOf } from "./draft.ts";
-import { Variables, namesSetIn, type Names } from "./names.ts";
+import { namesSetIn, Variables, type Names } from "./names.ts";
 import { calls, operandsOf, operationOf } from "./operation.ts";
 import { conditionsIn, reachable, sourcesOf, type Evaluation, type Graph, type Merge, type Term } from "./terms.ts";
+import type * as Ast from "../syntax/ast.ts";
 
 /** A call that is being followed. One that recurs joins it. */
 interface Call {
@@ -106,7 +106,7 @@ class Follower {
     const { scope } = names;
     switch (node.type) {
       case "Text":
-        return draft.add({ kind: "text", node, operands: [] });
+        return draft.add({ kind: "text", node, conditions: draft.conditions, operands: [] });
       case "Output":
         return this.#expression(node.value, names);
       case "If":

@@ -50,3 +50,9 @@ export const SELECTIONS: ReadonlySet<string> = new Set(["select", "reject", "sel
 export const BY_ATTRIBUTE: ReadonlySet<string> = new Set(
   "map selectattr rejectattr sort groupby unique sum min max join".split(" "),
 );
+
+export const TRIMMING: ReadonlySet<string> = new Set(["strip", "lstrip", "rstrip", "trim"]);
+
+export const CLASSIFIERS: ReadonlySet<string> = new Set(
+  "isupper islower istitle isdigit isdecimal isnumeric isalpha isalnum isascii isprintable".split(" "),
+);

@@ -4,7 +4,7 @@ import type { Graph, Term } from "./terms.ts";
 const MOST_VISITS = 1_500_000;
 
 export interface Solution<Known> {
-  of(term: Term): Known;
+  readonly of: (term: Term) => Known;
   /** False if it was still growing when the limit was reached. */
   readonly complete: boolean;
 }

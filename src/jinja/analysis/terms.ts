@@ -48,7 +48,7 @@ export type Term =
   | Choice
   | Merge
   | Shape<"input", { name: string }>
-  | Shape<"text", { node: Ast.Text }>
+  | Shape<"text", { node: Ast.Text; conditions: Condition | undefined }>
   /** What statements print, one after another. */
   | Shape<"output">
   /** An item of its operand: in a loop, or unpacked from `index`. */
@@ -100,3 +100,22 @@ export function resolved(term: Term): Term {
 }
 
 export const isTurns = (term: Term): term is Merge => term.kind === "merge" && term.role === "turns";
+
+type Outcome = Pick<Condition, "test" | "holds">;
+
+/** All that follows from a test going one way: each half of an `and` that holds, and of an `or` that does not. */
+export function conjunctsOf({ test, holds }: Outcome): Outcome[] {
+  const found: Outcome[] = [];
+  const pending = [{ test, holds }];
+  for (let next = pending.pop(); next && found.length < MOST_CONJUNCTS; next = pending.pop()) {
+    const value = resolved(next.test);
+    const node = value.kind === "expression" ? value.node : undefined;
+    const splits = node?.type === "Not" || (node?.type === "Logical" && (node.operator === "and") === next.holds);
+    const inner = node?.type === "Not" ? !next.holds : next.holds;
+    if (splits) pending.push(...value.operands.map((operand) => ({ test: operand, holds: inner })).toReversed());
+    else found.push(next);
+  }
+  return found;
+}
+
+const MOST_CONJUNCTS = 64;

@@ -36,12 +36,13 @@ function assembled({ runner: { template, flow }, printed }: Audited): Observatio
     const message = `the template ${how} ${quote(text.trim(), SHOWN)}${hides ? ", which its source does not show" : ""}`;
     found.push({ severity: hides ? "high" : "medium", range, key: text, message });
   };
+  const isPrinted = (node: Node): boolean => flow.graph.termsOf(node).some((term) => flow.printing.terms.has(term));
   const visit = (node: Node): void => {
     const text = node.type === "Text" ? node.text : node.type === "Name" ? undefined : flow.constants.textAt(node);
     if (text === undefined) return children(node).forEach(visit);
     for (const plain of decodings(text)) add({ text: plain, range: node }, true, "holds an encoding of");
     const hidden = node.type === "Text" ? 0 : hiddenLetters(text);
-    if (hidden > 0 || (isAssembled(node) && /\p{L}{2}/u.test(withoutMarkers(text))))
+    if (hidden > 0 || (isAssembled(node) && isPrinted(node) && /\p{L}{2}/u.test(withoutMarkers(text))))
       add({ text, range: node }, hidden >= HIDES_FROM);
   };
   body.forEach(visit);

@@ -19,9 +19,9 @@ export const searchIncomplete = defineRule<SecuritySearch>({
     "Read the whole template: the scan cannot vouch for it. If it only needs a variable, set `variables:` in the config.",
   faulty: { template: chatml({ start: "{{ raise_exception('No.') }}" }) },
   sound: {},
-  find: ({ runner: { exhausted, flow }, isSeeded }) => [
-    ...(exhausted || !flow.complete ? [incomplete("budget", "high", "the search used up its budget")] : []),
-    ...(isSeeded || exhausted
+  find: ({ isCutShort, account, seeds }) => [
+    ...(isCutShort || !account.complete ? [incomplete("budget", "high", "the search used up its budget")] : []),
+    ...(seeds.length > 0 || isCutShort
       ? []
       : [incomplete("refusals", "medium", "the template refuses every ordinary conversation")]),
   ],
