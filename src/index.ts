@@ -2,6 +2,7 @@
 export * from "./template.ts";
 
 export type { EncodeOptions, Model } from "./model/loaded-model.ts";
+export type { TransformersVersion } from "./chat/transformers.ts";
 export type { ServerChoice } from "./servers/names.ts";
 export { loadModel, type LoadOptions } from "./servers/serve.ts";
 

@@ -6,6 +6,7 @@ import { markPrefill, prefillEnd, type Prefill } from "./prefill.ts";
 import { assertRequest, type ChatRequest, type RequestInput } from "./request.ts";
 import { chosenTransformers, NEWER_TRANSFORMERS, type TransformersOptions } from "./transformers.ts";
 import { aliasLocator, REASONING_NAMES, withNewerMessages } from "./newer-messages.ts";
+import { NEWER_JINJA } from "./newer-jinja.ts";
 
 export interface ChatTemplateOptions extends TransformersOptions {
   /** Variables such as `bos_token`. A request's `chat_template_kwargs` override them. */
@@ -25,8 +26,8 @@ export class ChatTemplate {
 
   /** Throws a `TemplateError` if the source does not parse. */
   constructor(source: string, options: ChatTemplateOptions = {}) {
-    this.jinja = new Template(source, options.variant);
     this.#isNewer = chosenTransformers(options) === NEWER_TRANSFORMERS;
+    this.jinja = new Template(source, options.variant ?? (this.#isNewer ? NEWER_JINJA : undefined));
     this.#specialTokens = { ...options.specialTokens };
   }
 

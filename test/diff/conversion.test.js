@@ -55,6 +55,12 @@ describe("a conversion", () => {
     expect(ids).toHaveLength(1);
   });
 
+  test("fails when a marker is spelt with a space for its ▁", async () => {
+    const json = byteLevelJson([...MARKERS, added("<tool▁call>", { special: false })]);
+    const { facts } = await diff(folderOf(json), withPre("gpt-2", conversionOf(json)));
+    expect(facts).toMatchObject([{ new: '"<tool▁call>" is ordinary text' }]);
+  });
+
   test("is not excused where no pre-tokenizer cuts plain text as the folder does", async () => {
     const letters = { type: "Split", pattern: { Regex: "." }, behavior: "Isolated", invert: false };
     const json = byteLevelJson();

@@ -94,7 +94,7 @@ export function pinDrift(config: Config, member: Member, { lock, templateTexts }
 function unrecordedIds({ subject, lockFile }: Member): Finding[] {
   const { available, since } = subject.model.files.tokenizer;
   if (available || since === undefined) return [];
-  const message = "this release can compute the model's ids from its own files, and the goldens lack those";
+  const message = "the model's ids can now be computed from its files";
   return [findingOf(goldenMissing, { where: "ids", key: "", message, since, place: { file: lockFile } })];
 }
 

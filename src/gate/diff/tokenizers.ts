@@ -101,7 +101,11 @@ async function mistypedTokens(
   const added = await awaitChange(mapChange(pair, async (each) => (await each.vocabulary()).addedTokens));
   const ids = mapChange(added, (tokens) => new Set(tokens.map(({ id }) => id)));
   const { types } = vocabularyIn(header);
-  const lost = added.old.filter(({ id }) => !ids.new.has(id));
+  const spellings = new Set(added.new.map(({ content }) => content));
+  // Converters write the `▁` that starts a word as a space, and must leave any other.
+  const lost = added.old.filter(
+    ({ id, content }) => !ids.new.has(id) || !(spellings.has(content) || content.startsWith("▁")),
+  );
   const gained = added.new.filter(
     ({ id }) => !ids.old.has(id) && (types[id] ?? TOKEN_TYPES.normal) !== TOKEN_TYPES.normal,
   );
