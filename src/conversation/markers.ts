@@ -27,9 +27,9 @@ export function isUnmistakable(marker: string): boolean {
   return isBarred(marker) || /^(?:\[\/|.\/?[a-z]+_[a-z_]+.$)/i.test(marker);
 }
 
-/** A marker with a bar, such as `<|end|>` or `<turn|>`, cannot be meant as XML or prose. */
+/** A marker with a bar, such as `<|end|>` or `<turn|>`, cannot be meant as XML or prose. `<|>` is an operator. */
 export function isBarred(marker: string): boolean {
-  return /^.\/?[|｜]\S*$|[|｜].$/u.test(marker) && !marker.includes("=");
+  return /^.\/?[|｜]\S*$|[|｜].$/u.test(marker) && !/=|^.[|｜]+.$/u.test(marker);
 }
 
 /** Markers, words and single characters: the units in which a template's own text is compared. */

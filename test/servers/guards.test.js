@@ -1,6 +1,6 @@
-import { describe, expect, it } from "vitest";
-import { asking, user } from "../../src/conversation/builders.ts";
+import { asking, system, user } from "../../src/conversation/builders.ts";
 import { findControlTokens, guardHistory, loadModel, scan } from "../../src/index.ts";
+import { describe, expect, it } from "vitest";
 import { agentBody, inParts, NARROW, withTemplate } from "./models.js";
 
 const END = "<|im_end|>";
@@ -53,10 +53,21 @@ describe("guardHistory", async () => {
     expect(() => guard(request)).toThrow(expect.objectContaining({ code: "control-token", index }));
   });
 
-  it("lets tags through, unless the policy lists them", () => {
-    const request = asking(user("<system_reminder>a |> b [INST]</system_reminder>"));
+  it("leaves a plain string to findControlTokens, as the first release did, unless the policy lists its token", () => {
+    const request = asking(system("<|think|>"), user("<|image_1|>What is this?"));
     expect(guard(request)).toBe(request);
-    expect(() => guard(request, { controlTokens: ["[INST]"] })).toThrow(/content holds "\[INST\]"/);
-    expect(guard(asking(user(END)), { controlTokens: [] }).messages).toHaveLength(1);
+    expect(() => guard(request, { controlTokens: ["<|image_1|>"] })).toThrow(/^messages\[1\]: content holds/);
+  });
+
+  it("takes no operator for a marker", () => {
+    const request = asking(inParts("value = number <|> word <||> list"));
+    expect(guard(request)).toBe(request);
+  });
+
+  it("lets tags through, unless the policy lists them", () => {
+    const request = asking(inParts("<system_reminder>a |> b [INST]</system_reminder>"));
+    expect(guard(request)).toBe(request);
+    expect(() => guard(request, { controlTokens: ["[INST]"] })).toThrow(/text holds "\[INST\]"/);
+    expect(guard(asking(inParts(END)), { controlTokens: [] }).messages).toHaveLength(1);
   });
 });
