@@ -1,9 +1,11 @@
-import { spanAt, valueAt } from "../conversation/paths.ts";
+import { SERVER_PATH, spanAt, valueAt } from "../conversation/paths.ts";
 import type { Span } from "../jinja/trace.ts";
 import type { Rendering } from "./rendering.ts";
 
 /** What only Python's `str` writes: its constants, its quotes, and objects that were never meant to be printed. */
 const PYTHON = /None|True|False|Undefined|'|<(?:Macro|Namespace)\b/g;
+
+const DUMPED_PART = /^type(["']): ?\1text\1/;
 
 export interface PythonText {
   readonly offset: number;
@@ -38,8 +40,11 @@ function pythonCalls(rendering: Rendering): { start: number; end: number }[] {
 }
 
 /** Where a list of parts is printed keys and all, and so has not been understood. */
-export function dumpedParts({ trace }: Rendering): Span | undefined {
-  return trace.spans.find(
-    ({ origin }) => origin.kind === "input" && origin.key && origin.path[2] === "content" && origin.path[4] === "type",
-  );
+export function dumpedParts({ trace, text }: Rendering): Span | undefined {
+  return trace.spans.find(({ origin, start }) => {
+    if (origin.kind !== "input") return false;
+    // A part that a server wraps a string in has no place in the request.
+    if (origin.path[0] === SERVER_PATH[0]) return DUMPED_PART.test(text.slice(start));
+    return origin.key && origin.path[2] === "content" && origin.path[4] === "type";
+  });
 }

@@ -1,6 +1,6 @@
-import { describe, expect, it } from "vitest";
 import { asking, user } from "../../src/conversation/builders.ts";
 import { add, check, diff, guardHistory, loadModel, record, scan } from "../../src/index.ts";
+import { describe, expect, it } from "vitest";
 import { agentBody, HALF_PARTS, NARROW, withTemplate } from "./models.js";
 
 const scanned = async (template, server) => (await scan(withTemplate(template).model, { server })).models[0];
@@ -33,6 +33,16 @@ describe("scan", () => {
     expect(finding.causedBy).toBe("server");
     expect(finding.message).toMatch(/vllm is the cause: it wraps string content in a text part$/);
     expect((await loadModel(model, { server: "vllm" })).render(finding.request)).toContain("[{'type': 'text'");
+    expect(finding.repair).toContain("map(attribute='text')");
+  });
+
+  it("finds vLLM's wrapping where the template prints it as JSON", async () => {
+    const template = HALF_PARTS.replace(
+      "{{ m.content }}",
+      "{{ m.content if m.content is string else m.content | tojson }}",
+    );
+    const report = await scanned(template, "vllm");
+    expect(blocking({ models: [report] })).toMatchObject([{ rule: "field-escaped", causedBy: "server" }]);
   });
 
   it("blames the template for what it does on any server, and says nothing of causes with none", async () => {
