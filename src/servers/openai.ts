@@ -5,6 +5,7 @@ import type { Given } from "./body.ts";
 import type { DraftObject } from "./draft.ts";
 import { ModelFolder } from "../model/model-folder.ts";
 import { listAt } from "../conversation/fields.ts";
+import { MODEL_CONFIG } from "../model/pinned-files.ts";
 
 /** `string` gives the template each message's content as one text, and `openai` as a list of parts. */
 export type ContentFormat = "string" | "openai";
@@ -36,12 +37,12 @@ export function toolChoiceOf(body: Given): { readonly mode: string } | { readonl
   return { name: name.value };
 }
 
-/** Undefined for a source that has no config.json to say which model it is. */
+/** Undefined for a source that is one file, and so has no config.json to say which model it is. */
 export function folderOf({ kind, path }: ModelFiles): ModelFolder | undefined {
   return kind === "folder" || kind === "hub" ? new ModelFolder(path) : undefined;
 }
 
 export function architectureOf(folder: ModelFolder | undefined): string {
-  const [name] = listAt(folder?.json("config.json")["architectures"]);
+  const [name] = listAt(folder?.json(MODEL_CONFIG)["architectures"]);
   return typeof name === "string" ? name : "";
 }

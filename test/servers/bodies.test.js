@@ -43,6 +43,12 @@ describe.each(SERVERS)("behind %s", (server) => {
   });
 });
 
+it("vllm takes no template from a request's variables", async () => {
+  const model = await loadModel(narrow, { server: "vllm" });
+  const body = { messages: [user("Hi")], chat_template_kwargs: { chat_template: "Hello" } };
+  expect(() => model.render(body)).toThrow("vllm refuses the request: chat_template_kwargs.chat_template needs");
+});
+
 describe("a model that the server uses no template for", () => {
   it.each([
     ["vllm", "Harmony", { "config.json": '{"model_type": "gpt_oss"}' }],
@@ -59,10 +65,12 @@ describe("a model that the server uses no template for", () => {
     expect((await loadModel(model, { server: "vllm" })).render(agentBody())).toContain("Read\nit");
   });
 
-  it("is doubted aloud where only its template is given", async () => {
+  it("is doubted aloud where no config.json says which model it is", async () => {
+    const doubts = async (source) =>
+      (await rendered(source, [agentBody()], { server: "vllm" })).remarks.join().includes("vllm ignores the template");
     const { model } = withTemplate(`<|channel|>${NARROW}`);
-    const { remarks } = await rendered(`${model}/chat_template.jinja`, [agentBody()], { server: "vllm" });
-    expect(remarks).toContainEqual(expect.stringContaining("vllm ignores the template"));
+    const known = withTemplate(`<|channel|>${NARROW}`, { "config.json": '{"model_type": "llama"}' }).model;
+    expect(await Promise.all([`${model}/chat_template.jinja`, model, known].map(doubts))).toEqual([true, true, false]);
   });
 });
 

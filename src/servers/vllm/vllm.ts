@@ -29,7 +29,11 @@ export const VLLM: Server = {
 };
 
 function requestOf(body: Given, reading: Reading): DraftObject {
-  body.get("chat_template").optional()?.refuse("needs a server that was started with --trust-request-chat-template");
+  for (const holder of [body, body.get("chat_template_kwargs")])
+    holder
+      .get("chat_template")
+      .optional()
+      ?.refuse("needs a server that was started with --trust-request-chat-template");
   const unknowable = TOKENIZING_KEYS.find((key) => body.get(key).value);
   if (unknowable)
     throw new UnservedBody(`chatgate does not apply "${unknowable}", so it cannot know vllm's ids for this request`);
