@@ -2,6 +2,7 @@ import { TRANSFORMERS_VERSIONS } from "../../src/chat/transformers.ts";
 import { add, check, diff, loadModel, record, render, scan } from "../../src/index.ts";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { chatgate } from "../support/cli.js";
 import { lacks } from "../support/references.js";
 import { scratchFolder } from "../support/scratch.js";
 import { autoTokenizer, ourTokenizer } from "./auto-tokenizer.js";
@@ -82,6 +83,11 @@ describe("choosing a release", () => {
       (await render(folder, [reply({ reasoning: "Because." })], { transformers }).next()).value;
     expect(await rendered(undefined)).toMatchObject({ lost: ["messages[1].reasoning"], differsInNewer: true });
     expect(await rendered("5.27")).toEqual({ place: "request 1", text: " HelloBecause. a" });
+  });
+
+  it("reaches diff from the command line", async () => {
+    const { status, stderr } = await chatgate(["diff", mislabelled(), mislabelled(), "--transformers", "3"]);
+    expect([status, stderr]).toEqual([2, expect.stringContaining("5.27.1")]);
   });
 
   it("is part of the lock", async () => {

@@ -50,7 +50,12 @@ export function diffCommand(program: Command): void {
       if (!flags.live) {
         const { diff } = await import("../../gate/diff/diff.ts");
         return emitReport(
-          await diff(before, after, { ...options, as: flags.as, evidence: needsEvidence(flags) }),
+          await diff(before, after, {
+            ...options,
+            as: flags.as,
+            transformers: flags.transformers,
+            evidence: needsEvidence(flags),
+          }),
           flags,
         );
       }
