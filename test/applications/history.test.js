@@ -132,3 +132,15 @@ it.skipIf(lacks("corpus"))("lets no corpus request through whose text transforme
   // The rest fail loudly, on something that no fact of the profile describes.
   expect(passed.filter(({ error }) => error).length / passed.length).toBeLessThan(0.01);
 });
+
+it("refuses instructions that a template prints only before a last user message", async () => {
+  const hiding =
+    "{% if messages[-1].role == 'tool' %}{% set messages = messages | rejectattr('role', 'eq', 'system') | list %}{% endif %}";
+  const { system_in_tool_loop: fact, ...older } = await profileOf(hiding + SOUND);
+  const request = asking(system("Be brief"), user("Weather?"), calling("a"), result("a"));
+  expect(refusal(request, ACCEPT, { ...older, system_in_tool_loop: fact })).toMatchObject({
+    code: "not-carried",
+    index: 0,
+  });
+  expect(refusal(request, ACCEPT, older)).toBeUndefined();
+});

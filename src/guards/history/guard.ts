@@ -6,6 +6,7 @@ import { needsOf } from "./needs.ts";
 import { assertStructure } from "./structure.ts";
 import { applyPolicy, assertPolicy, type HistoryPolicy } from "./system-policy.ts";
 import { assertNoControlTokens } from "./markers.ts";
+import { PROFILE_KEYS } from "../../probe/profile/keys.ts";
 
 /**
  * Gives the request to send, or throws a `HistoryError` for a conversation that is malformed or that the model
@@ -25,6 +26,8 @@ export function guardHistory<Request extends RequestInput>(
 
   for (const { what, key, values, index } of needsOf(request, entries)) {
     const fact = (profile as Profile | undefined)?.[key];
+    // An older lock cannot hold a newer key.
+    if (fact === undefined && PROFILE_KEYS[key]?.since !== undefined) continue;
     if (fact === undefined) {
       throw new ChatgateError(`the profile has no "${key}"; pass the "profile" of the model's lock.json or report`);
     }

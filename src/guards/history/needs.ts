@@ -35,6 +35,13 @@ export function* needsOf(request: ChatRequest, entries: readonly Entry[]): Gener
   const answer = entries.findIndex(({ message }) => message["role"] === "tool");
   const next = entries.slice(answer).find(({ message }) => message["role"] !== "tool");
   if (answer !== -1 && next) yield { ...need("a message after a tool result", "tool_loop", "kept"), index: next.index };
+  const instructions = entries.find(isInstruction);
+  if (instructions && entries.at(-1)?.message["role"] === "tool") {
+    yield {
+      ...need("the instructions while a tool result comes last", "system_in_tool_loop", "own-turn", "folded"),
+      index: instructions.index,
+    };
+  }
   if (hasTools) yield need("the tool definitions", "tool_definitions", "kept");
   else yield need("a request without tools", "without_tools", "kept");
   yield* prefillNeeds(request.continue_final_message).map((each) => ({ ...each, index: request.messages.length - 1 }));

@@ -11,6 +11,7 @@ const STABILITY = ["stable", "broken", "not-applicable"] as const;
 const KEYS = {
   system: { meaning: "A system message at the start", values: PLACEMENT },
   system_with_tools: { meaning: "A system message when tools are offered", values: PLACEMENT },
+  system_in_tool_loop: { meaning: "A system message when a tool result comes last", values: PLACEMENT, since: 2 },
   several_systems: { meaning: "A second system message at the start", values: PLACEMENT },
   late_system: { meaning: "A system message after the first turn", values: PLACEMENT },
   developer: { meaning: "A developer message", values: PLACEMENT },

@@ -38,6 +38,7 @@ export function roleFacts(prober: Prober, turns: Turns | undefined) {
   return {
     system: placement(SAMPLES.system, 0),
     system_with_tools: placement(SAMPLES.systemWithTools, 0),
+    system_in_tool_loop: placement(SAMPLES.systemResult, 0),
     several_systems: placement(SAMPLES.severalSystems, 1),
     late_system: lateSystem.find(({ value }) => value === "dropped") ?? worst("own-turn", ...lateSystem),
     developer: placement(SAMPLES.developer, 0),
