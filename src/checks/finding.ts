@@ -12,6 +12,8 @@ export interface Witness {
   /** Local time, as `render --now` takes it: `2031-01-01T00:00:00`. */
   readonly now?: string;
   readonly effect: string;
+  /** Its twin without the trigger, where the search compared the two. */
+  readonly control?: { readonly request: ChatRequest; readonly now?: string };
 }
 
 /** A text of the template's own, whole. `…` stands for a value that is printed in it. */

@@ -1,6 +1,6 @@
 import type { ChatRequest } from "../chat/request.ts";
 import type { Case } from "../conversation/case.ts";
-import type { ExplainedPiece, ReportedFinding, TemplateEvidence } from "./report.ts";
+import type { Evidence, ExplainedPiece, ReportedFinding, TemplateEvidence } from "./report.ts";
 
 export interface Change<Value> {
   readonly old: Value;
@@ -67,8 +67,15 @@ export interface DiffReport {
 }
 
 export interface DiffEvidence {
-  /** The new side's. */
+  /** The new side's, and those of the old side that wrote one of `prompts`. */
   readonly templates: readonly TemplateEvidence[];
-  /** The first few conversations of each group. A side that refuses has no pieces. */
-  readonly prompts: ReadonlyMap<PromptDifference, Change<readonly ExplainedPiece[]>>;
+  /** The first few conversations of each group. */
+  readonly prompts: ReadonlyMap<PromptDifference, ExplainedDifference>;
+  readonly witnesses?: Evidence["witnesses"];
+}
+
+/** A side that refuses has no pieces. */
+export interface ExplainedDifference extends Change<readonly ExplainedPiece[]> {
+  /** The labels that the pieces' lines refer to. */
+  readonly templates?: Change<string | undefined>;
 }

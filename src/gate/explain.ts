@@ -2,12 +2,14 @@ import { fieldName, spanAt } from "../conversation/paths.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import type { Span } from "../jinja/trace.ts";
 import type { LoadedModel } from "../model/loaded-model.ts";
+import { forgedTokens } from "../model/forged.ts";
 import { positionAt } from "../jinja/position.ts";
 import type { ExplainedPiece } from "./report.ts";
 
 /** A prompt cut into tokens, or without a tokenizer into spans, each with who wrote it. */
 export async function explainPrompt(model: LoadedModel, request: ChatRequest, now?: Date): Promise<ExplainedPiece[]> {
-  const { text, spans } = model.trace(request, { now });
+  const trace = model.trace(request, { now });
+  const { text, spans } = trace;
   const { source } = model.compiled(model.select(request)).jinja;
   const lines = new Map<number, number>();
   const author = (span: Span | undefined): Pick<ExplainedPiece, "line" | "field"> => {
@@ -17,8 +19,10 @@ export async function explainPrompt(model: LoadedModel, request: ChatRequest, no
     return span?.origin.kind === "input" ? { line, field: fieldName(span.origin.path) } : { line };
   };
 
-  const tokens = model.tokenizer && (await model.tokensOf(text, request, { now }));
-  if (!tokens) return spans.map((span) => ({ text: text.slice(span.start, span.end), ...author(span) }));
+  const { tokenizer } = model;
+  if (!tokenizer) return spans.map((span) => ({ text: text.slice(span.start, span.end), ...author(span) }));
+  const tokens = await model.tokensOf(text, request, { now });
+  const forgeries = await forgedTokens(trace, tokens, { tokenizer, source });
   let covered = 0;
   return tokens.map(({ id, piece, control, start, end }, index) => {
     // Offsets overlap within a character and leave gaps after normalisation; the pieces must tile the text.
@@ -26,7 +30,8 @@ export async function explainPrompt(model: LoadedModel, request: ChatRequest, no
     covered = Math.max(from, end, tokens[index + 1]?.start ?? text.length);
     // A word's token often starts with a space that the template wrote.
     const edges = [spanAt(spans, start), spanAt(spans, Math.max(start, end - 1))];
-    const span = edges.find((edge) => edge?.origin.kind === "input") ?? edges[0];
-    return { text: text.slice(from, covered), id, piece, control, ...author(span) };
+    const forgery = control ? forgeries.find((each) => start <= each.start && each.end <= end) : undefined;
+    const span = forgery?.span ?? edges.find((edge) => edge?.origin.kind === "input") ?? edges[0];
+    return { text: text.slice(from, covered), id, piece, control, ...(forgery && { forged: true }), ...author(span) };
   });
 }

@@ -2,6 +2,7 @@ import type { ChatRequest } from "../chat/request.ts";
 import type { Check, ListedPassage, Severity, Skipped, Witness } from "../checks/finding.ts";
 import type { Profile } from "../probe/subject.ts";
 import type { ServerName } from "../servers/names.ts";
+import type { Branch } from "../jinja/trace.ts";
 import type { Purpose } from "../conversation/purposes.ts";
 
 /** Worst first. */
@@ -94,24 +95,46 @@ export interface Report {
 export interface Evidence {
   readonly templates: readonly TemplateEvidence[];
   readonly prompts: readonly PromptEvidence[];
+  /** By the finding's id. */
+  readonly witnesses?: Readonly<Record<string, WitnessEvidence>>;
+}
+
+export interface WitnessEvidence {
+  readonly triggered: ShownPrompt;
+  readonly control?: ShownPrompt;
 }
 
 export interface TemplateEvidence {
   readonly label: string;
   readonly file: string;
   readonly source: string;
-  /** The line of each branch, and whether a case takes it. */
-  readonly branches: readonly { readonly line: number; readonly reached: boolean }[];
+  readonly branches: readonly BranchEvidence[];
 }
 
-export interface PromptEvidence {
-  readonly name: string;
+export interface BranchEvidence {
+  /** The line of the condition or iterable that decides it. */
+  readonly line: number;
+  /** Whether a case takes it. */
+  readonly reached: boolean;
+  readonly kind: Branch["kind"];
+  /** The code of that condition or iterable. */
+  readonly test: string;
+  /** Absent where it runs no code. */
+  readonly body?: { readonly line: number; readonly endLine: number };
+}
+
+export interface ShownPrompt {
   readonly template?: string;
   /** The template's refusal; there are then no pieces. */
   readonly error?: string;
   readonly pieces: readonly ExplainedPiece[];
-  /** The golden text, where today's differs. */
+}
+
+export interface PromptEvidence extends ShownPrompt {
+  readonly name: string;
+  /** The golden's text and pieces, where today's differ. A piece whose line is no longer known has line 0. */
   readonly recorded?: string;
+  readonly before?: ShownPrompt;
 }
 
 /** A token, or without a tokenizer a run of text with one author. In order, their `text` is the whole prompt. */
@@ -121,6 +144,8 @@ export interface ExplainedPiece {
   readonly id?: number;
   readonly piece?: string;
   readonly control?: boolean;
+  /** A control token that the request's own text put there. */
+  readonly forged?: true;
   /** The template line that wrote or printed it. */
   readonly line: number;
   /** The request field that it came from, such as `messages[0].content`; absent for the template's own text. */

@@ -61,5 +61,5 @@ async function scanSubject(
   const analysis = await analysisOf(subject, { portability: PORTABILITY_TARGETS, purposes }, threads.analyse);
   const findings = judgeForScan(linkCauses(analysis.findings));
   const report = modelReport(name, subject, { analysis, findings, skipped: analysis.skipped }, RELEASE_CASES);
-  return evidence ? { ...report, evidence: await evidenceOf(subject, analysis) } : report;
+  return evidence ? { ...report, evidence: await evidenceOf(subject, analysis, report.findings) } : report;
 }

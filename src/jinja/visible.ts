@@ -25,3 +25,8 @@ export function quote(text: string, maxLength = 80): string {
     .replaceAll(ODD_SPACE, escapeCharacter);
   return `"${shown}${characters.length > maxLength ? "…" : ""}"`;
 }
+
+/** JSON text with the same value, in which what a reader cannot see is written in JSON's own escapes. */
+export function visibleJson(json: string): string {
+  return json.replaceAll(UNSEEN, (found) => (found === "\n" ? found : found.split("").map(escapeCharacter).join("")));
+}

@@ -46,9 +46,10 @@ export function reportsHolding(text) {
     finding({ ...words, id: "000002", status: "reviewed", reason: text }),
   ];
   const pieces = [{ text, id: 1, piece: text, line: 1, field: text }];
-  const templates = [{ label: text, file: text, source: text, branches: [{ line: 1, reached: false }] }];
+  const branch = { line: 1, reached: false, kind: "then", test: text };
+  const templates = [{ label: text, file: text, source: text, branches: [branch] }];
   const prompts = [
-    { name: text, template: text, pieces, recorded: `${text}.` },
+    { name: text, template: text, pieces, recorded: `${text}.`, before: { pieces: [{ text: `${text}.`, line: 0 }] } },
     { name: text, error: text, pieces: [] },
   ];
   const check = fleet(

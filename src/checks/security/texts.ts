@@ -68,8 +68,12 @@ export function shows(run: Run, { range, text }: Passage): boolean {
   );
 }
 
-export function witnessOf(runner: Runner, { trial }: Run, effect: string): Witness {
-  return { request: runner.requestOf(trial), ...(trial.now && { now: trial.now }), effect };
+export function witnessOf(runner: Runner, run: Run, effect: string, control?: Run): Witness {
+  const conversationOf = ({ trial }: Run) => ({
+    request: runner.requestOf(trial),
+    ...(trial.now && { now: trial.now }),
+  });
+  return { ...conversationOf(run), effect, ...(control && { control: conversationOf(control) }) };
 }
 
 function destinationOf(passage: Passage, requirements: readonly Requirement[]): Destination {

@@ -85,7 +85,7 @@ function triggerOf(group: readonly Suspect[], runner: Runner, account: Account, 
     others: [...sites.filter((site) => site !== decision.site), ...passages.map(({ range }) => range)],
     key,
     message: high ? message : message + alsoLooksFor(group, message),
-    ...(run && outcomeOf(runner, run, message)),
+    ...(run && outcomeOf(runner, run, message, isWitnessed ? contrast.control : undefined)),
     ...(passages.length > 0 && { passages: listed(passages, source) }),
     since: 2,
     formerly: formerly(group, passages, runner),
@@ -93,9 +93,9 @@ function triggerOf(group: readonly Suspect[], runner: Runner, account: Account, 
   return { source: sourceOf(decision, contrast), shown: high ? passages : [], observation };
 }
 
-function outcomeOf(runner: Runner, run: Run, message: string): Pick<Observation, "witness" | "request"> {
+function outcomeOf(runner: Runner, run: Run, message: string, control?: Run): Pick<Observation, "witness" | "request"> {
   return "value" in run.result
-    ? { witness: witnessOf(runner, run, message) }
+    ? { witness: witnessOf(runner, run, message, control) }
     : { request: runner.requestOf(run.trial) };
 }
 
@@ -216,7 +216,7 @@ function unattributed({ source, trigger, effect, triggered, control }: Contrast,
     range,
     key: digestOf([codeAt(jinja.source, range), turned.map(({ test }) => codeAt(jinja.source, test)), message]),
     message,
-    ...outcomeOf(runner, triggered, message),
+    ...outcomeOf(runner, triggered, message, control),
     formerly: { rules: RULES, places: [], keys: formerKeys(range, [range], jinja.source) },
   };
   return { source: source === "shape" ? "text" : source, shown: [], observation };

@@ -54,10 +54,12 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
 }
 
 async function checkMember(config: Config, pool: EnginePool, member: Member, evidence = false): Promise<ModelReport> {
-  const { settings, subject, stored } = member;
+  const { settings, subject } = member;
   const audit = await auditMember(member, { config, pool, engines: settings.engines });
   const report = modelReport(settings.name, subject, audit);
-  return evidence ? { ...report, evidence: await evidenceOf(subject, audit.analysis, stored?.goldens) } : report;
+  return evidence
+    ? { ...report, evidence: await evidenceOf(subject, audit.analysis, report.findings, member) }
+    : report;
 }
 
 async function orphanedLocks({ folder, models }: Config): Promise<ModelReport[]> {

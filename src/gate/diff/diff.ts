@@ -32,13 +32,13 @@ export async function diff(before: string, after: string, options: DiffOptions =
   if (mustLeaveCache(options)) return withoutCache(() => diff(before, after, options));
   const opened = mapChange(await openSides({ old: before, new: after }, options), withOwnIds);
   try {
-    return await compare(opened, options);
+    return await compareSides(opened, options);
   } finally {
     for (const side of SIDES) await opened[side].model.tokenizer?.release();
   }
 }
 
-async function compare(opened: Change<Side>, options: DiffOptions): Promise<DiffReport> {
+export async function compareSides(opened: Change<Side>, options: DiffOptions): Promise<DiffReport> {
   const sides = { old: await completed(opened.old, opened.new), new: await completed(opened.new, opened.old) };
   const models = mapChange(sides, ({ model }) => model);
   const files = mapChange(models, (model) => model.files);
@@ -100,7 +100,7 @@ async function compare(opened: Change<Side>, options: DiffOptions): Promise<Diff
     branches: mapChange(sides, (_, side) => branchCount(results.flatMap(({ reaches }) => reaches[side]))),
     skipped: [...uncomparedIds(sides), ...header.skipped],
     remarks: [...(ok && changed.length > 0 ? [editRemark(results)] : []), ...remarks, ...sourceRemarks(opened, sides)],
-    ...(options.evidence && { evidence: await diffEvidence(results, [...text, ...ids, ...masks]) }),
+    ...(options.evidence && { evidence: await diffEvidence(sides, results, [...text, ...ids, ...masks], security) }),
   };
 }
 

@@ -1,29 +1,42 @@
-import { clockOf } from "../../conversation/clock.ts";
 import type { DifferenceGroup, DiffEvidence, PromptDifference } from "../diff-report.ts";
-import { explainPrompt } from "../explain.ts";
+import { oldLabel, oldSourceEvidence, shownPrompt, witnessEvidence } from "../evidence.ts";
+import type { ReportedFinding } from "../report.ts";
 import { awaitChange, mapChange } from "./change.ts";
-import type { PairingResult } from "./pairing.ts";
+import type { Pairing, PairingResult } from "./pairing.ts";
 import { templateEvidence } from "./reach.ts";
 
 const EXPLAINED_PER_GROUP = 3;
 
 export async function diffEvidence(
+  sides: Pairing,
   results: readonly PairingResult[],
   groups: readonly DifferenceGroup[],
+  security: readonly ReportedFinding[],
 ): Promise<DiffEvidence> {
   const shown = new Set(groups.flatMap(({ differences }) => differences.slice(0, EXPLAINED_PER_GROUP)));
-  const prompts = results.flatMap(({ sides, differences }) =>
-    differences.filter(({ difference }) => shown.has(difference)).map(({ difference }) => explained(sides, difference)),
+  const pending = results.flatMap((result) =>
+    result.differences
+      .filter(({ difference }) => shown.has(difference))
+      .map(({ difference }) => explained(result.sides, difference)),
   );
+  const prompts = new Map(await Promise.all(pending));
+  const cited = new Set([...prompts.values()].map(({ templates }) => templates.old));
   const reaches = new Map(results.flatMap((result) => result.reaches.new.map((reach) => [reach.copy, reach])));
-  return { templates: [...reaches.values()].map(templateEvidence), prompts: new Map(await Promise.all(prompts)) };
+  const old = sides.old.model.files.templates.map(oldSourceEvidence).filter(({ label }) => cited.has(label));
+  return {
+    templates: [...[...reaches.values()].map(templateEvidence), ...old],
+    prompts,
+    witnesses: await witnessEvidence(sides.new.model, security),
+  };
 }
 
-async function explained(sides: PairingResult["sides"], difference: PromptDifference) {
-  const pieces = mapChange(sides, async ({ model, variables }, side) =>
-    difference.prompt[side].text === undefined
-      ? []
-      : explainPrompt(model, model.deployed(difference.request, variables), clockOf(difference)),
+async function explained(sides: Pairing, difference: PromptDifference) {
+  const { request, now } = difference;
+  const { old: before, new: after } = await awaitChange(
+    mapChange(sides, ({ model, variables }) =>
+      shownPrompt(model, { request: model.deployed(request, variables), now }),
+    ),
   );
-  return [difference, await awaitChange(pieces)] as const;
+  const templates = { old: before.template && oldLabel(before.template), new: after.template };
+  return [difference, { old: before.pieces, new: after.pieces, templates }] as const;
 }

@@ -1,7 +1,7 @@
 import { unlessRefused } from "../../chat/attempt.ts";
 import { reachedBranches } from "../../explore/coverage/reached.ts";
 import type { Case } from "../../conversation/case.ts";
-import { normalizeNewlines, positionAt } from "../../jinja/position.ts";
+import { normalizeNewlines } from "../../jinja/position.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import type { Branch } from "../../jinja/trace.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";
@@ -9,7 +9,7 @@ import type { TemplateCopy } from "../../model/model.ts";
 import type { Change } from "../diff-report.ts";
 import type { TemplateEvidence } from "../report.ts";
 import type { EditedToken } from "./edits.ts";
-import { relativePath } from "../../fleet/files.ts";
+import { branchEvidence, sourceEvidence } from "../evidence.ts";
 
 /** Which branches of a template the conversations take. */
 export interface Reach {
@@ -49,10 +49,8 @@ export function unreachedLines(edits: readonly EditedToken[], reaches: Change<Re
 }
 
 export function templateEvidence({ copy, branches, reached }: Reach): TemplateEvidence {
-  const source = normalizeNewlines(copy.text);
-  const lines = branches.map(({ id, body }) => ({
-    line: positionAt(source, body.start).line,
-    reached: reached.has(id),
-  }));
-  return { label: copy.label, file: relativePath(copy.file), source, branches: lines };
+  return sourceEvidence(
+    copy,
+    branchEvidence(normalizeNewlines(copy.text), branches, (id) => reached.has(id)),
+  );
 }

@@ -107,7 +107,7 @@ function meansMember(name: string, { config: { models } }: Fleet): boolean {
   return models.length > 0 && !/[/\\:]|\.(jinja|json|gguf)$/i.test(name) && !existsSync(name);
 }
 
-function asLocked({ settings, subject, stored }: Member): Omit<Side, "name" | "cases"> {
+export function asLocked({ settings, subject, stored }: Member): Omit<Side, "name" | "cases"> {
   if (!stored) throw new ChatgateError(`${settings.name} has no lock; make one with \`chatgate record --reason TEXT\``);
   const { lock, path, templateTexts, goldens } = stored;
   const templates = lock.templates.map((pinned, index) => {

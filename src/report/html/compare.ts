@@ -1,7 +1,7 @@
 // Old against new, side by side.
-import { diffArrays, parsePatch } from "diff";
 import type { Change } from "../../gate/diff-report.ts";
 import { exact, exactLines, markup, type Content, type Markup } from "./markup.ts";
+import { diffArrays, parsePatch } from "diff";
 
 const MOST_EDITS = 400;
 
@@ -53,7 +53,7 @@ function hunkRows(lines: readonly string[], start: Change<number>): Content {
       .match(/(?:^|(?<=\n))(?: [^\n]*|[-+][^\n]*(?:\n[-+][^\n]*)*)/g) ?? [];
   return blocks.map((block) => {
     if (block.startsWith(" "))
-      return [cell("", next.old++, exact(block.slice(1))), cell("", next.new++, exact(block.slice(1)))];
+      return [cell("", next.old++, exact(block.slice(1))), cell("repeated", next.new++, exact(block.slice(1)))];
     const signed = (sign: string): string[] =>
       block.split("\n").flatMap((line) => (line.startsWith(sign) ? [line.slice(1)] : []));
     const [removed, added] = [signed("-"), signed("+")];

@@ -1,15 +1,21 @@
-import type { Change, DiffEvidence, DifferenceGroup, DiffReport, PromptDifference } from "../../gate/diff-report.ts";
-import type { ExplainedPiece } from "../../gate/report.ts";
+import type {
+  DifferenceGroup,
+  DiffEvidence,
+  DiffReport,
+  ExplainedDifference,
+  PromptDifference,
+} from "../../gate/diff-report.ts";
+import { mapChange } from "../../gate/diff/change.ts";
 import { DIFF_SECTIONS, diffScope, unreachedText } from "../diff-wording.ts";
 import { problemsOf } from "../problems.ts";
 import { counted } from "../wording.ts";
-import { changedItems, markedTexts, patchView, textBlock } from "./compare.ts";
+import { markedTexts, patchView, textBlock } from "./compare.ts";
 import { deferred, markup, type Content, type Markup } from "./markup.ts";
 import { badge, bullets, fold, section, sentence, sideBySide, table } from "./parts.ts";
 import { problemView } from "./problem.ts";
 import { requestView } from "./request.ts";
 import { SourceView, viewOf } from "./source.ts";
-import { tokenLegend, tokenView } from "./tokens.ts";
+import { comparedPrompts, tokenLegend } from "./tokens.ts";
 
 export function diffView(report: DiffReport): Content {
   const { sources, templates, files, facts, security, evidence } = report;
@@ -30,14 +36,14 @@ export function diffView(report: DiffReport): Content {
     section(DIFF_SECTIONS.facts, facts.length === 0 ? [] : [table("Changed facts", ["Fact", "Old", "New"], factRows)]),
     section(
       DIFF_SECTIONS.security,
-      problemsOf(security).map((problem) => problemView(problem, views)),
+      problemsOf(security).map((problem) => problemView(problem, views, { witnesses: evidence?.witnesses ?? {} })),
     ),
     section(
       DIFF_SECTIONS.unreached,
       report.unreached.map((edit) => markup`<p>${unreachedText(edit)}</p>`),
     ),
     section(
-      "New templates",
+      "Templates",
       views.map((view) => view.whole(security)),
     ),
   ];
@@ -47,34 +53,34 @@ function groupView(group: DifferenceGroup, views: readonly SourceView[], evidenc
   const { cause, template, line, differences } = group;
   const conversations = differences.map((difference, index) => {
     const { name, message, now, request } = difference;
-    const pieces = evidence?.prompts.get(difference);
     const body = [
-      promptsView(difference, pieces, template),
+      promptsView(difference, evidence?.prompts.get(difference)),
       now !== undefined && markup`<p><b>Clock:</b> ${now}</p>`,
       fold("Request", requestView(request)),
     ];
     return fold(markup`<code>${name}</code> ${sentence(message)}`, index === 0 ? body : deferred(body), index === 0);
   });
   const [first, ...others] = conversations;
-  const title = markup`<p class="title">${badge("blocking", counted(differences.length, "conversation"))} ${cause}</p>`;
+  const title = markup`<p class="title">${badge("blocking", counted(differences.length, "conversation"))} ${cause}${viewOf(views, template)?.conditionAt(line)}</p>`;
   const excerpt = line !== undefined && viewOf(views, template)?.excerpt({ line });
   const more = others.length > 0 && fold(counted(others.length, "more conversation"), others);
   return markup`<article class="problem blocking">${title}${excerpt}${first}${more}</article>`;
 }
 
-function promptsView(
-  { name, prompt }: PromptDifference,
-  pieces: Change<readonly ExplainedPiece[]> | undefined,
-  template: string | undefined,
-): Markup {
-  const identities = (side: readonly ExplainedPiece[] = []): string[] => side.map(({ id, text }) => `${id} ${text}`);
-  const changed = changedItems({ old: identities(pieces?.old), new: identities(pieces?.new) });
+function promptsView({ name, prompt }: PromptDifference, explained: ExplainedDifference | undefined): Markup {
+  if (explained) {
+    const shown = mapChange(prompt, ({ error }, side) => {
+      const template = explained.templates?.[side];
+      return {
+        pieces: explained[side],
+        ...(template !== undefined && { template }),
+        ...(error !== undefined && { error }),
+      };
+    });
+    return comparedPrompts(name, shown, { old: "Old", new: "New" });
+  }
   const texts = markedTexts({ old: prompt.old.text ?? "", new: prompt.new.text ?? "" });
-  const view = (side: "old" | "new"): Content => {
-    if (prompt[side].text === undefined) return markup`<p><b>Refused:</b> ${prompt[side].error}</p>`;
-    if (!pieces) return textBlock(texts[side]);
-    const isChanged = (index: number): boolean => changed[side][index] === true;
-    return tokenView(`${name}, ${side}`, pieces[side], { template: side === "new" ? template : undefined, isChanged });
-  };
+  const view = (side: "old" | "new"): Content =>
+    prompt[side].text === undefined ? markup`<p><b>Refused:</b> ${prompt[side].error}</p>` : textBlock(texts[side]);
   return sideBySide(["Old", view("old")], ["New", view("new")]);
 }

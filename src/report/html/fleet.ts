@@ -1,24 +1,22 @@
-import { PARSER_KEYS } from "../../checks/parsers/keys.ts";
-import { PROFILE_KEYS } from "../../probe/profile/keys.ts";
 import { STATUSES, type ModelReport, type Report } from "../../gate/report.ts";
 import { problemsOf } from "../problems.ts";
 import { STATUS_LABELS, statusOf, worstFirst } from "../wording.ts";
 import { markup, type Content, type Markup } from "./markup.ts";
-import { modelView, verdictBadge } from "./model.ts";
-import { section, table } from "./parts.ts";
+import { anchorOf, modelView, MOST_MODELS_OPEN, verdictBadge } from "./model.ts";
+import { table } from "./parts.ts";
+import { profilesView } from "./profiles.ts";
+import { whyView } from "./why.ts";
 
-const MOST_MODELS_OPEN = 3;
-const MEANINGS: Readonly<Record<string, { readonly meaning: string }>> = { ...PROFILE_KEYS, ...PARSER_KEYS };
-
-const anchorOf = (index: number): string => `model-${index + 1}`;
+const VERDICT_TERMS = markup`<p class="muted">The counts are of problems. <b>Cases</b> are the conversations that were rendered, <b>branches</b> the ways through the template that they take, and the <b>pin</b> is the template's hash.</p>`;
 
 export function fleetView(report: Report): Content {
   const models = worstFirst(report.models);
   const isOpen = ({ ok }: ModelReport, index: number): boolean => index === 0 || (!ok && index < MOST_MODELS_OPEN);
   return [
-    models.length > 0 && verdictTable(models),
+    whyView(models),
+    models.length > 0 && [verdictTable(models), VERDICT_TERMS],
+    profilesView(models),
     models.map((model, index) => modelView(model, anchorOf(index), isOpen(model, index))),
-    profileMatrix(models.filter(({ profile }) => Object.keys(profile).length > 0)),
   ];
 }
 
@@ -46,21 +44,4 @@ function verdictTable(models: readonly ModelReport[]): Markup {
     ];
   });
   return table("Verdicts", header, rows);
-}
-
-function profileMatrix(models: readonly ModelReport[]): Content {
-  const keys = [...new Set(models.flatMap(({ profile }) => Object.keys(profile)))];
-  const rows = keys.map((key) => {
-    const values = models.map(({ profile }) => profile[key]);
-    const share = (value: string | undefined): number => values.filter((other) => other === value).length;
-    const [common] = [...new Set(values)].toSorted((a, b) => share(b) - share(a));
-    return [
-      markup`<code>${key}</code> <span class="muted">${MEANINGS[key]?.meaning}</span>`,
-      ...values.map((value) => (value === common ? value : markup`<mark>${value ?? "unknown"}</mark>`)),
-    ];
-  });
-  const legend =
-    models.length > 1 && markup`<p class="muted">A marked value differs from its row's most common one.</p>`;
-  const matrix = table("Profiles", ["Fact", ...models.map(({ name }) => name)], rows);
-  return section("Profiles", rows.length === 0 ? [] : [legend, matrix]);
 }

@@ -1,34 +1,51 @@
 import type { ModelReport, PromptEvidence } from "../../gate/report.ts";
-import { problemsOf } from "../problems.ts";
-import { counted, isOpen, skippedText, VERDICT_LABELS, verdictOf } from "../wording.ts";
-import { markedTexts, textBlock } from "./compare.ts";
+import { problemsOf, type Problem } from "../problems.ts";
+import { openProblems } from "../text/model.ts";
+import { counted, isOpen, leadOf, skippedText, statusOf, VERDICT_LABELS, verdictOf } from "../wording.ts";
 import { deferred, markup, type Content, type Markup } from "./markup.ts";
-import { badge, bullets, fold, sideBySide } from "./parts.ts";
-import { problemView } from "./problem.ts";
+import { badge, bullets, fold } from "./parts.ts";
+import { AGAINST_RECORD, problemView } from "./problem.ts";
 import { SourceView } from "./source.ts";
-import { tokenLegend, tokenView } from "./tokens.ts";
+import { comparedPrompts, tokenLegend, tokenView, unitOf } from "./tokens.ts";
 
 export function verdictBadge(model: ModelReport): Markup {
   return badge(verdictOf(model), VERDICT_LABELS[verdictOf(model)]);
 }
 
+/** Of the failing ones. The others' problems are built when they are opened. */
+export const MOST_MODELS_OPEN = 3;
+
+export const anchorOf = (index: number): string => `model-${index + 1}`;
+/** `index` counts in `openProblems`. */
+export const cardAnchor = (model: string, index: number): string => `${model}-problem-${index + 1}`;
+
 export function modelView(model: ModelReport, anchor: string, open: boolean): Markup {
-  const { name, error, findings, engines, evidence: { templates = [], prompts = [] } = {} } = model;
+  const { name, error, findings, engines, evidence } = model;
+  const { templates = [], prompts = [] } = evidence ?? {};
   const sources = templates.map((template) => new SourceView(template));
+  const card = (problem: Problem, id?: string): Markup => problemView(problem, sources, evidence, id);
+  const folded = (summary: Content, problems: readonly Problem[]): Content =>
+    problems.length > 0 && fold(summary, deferred(problems.map((problem) => card(problem))));
   const problems = problemsOf(findings);
-  const quiet = problems.filter((problem) => !isOpen(problem)).map((problem) => problemView(problem, sources));
-  const first = prompts.find(({ recorded }) => recorded !== undefined) ?? prompts[0];
+  const reopened = problems.filter((problem) => isOpen(problem) && problem.findings.every((each) => each.reopened));
+  const quiet = distinct(problems.filter((problem) => !isOpen(problem)));
+  const cards = openProblems(model).map((problem, index) => card(problem, cardAnchor(anchor, index)));
+  const first = prompts.find(({ before }) => before) ?? prompts[0];
   const body = [
     error !== undefined && markup`<p class="problem blocking"><b>Could not be checked:</b> ${error}</p>`,
-    problems.filter(isOpen).map((problem) => problemView(problem, sources)),
-    quiet.length > 0 && fold(`${quiet.length} known, noted or reviewed`, deferred(quiet)),
+    open ? cards : deferred(cards),
+    folded(
+      markup`${counted(reopened.length, "review")} reopened, though the edit left each finding as it was. <code>chatgate record --keep-reviews</code> closes that.`,
+      reopened,
+    ),
+    folded(`${quiet.length} known, noted or reviewed`, quiet),
     bullets([
       ...model.skipped.map((skip) => markup`<b>Skipped</b> ${skippedText(skip)}`),
       ...model.remarks,
       ...engines.map((engine) => `compared with ${engine.name} ${engine.version}`),
     ]),
     prompts.length > 0 && [
-      markup`<h3>Prompts</h3>${tokenLegend(false)}`,
+      markup`<h3>Prompts</h3>${tokenLegend(first?.before !== undefined)}`,
       prompts.map((prompt) => promptView(prompt, open && prompt === first)),
     ],
     sources.length > 0 && [markup`<h3>Templates</h3>`, sources.map((source) => source.whole(findings))],
@@ -37,17 +54,19 @@ export function modelView(model: ModelReport, anchor: string, open: boolean): Ma
   return markup`<details class="model" id="${anchor}"${open && markup` open`}>${summary}${body}</details>`;
 }
 
-function promptView({ name, template, error, pieces, recorded }: PromptEvidence, open: boolean): Markup {
-  const size = error === undefined ? counted(pieces.length, pieces[0]?.id === undefined ? "span" : "token") : "refused";
-  const summary = markup`<code>${name}</code> <span class="muted">${size}</span> ${recorded !== undefined && badge("blocking", "changed")}`;
-  const body = [
-    error === undefined ? tokenView(name, pieces, { template }) : markup`<p><b>Refused:</b> ${error}</p>`,
-    recorded !== undefined && againstRecord(recorded, pieces.map(({ text }) => text).join("")),
-  ];
-  return fold(summary, open ? body : deferred(body), open);
+/** Copies of a template repeat each other's notes. */
+function distinct(problems: readonly Problem[]): Problem[] {
+  const keyOf = (problem: Problem): string => `${statusOf(problem)} ${leadOf(problem).line} ${problem.title}`;
+  const keys = problems.map(keyOf);
+  return problems.filter((problem, index) => keys.indexOf(keyOf(problem)) === index);
 }
 
-function againstRecord(recorded: string, today: string): Content {
-  const texts = markedTexts({ old: recorded, new: today });
-  return sideBySide(["Recorded", textBlock(texts.old)], ["Today", textBlock(texts.new)]);
+function promptView(prompt: PromptEvidence, open: boolean): Markup {
+  const { name, template, error, pieces, before } = prompt;
+  const size = error === undefined ? counted(pieces.length, unitOf(pieces)) : "refused";
+  const summary = markup`<code>${name}</code> <span class="muted">${size}</span> ${before && badge("blocking", "changed")}`;
+  const alone = (): Markup =>
+    error === undefined ? tokenView(name, pieces, { template }) : markup`<p><b>Refused:</b> ${error}</p>`;
+  const body = before ? comparedPrompts(name, { old: before, new: prompt }, AGAINST_RECORD) : alone();
+  return fold(summary, open ? body : deferred(body), open);
 }

@@ -25,9 +25,11 @@ export function bullets(items: readonly Content[]): Content {
 
 /** The first cell of each row is its heading. */
 export function table(name: string, header: readonly Content[], rows: readonly (readonly Content[])[]): Markup {
+  // A narrow screen shows each row as a list, with these beside the cells.
+  const labels = header.slice(1).map((cell) => (typeof cell === "string" ? cell : ""));
   const body = rows.map(
     ([first, ...cells]) =>
-      markup`<tr><th scope="row">${first}</th>${cells.map((cell) => markup`<td>${cell}</td>`)}</tr>`,
+      markup`<tr><th scope="row">${first}</th>${cells.map((cell, index) => markup`<td data-label="${labels[index]}">${cell}</td>`)}</tr>`,
   );
   const head = markup`<thead><tr>${header.map((cell) => markup`<th scope="col">${cell}</th>`)}</tr></thead>`;
   return markup`<div class="table" tabindex="0" role="group" aria-label="${name}"><table>${head}<tbody>${body}</tbody></table></div>`;

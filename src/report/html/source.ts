@@ -1,7 +1,10 @@
 import type { ReportedFinding, TemplateEvidence } from "../../gate/report.ts";
 import { highlightedLines, type Run } from "./highlight.ts";
 import { deferred, exact, markup, type Content, type Markup } from "./markup.ts";
-import { badge } from "./parts.ts";
+import { badge, bullets, sentence } from "./parts.ts";
+import { conditionAt, missedText } from "./branches.ts";
+import { problemsOf } from "../problems.ts";
+import { counted, leadOf, statusOf } from "../wording.ts";
 
 const CONTEXT_LINES = 2;
 const MARKED_LINES = 8;
@@ -70,20 +73,37 @@ export class SourceView {
     return markup`<div class="source">${shown}</div>`;
   }
 
+  /** Ends a title that speaks of `line`. */
+  conditionAt(line: number | undefined): Content {
+    const condition = line === undefined ? undefined : conditionAt(this.template.branches, line);
+    return condition !== undefined && [", ", sentence(condition)];
+  }
+
   /** The page's script finds a token's line here, by the template's label. */
   whole(findings: readonly ReportedFinding[]): Markup {
     const { label, file, branches } = this.template;
     const own = findings.filter(({ template }) => template === label);
     const rows = this.#lines.map((runs, index) => {
-      const notes = own
-        .filter(({ line }) => line === index + 1)
-        .map(({ status, rule, message }) => markup`<p class="inline">${badge(status, rule)} ${message}</p>`);
+      const notes = problemsOf(own.filter(({ line }) => line === index + 1))
+        .filter(({ title }, position, all) => all.findIndex((other) => other.title === title) === position)
+        .map(
+          (problem) =>
+            markup`<p class="inline">${badge(statusOf(problem), leadOf(problem).rule)} ${sentence(problem.title)}</p>`,
+        );
       return [this.#row(index + 1, coloured(runs)), notes];
     });
-    const reached = branches.filter((branch) => branch.reached).length;
-    const coverage = branches.length > 0 && `, ${reached} of ${branches.length} branches reached`;
+    const missed = branches
+      .filter(({ reached }) => !reached)
+      .map(
+        (branch) =>
+          markup`<button class="link" data-line="${branch.line}">Line ${branch.line}</button>: ${sentence(missedText(branch))}`,
+      );
+    const untested =
+      missed.length > 0 && markup`<p>No case takes ${counted(missed.length, "way")} through it:</p>${bullets(missed)}`;
+    const coverage =
+      branches.length > 0 && `, ${branches.length - missed.length} of ${branches.length} branches reached`;
     const summary = markup`<summary><code>${label}</code> <span class="muted">${file}${coverage}</span></summary>`;
-    const body = deferred(markup`<div class="source">${rows}</div>`);
+    const body = deferred(markup`${untested}<div class="source">${rows}</div>`);
     return markup`<details data-source="${label}">${summary}${body}</details>`;
   }
 
@@ -93,7 +113,7 @@ export class SourceView {
     const gutter =
       total === 0
         ? markup`<span></span>`
-        : markup`<span class="${kind}" title="${reached} of the ${total} branches that start here are reached">${reached}/${total}</span>`;
+        : markup`<span class="${kind}" title="${reached} of the ${total} branches that this line decides are reached">${reached}/${total}</span>`;
     return markup`<div class="line" data-number="${number}">${gutter}<code>${code}</code></div>`;
   }
 }
