@@ -40,7 +40,11 @@ function inspect(token) {
   const kind = token.classList.contains("control") ? "control token" : "token";
   const position = [...token.parentElement.querySelectorAll(".token")].indexOf(token);
   const source = token.classList.contains("forged") ? "typed in" : "from";
-  const author = field ? `${source} ${field}, printed by line ${line}` : line ? `written by line ${line}` : "as recorded";
+  const author = field
+    ? `${source} ${field}, printed by line ${line}`
+    : line
+      ? `written by line ${line}`
+      : "as recorded";
   inspector.append(paragraph(id ? `${kind} ${position} · id ${id} · ${author}` : author));
   const code = sourceLine(token)?.querySelector("code").textContent.trim();
   if (code) inspector.append(paragraph(code.slice(0, LONGEST_LINE), "code"));

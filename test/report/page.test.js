@@ -185,7 +185,10 @@ describe.skipIf(lacks("chromium"))("the HTML page in Chromium", () => {
 
   test("a diff marks the tokens that only one side has", async () => {
     const { page, trouble } = await open(space.path("diff.html"));
-    const sides = page.locator(".problem", { hasText: "template, when add_generation_prompt" }).locator(".sides").first();
+    const sides = page
+      .locator(".problem", { hasText: "template, when add_generation_prompt" })
+      .locator(".sides")
+      .first();
     const changed = (index) => sides.locator(".prompt").nth(index).locator(".changed").allTextContents();
     expect((await changed(1)).join("").length - (await changed(0)).join("").length).toBe("    ".length);
     expect(trouble).toEqual([]);

@@ -53,7 +53,7 @@ function hunkRows(lines: readonly string[], start: Change<number>): Content {
       .match(/(?:^|(?<=\n))(?: [^\n]*|[-+][^\n]*(?:\n[-+][^\n]*)*)/g) ?? [];
   return blocks.map((block) => {
     if (block.startsWith(" "))
-      return [cell("", next.old++, exact(block.slice(1))), cell("repeated", next.new++, exact(block.slice(1)))];
+      return [cell("repeated", next.old++, exact(block.slice(1))), cell("", next.new++, exact(block.slice(1)))];
     const signed = (sign: string): string[] =>
       block.split("\n").flatMap((line) => (line.startsWith(sign) ? [line.slice(1)] : []));
     const [removed, added] = [signed("-"), signed("+")];

@@ -24,7 +24,8 @@ export function whyView(models: readonly ModelReport[]): Content {
     return [title, edits, bullets(reasonsOf(model, anchorOf(index)))];
   });
   const more =
-    failing.length > MOST_MODELS_OPEN && markup`<p>And ${counted(failing.length - MOST_MODELS_OPEN, "more model")}, below.</p>`;
+    failing.length > MOST_MODELS_OPEN &&
+    markup`<p>And ${counted(failing.length - MOST_MODELS_OPEN, "more model")}, below.</p>`;
   return section("Why it fails", failing.length === 0 ? [] : [entries, more]);
 }
 
