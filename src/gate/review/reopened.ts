@@ -37,7 +37,9 @@ export function withEarlierReviews(findings: readonly Judged[], member: Member):
       if (finding.place?.line === undefined) return true;
       const before = versionOf(stored?.templateTexts.get(pin));
       const after = versionOf(reviewedCopy(finding, files)?.text);
-      return before !== undefined && after !== undefined && isUntouched(finding.place, line, before, after);
+      if (!before || !after) return false;
+      const { place, others = [] } = finding;
+      return isUntouched(place, before, after, line) && others.every((each) => isUntouched(each, before, after));
     };
     const earlier = reviews.findLast(isSame);
     return earlier ? { ...finding, earlierReason: earlier.reason } : finding;
@@ -65,7 +67,8 @@ function readVersion(text: string): Version | undefined {
   return { source, body, nodesByCode, surroundings: surroundingsIn(graph), behaviour: () => behaviourOf(graph) };
 }
 
-function isUntouched(place: Place, oldLine: number | undefined, before: Version, after: Version): boolean {
+/** `oldLine` is where the reviewed finding was, if that is known. */
+function isUntouched(place: Place, before: Version, after: Version, oldLine?: number): boolean {
   const nodes = nodesAt(after.body, rangeOfPlace(after.source, place));
   const described = nodes.map(after.surroundings);
   // A finding about no expression in particular is about them all.
@@ -74,7 +77,7 @@ function isUntouched(place: Place, oldLine: number | undefined, before: Version,
   return nodes.every((node, index) => {
     // The same code may have stood twice, and been reviewed once.
     const isReviewed = (twin: Node): boolean =>
-      index > 0 || positionAt(before.source, twin.start).line + shift === positionAt(after.source, node.start).line;
+      oldLine === undefined || index > 0 || positionAt(before.source, twin.start).line + shift === positionAt(after.source, node.start).line;
     const twins = before.nodesByCode.get(codeAt(after.source, node)) ?? [];
     return twins.some((twin) => isReviewed(twin) && before.surroundings(twin) === described[index]);
   });
