@@ -77,7 +77,9 @@ function isUntouched(place: Place, before: Version, after: Version, oldLine?: nu
   return nodes.every((node, index) => {
     // The same code may have stood twice, and been reviewed once.
     const isReviewed = (twin: Node): boolean =>
-      oldLine === undefined || index > 0 || positionAt(before.source, twin.start).line + shift === positionAt(after.source, node.start).line;
+      oldLine === undefined ||
+      index > 0 ||
+      positionAt(before.source, twin.start).line + shift === positionAt(after.source, node.start).line;
     const twins = before.nodesByCode.get(codeAt(after.source, node)) ?? [];
     return twins.some((twin) => isReviewed(twin) && before.surroundings(twin) === described[index]);
   });

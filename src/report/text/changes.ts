@@ -12,7 +12,7 @@ import { COLUMNS, ROWS, rowsOf } from "./screen.ts";
 import { indented, listed, page, styleOf, type Style, type TextOptions } from "./style.ts";
 import { shownPath } from "../../fleet/files.ts";
 
-/** `review` is about to show the security findings whole, and a warning can wait. */
+/** `review` is about to show the security findings whole. */
 const deservesDetail = (problem: Problem): boolean => {
   const { check, severity } = leadOf(problem);
   return check !== "security" || severity === "high";

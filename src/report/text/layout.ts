@@ -7,7 +7,7 @@ import { indented, type Style } from "./style.ts";
 
 export interface Layout {
   readonly rows: number;
-  /** Whether a problem is worth more than a row where there is room. */
+  /** Whether a problem is worth showing in full where there is room. */
   readonly deservesDetail: (problem: Problem) => boolean;
   readonly symbol?: string;
 }
@@ -46,17 +46,17 @@ export function problemRows(
   const name = (some: readonly Problem[]): boolean =>
     some.every((each) => shown.has(each) || show(each, [briefProblem(each, style, symbol)], Math.max(2, rows)));
   const explain = (some: readonly Problem[], form: typeof shortProblem): void => {
-    for (const each of some) if (shown.has(each) && deservesDetail(each)) show(each, form(each, style, symbol));
+    for (const each of some) if (shown.has(each)) show(each, form(each, style, symbol));
   };
 
   const [first] = problems;
   const worst = problems.filter((problem) => first && statusOf(problem) === statusOf(first));
   name(worst.slice(0, Math.max(1, rows / 3)));
-  explain(worst.slice(0, 1), fullProblem);
+  explain(worst.slice(0, 1).filter(deservesDetail), fullProblem);
   name(worst);
   explain(worst, shortProblem);
   name(problems);
-  explain(worst, fullProblem);
+  explain(worst.filter(deservesDetail), fullProblem);
   explain(problems, shortProblem);
   return lines();
 }
