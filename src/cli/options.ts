@@ -20,6 +20,9 @@ export const transformersOption = (): Option =>
     `the release of transformers to reproduce: ${TRANSFORMERS_VERSIONS.join(" (the default) or ")}`,
   );
 
+export const pathOption = (): Option =>
+  new Option("--path <key>", "where the conversation lies in a row of no known shape, such as payload.history");
+
 export const verboseOption = (): Option => new Option("--verbose", "show every finding in full");
 
 export const noCacheOption = (): Option => new Option("--no-cache", "neither read nor write the cache");

@@ -6,7 +6,7 @@ import type { Config } from "./config/config.ts";
 import { shownPath } from "./files.ts";
 import { folded, nameProblem, suggestion } from "./names.ts";
 import { nearMiss } from "../jinja/near-name.ts";
-import { readRequests, slipsOf } from "./requests/read.ts";
+import { readRequests, slipsOf, type Converted } from "./requests/read.ts";
 import { listOf, mapping, oneOrMore, text, validate } from "./validate.ts";
 import { existsSync, readdirSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
@@ -18,6 +18,7 @@ export interface UserCase extends Case {
   readonly file: string;
   /** Every model, when absent. */
   readonly models: readonly string[] | undefined;
+  readonly converted?: Converted | undefined;
 }
 
 const CASE_FILE = /\.(?:json|jsonl|ndjson|ya?ml)$/i;
@@ -113,6 +114,7 @@ async function readCaseFile(file: string, names: string[] | undefined, model: st
       request,
       file,
       models: models === undefined ? undefined : listOf(models),
+      converted: entry.converted,
       slips: slipsOf(entry),
       expectsRefusal: expect.refusal,
       invariants: invariantsOf(expect),

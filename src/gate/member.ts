@@ -10,7 +10,7 @@ import type { Lock, StoredLock } from "../fleet/lock/lock.ts";
 import { currentLockFolder, readLock } from "../fleet/lock/read.ts";
 import { folded } from "../fleet/names.ts";
 import { rendererPin, type RendererPin } from "../fleet/renderer-pin.ts";
-import { readRequests } from "../fleet/requests/read.ts";
+import { readingFor, readRequests, type Recipient } from "../fleet/requests/read.ts";
 import { bareFiles } from "../model/bare.ts";
 import { LoadedModel } from "../model/loaded-model.ts";
 import { openModel, type OpenOptions } from "../model/open.ts";
@@ -20,6 +20,7 @@ import { deployedCase } from "../probe/served.ts";
 import { withServerDefault } from "../servers/client.ts";
 import { EDITION } from "../edition.ts";
 import { chosenTransformers } from "../chat/transformers.ts";
+import { serverOf } from "../servers/served-model.ts";
 import { join } from "node:path";
 
 export interface Fleet {
@@ -64,17 +65,18 @@ export async function openMember(
   const edition = recording || update ? EDITION : (stored?.lock.edition ?? EDITION);
   const loading = { cache: true, progress: downloadProgress(fleet.progress), edition };
   const model = await openConfigured(config, settings, update ? undefined : stored?.lock, loading);
+  const reading = { served: serverOf(model) !== undefined, edition };
   const sessions = settings.sessions.map(async (file) => ({
     file,
-    requests: (await readRequests(file)).map(({ request }) =>
-      model.deployed(withServerDefault(request), settings.variables),
+    requests: (await readRequests(file)).map((entry) =>
+      model.deployed(withServerDefault(readingFor(entry, reading) as ChatRequest), settings.variables),
     ),
   }));
   return {
     settings,
     subject: {
       model,
-      cases: casesOf(fleet, settings, stored).map((each) => deployedCase(model, settings.variables, each)),
+      cases: casesOf(fleet, settings, stored, reading).map((each) => deployedCase(model, settings.variables, each)),
       variables: settings.variables,
     },
     stored,
@@ -102,8 +104,11 @@ export async function openConfigured(
   return settings.renderer && model.files.templates.length === 0 ? model : behind(model, settings.server);
 }
 
-function casesOf(fleet: Fleet, { name }: ModelSettings, stored: StoredLock | undefined): Case[] {
-  const own = casesFor(name, fleet.userCases);
+function casesOf(fleet: Fleet, { name }: ModelSettings, stored: StoredLock | undefined, reading: Recipient): Case[] {
+  const own = casesFor(name, fleet.userCases).map(({ converted, ...each }) => ({
+    ...each,
+    request: readingFor({ written: each.request, converted }, reading) as ChatRequest,
+  }));
   // Generated cases, and built-in ones of a newer release, live only in the lock.
   const locked = (stored?.lock.cases ?? []).flatMap(({ name: lockedName, kind }): Case[] => {
     const golden = stored?.goldens.get(lockedName);

@@ -1,19 +1,12 @@
 import { isRefusal, unlessRefused } from "../chat/attempt.ts";
 import { ChatgateError } from "../chat/errors.ts";
 import type { ChatRequest, RequestInput } from "../chat/request.ts";
-import { findConfig, loadConfig, modelNamed } from "../fleet/config/config.ts";
-import { readLock } from "../fleet/lock/read.ts";
-import { readEntries, type Entry } from "../fleet/requests/read.ts";
+import { entriesAt, readEntries, readingFor, slipsOf, type Entry } from "../fleet/requests/read.ts";
 import { isJsonObject, type JsonObject } from "../jinja/json.ts";
-import type { LoadedModel } from "../model/loaded-model.ts";
-import { HUB_PREFIX, openModel, type SourceOptions } from "../model/open.ts";
 import { remarksOn } from "./check/model-report.ts";
 import { explainPrompt } from "./explain.ts";
-import { openConfigured, withServer } from "./member.ts";
-import { downloadProgress, type FleetOptions } from "./options.ts";
 import type { ExplainedPiece } from "./report.ts";
-import { behind, chosenServer, type ServerOptions } from "../servers/serve.ts";
-import { SERVER_NAMES, type ServerChoice } from "../servers/names.ts";
+import { SERVER_NAMES } from "../servers/names.ts";
 import { Renderer } from "../probe/renderer.ts";
 import type { Trace } from "../jinja/trace.ts";
 import { lostMedia } from "../probe/media.ts";
@@ -21,11 +14,12 @@ import { lostFields } from "../probe/lost.ts";
 import { fieldName } from "../conversation/paths.ts";
 import { mediaCount } from "../conversation/messages.ts";
 import { hasOtherNewerPrompt } from "./releases.ts";
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { openNamed, type NamedOptions } from "./open-named.ts";
+import { serverOf } from "../servers/served-model.ts";
 
-export interface RenderRequestsOptions
-  extends FleetOptions, ServerOptions, Pick<SourceOptions, "template" | "tokenizer"> {
+export interface RenderRequestsOptions extends NamedOptions {
+  /** Where the conversation lies in a row of no known shape, such as `payload.history`. */
+  readonly path?: string | undefined;
   readonly ids?: boolean | undefined;
   /** Adds the prompt's tokens, each with the template line or request field that wrote it. */
   readonly explain?: boolean | undefined;
@@ -57,6 +51,9 @@ export type Rendering = { readonly place: string } & (
     }
 );
 
+/** Slips are made by hand, and looking for them would slow a long log down. */
+const READ_FOR_SLIPS = 100;
+
 const SERVER_HINT = `has a "model" key, as a body for a server does, but is rendered as transformers would. For a server's prompt, add --as ${SERVER_NAMES.join("|")}.`;
 
 /**
@@ -78,25 +75,40 @@ export async function* render(
   }
   for (const remark of remarksOn(model)) options.remark?.(remark);
   const renderer = new Renderer(model, variables);
+  let count = 0;
   let hints = server === undefined;
   try {
-    for await (const entry of typeof requests === "string" ? readEntries(requests) : entriesOf(requests)) {
+    for await (const entry of typeof requests === "string"
+      ? readEntries(requests, options.path)
+      : entriesOf(requests, options.path)) {
       const { place } = entry;
       if (hints && "written" in entry && isJsonObject(entry.written) && entry.written["model"] !== undefined) {
         options.remark?.(`${place} ${SERVER_HINT}`);
         hints = false;
       }
       if ("error" in entry) yield { place, error: entry.error.message, unreadable: true };
-      else yield await renderOne(renderer, entry, options);
+      else {
+        if (options.remark && ++count <= READ_FOR_SLIPS)
+          for (const slip of slipsOf(entry)) {
+            options.remark(`${place} may be misread: ${slip}`);
+          }
+        const written = readingFor(entry, { served: serverOf(model) !== undefined });
+        yield await renderOne(renderer, { place, written }, options);
+      }
     }
   } finally {
     await model.tokenizer?.release();
   }
 }
 
-function* entriesOf(requests: Iterable<RequestInput>): Generator<Entry> {
+function* entriesOf(requests: Iterable<RequestInput>, path: string | undefined): Generator<Entry> {
   let count = 0;
-  for (const request of requests) yield { place: `request ${++count}`, written: request as JsonObject };
+  for (const request of requests) {
+    const place = `request ${++count}`;
+    const entries = entriesAt(place, () => request as JsonObject, path);
+    // What has no known shape is refused as any other bad request is.
+    yield* entries.some((entry) => "error" in entry) ? [{ place, written: request as JsonObject }] : entries;
+  }
 }
 
 async function renderOne(
@@ -134,28 +146,4 @@ function lostPaths(renderer: Renderer, request: ChatRequest, trace: Trace, now: 
   return [...lostFields(rendering), ...media].map((lost) =>
     fieldName("kind" in lost && lost.kind === "call" ? lost.path.slice(0, 4) : lost.path),
   );
-}
-
-/** A path wins over a model of the same name. */
-async function openNamed(
-  source: string,
-  options: RenderRequestsOptions,
-): Promise<{ model: LoadedModel; variables: JsonObject; server: ServerChoice | undefined }> {
-  const { config: file, template, tokenizer, progress } = options;
-  const loading = { progress: downloadProgress(progress) };
-  const isSource = source.startsWith(HUB_PREFIX) || existsSync(source) || /[\\/]|\.(?:jinja|json|gguf)$/.test(source);
-  if (isSource || (file ?? findConfig()) === undefined) {
-    const model = await openModel(source, { ...loading, template, tokenizer, transformers: options.transformers });
-    const server = chosenServer(options);
-    return { model: await behind(model, server), variables: {}, server };
-  }
-  const config = await loadConfig(file);
-  const settings = withServer(modelNamed(config, source), options);
-  const overrides = {
-    ...(template && { template: resolve(template) }),
-    ...(tokenizer && { tokenizer: resolve(tokenizer) }),
-  };
-  const { lock } = readLock(config.folder, source) ?? {};
-  const model = await openConfigured(config, { ...settings, ...overrides }, lock, loading);
-  return { model, variables: settings.variables, server: settings.server };
 }

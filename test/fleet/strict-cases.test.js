@@ -52,7 +52,6 @@ describe("a case of the user's own blocks", () => {
     ["text cut at a #", yaml("- role: user\n  content: Order #17"), 'at the "#"'],
     ["a capital in a key", yaml("- {role: user, Content: Hi}"), 'write "content"'],
     ["a capital in a role", yaml("- {role: User, content: Hi}"), 'write "user"'],
-    ["from and value", yaml("messages: [{from: human, value: Hi}]"), 'write "role" and "content"'],
     [
       "an expect under a message",
       yaml("messages:\n- role: user\n  content: Hi\n  expect: {contains: Ho}"),
@@ -73,5 +72,6 @@ describe("a case of the user's own blocks", () => {
 
 it.each([
   ["reasoning that is left out of history", replying("<think>Hm</think>Hello")],
+  ["ShareGPT's keys", yaml("messages: [{from: human, value: Hi}]\nexpect: {contains: Hi}")],
   ["a log's own keys", yaml("- {role: user, content: Hi, weight: 0, refusal: null}  # a comment")],
 ])("does not block on %s", async (_, files) => expect(await blockers(files)).toBe(""));

@@ -8,6 +8,7 @@ import {
   examples,
   formatOption,
   parseTime,
+  pathOption,
   serverOption,
   SOURCE_HELP,
   transformersOption,
@@ -24,12 +25,13 @@ export function renderCommand(program: Command): void {
     .command("render")
     .description("print the exact prompt for each request")
     .argument("<source>", `a model of the fleet, or ${SOURCE_HELP}`)
-    .argument("<requests>", "a JSON, JSON Lines or YAML file, or - for standard input")
+    .argument("<requests>", "a JSON, JSON Lines, YAML, gzip, Parquet or Arrow file, a folder, or - for standard input")
     .option("--ids", "print the token ids")
     .option("--explain", "show each token, and the template line or message that wrote it")
     .option("--now <time>", "the clock that the template reads, such as 2026-03-05T14:07:09", parseTime)
     .option("--template <file>", "render with this template instead of the model's own")
     .option("--tokenizer <folder>", "a model folder that supplies the ids")
+    .addOption(pathOption())
     .addOption(serverOption())
     .addOption(transformersOption())
     .addOption(configOption())

@@ -22,8 +22,6 @@ export function slipsInMessages({ messages }: JsonObject): string[] {
 
 function slipIn(message: JsonObject): string | undefined {
   const { role } = message;
-  if (role === undefined && "from" in message)
-    return 'has "from" and "value", which no template reads; write "role" and "content"';
   const absent = MESSAGE_KEYS.filter((key) => !(key in message));
   for (const key of Object.keys(message).filter((each) => !MESSAGE_KEYS.includes(each))) {
     if (REQUEST_KEYS.test(key))

@@ -1,0 +1,52 @@
+// Rows that keep the prompt and what is learnt from it in columns of their own.
+import { stringifyJson } from "../../chat/json.ts";
+import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
+import { assistant, user } from "../builders.ts";
+import { listAt } from "../fields.ts";
+import { decoded, objectsIn, textAt, unreadable } from "./pieces.ts";
+
+const PAIRS = [
+  ["chosen", "rejected"],
+  ["preferred_output", "non_preferred_output"],
+  ["chosen_messages", "rejected_messages"],
+] as const;
+
+export const REPLY_COLUMNS = [...PAIRS.flat(), "completion", "output"];
+
+const MESSAGES_AS_TEXT = /^\s*\[\s*\{\s*"(?:role|content|from)"/;
+
+/** Plain text is one message of `role`. */
+export function turnsIn(value: Json | undefined, name: string, role: string): JsonObject[] {
+  if (typeof value === "string" && !MESSAGES_AS_TEXT.test(value)) return [{ role, content: value }];
+  return isJsonObject(value) ? [value] : objectsIn(value, name);
+}
+
+/** The preferred continuation and the other, where the row is a preference. */
+export function alternativesIn(row: JsonObject): JsonObject[][] | undefined {
+  const pair = PAIRS.find((keys) => keys.some((key) => row[key] != null));
+  if (pair?.some((key) => row[key] == null)) unreadable(`a preference needs both "${pair[0]}" and "${pair[1]}"`);
+  return pair?.map((key) => turnsIn(row[key], `"${key}"`, "assistant"));
+}
+
+/** Only the completion is trained. Some data sets repeat the prompt at its start. */
+export function completed(prompt: readonly JsonObject[], completion: readonly JsonObject[]): JsonObject[] {
+  const said = (turn: JsonObject | undefined): string => stringifyJson([turn?.["role"], turn?.["content"]]);
+  const isWhole =
+    completion.length > 1 &&
+    completion[0]?.["role"] !== "assistant" &&
+    completion.some((turn) => said(turn) === said(prompt.at(-1)));
+  if (isWhole) return [...completion];
+  const isReply = (turn: JsonObject): boolean => turn["role"] === "assistant" || turn["from"] === "gpt";
+  return [...prompt.map((turn) => (isReply(turn) ? { ...turn, weight: 0 } : turn)), ...completion];
+}
+
+/** Alpaca's history and instruction. The input follows on a new line, as in LLaMA-Factory. */
+export function alpacaPrompt(row: JsonObject): JsonObject[] {
+  const history = listAt(decoded(row["history"], '"history"')).flatMap((pair) =>
+    isJsonArray(pair) && pair.length === 2
+      ? [user(textAt(pair[0], '"history"')), assistant(textAt(pair[1], '"history"'))]
+      : unreadable('"history" must be a list of pairs'),
+  );
+  const texts = ["instruction", "input"].map((key) => textAt(row[key] ?? "", `"${key}"`));
+  return [...history, user(texts.filter(Boolean).join("\n"))];
+}
