@@ -18,6 +18,7 @@ export { check, type CheckOptions } from "./gate/check/check.ts";
 export type { DiffReport } from "./gate/diff-report.ts";
 export { diff, type DiffOptions } from "./gate/diff/diff.ts";
 export type { LaunchFlag, LaunchNote } from "./gate/flags/advice.ts";
+export { fix, type FixOptions, type FixReport } from "./gate/fix/fix.ts";
 export { flags, type FlagsOptions, type LaunchFlags } from "./gate/flags/flags.ts";
 export { diffLive, type LiveOptions, type LiveServer } from "./gate/live/live.ts";
 export type { LiveReport } from "./gate/live-report.ts";

@@ -13,6 +13,7 @@ import { examples } from "./options.ts";
 import { complain, survivePipes } from "./terminal.ts";
 import { explainCommand } from "./commands/explain.ts";
 import { flagsCommand } from "./commands/flags.ts";
+import { fixCommand } from "./commands/fix.ts";
 import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
@@ -29,6 +30,7 @@ const COMMANDS = [
   verifyCommand,
   explainCommand,
   flagsCommand,
+  fixCommand,
 ];
 
 const { version, description } = createRequire(import.meta.url)("#package") as { version: string; description: string };

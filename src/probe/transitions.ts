@@ -42,13 +42,14 @@ export function transitionsOf(prober: Prober): Record<TransitionKind, Transition
 export const isBroken = ({ before, after }: Transition): boolean => !after.text.startsWith(before.text);
 
 /** A conversation as it grows: the prompt before each reply, and the sample that ends with it. */
-export function growthOf(prober: Prober, { messages, ...rest }: ChatRequest): Transition[] {
-  const steps = messages.flatMap((_, index) => {
+export function stagesOf({ messages, ...rest }: ChatRequest): ChatRequest[] {
+  return messages.flatMap((_, index) => {
     const isReply = messages[index]?.["role"] === "assistant";
     if (!isReply && messages[index + 1]?.["role"] !== "assistant") return [];
-    return (
-      prober.send({ ...rest, messages: messages.slice(0, index + 1), add_generation_prompt: !isReply }).rendering ?? []
-    );
+    return { ...rest, messages: messages.slice(0, index + 1), add_generation_prompt: !isReply };
   });
-  return successive(steps);
+}
+
+export function growthOf(prober: Prober, request: ChatRequest): Transition[] {
+  return successive(stagesOf(request).flatMap((stage) => prober.send(stage).rendering ?? []));
 }

@@ -11,7 +11,7 @@ const INDENTED_MARKER = new RegExp(String.raw`^\s*(?:${MARKER.source})`, "u");
 const known = new WeakMap<SourceIndex, Range[]>();
 
 /** Text between tags that is only there to indent the next tag or marker. Indented prose is left alone. */
-function indentation(source: SourceIndex): Range[] {
+export function indentation(source: SourceIndex): Range[] {
   const ranges =
     known.get(source) ??
     source.nodes.filter((node) => {

@@ -1,0 +1,27 @@
+// Repairs of a template's stored copies, which leave what transformers renders as it is.
+import type { TemplateCopy } from "../../model/model.ts";
+import type { FileRepair } from "./file-repair.ts";
+import { normalizeNewlines } from "../../jinja/position.ts";
+
+export interface CopyRepair extends Omit<FileRepair, "propose"> {
+  /** The copy's right text, if it has another. */
+  readonly textOf: (copy: TemplateCopy, all: readonly TemplateCopy[]) => string | undefined;
+}
+
+export const COPY_REPAIRS: readonly CopyRepair[] = [
+  {
+    id: "stale-copy",
+    summary: "A stale copy is replaced with the template that transformers loads",
+    rules: ["copies-disagree"],
+    textOf(copy, all) {
+      const loaded = all.find(({ role, name }) => role === "loaded" && name === copy.name);
+      return loaded && loaded.pin !== copy.pin ? loaded.text : undefined;
+    },
+  },
+  {
+    id: "line-ends",
+    summary: "The template's lines end with LF",
+    rules: ["file-accident"],
+    textOf: ({ carriageReturns, text }) => (carriageReturns ? normalizeNewlines(text) : undefined),
+  },
+];

@@ -1,0 +1,147 @@
+// Every repair of one model, in order, each through the proof.
+import type { ChatRequest } from "../chat/request.ts";
+import type { Finding } from "../checks/finding.ts";
+import type { ModelFolder } from "../model/model-folder.ts";
+import type { ModelFiles } from "../model/model.ts";
+import { withSetting, type FileRepair, type Setting } from "./files/file-repair.ts";
+import type { FixPurpose } from "./repair.ts";
+import { Proof, type Objection } from "./proof.ts";
+import { Search, type Change, type Rejection } from "./search.ts";
+import type { Conversation, Trial } from "./trial.ts";
+import { proofConversations } from "./conversations.ts";
+import { FILE_REPAIRS, REPAIRS } from "./repairs.ts";
+import { sourceDiff } from "../probe/source-diff.ts";
+import { COPY_REPAIRS } from "./files/copies.ts";
+import { templateCopy } from "../model/template-copy.ts";
+import { maskedRanges } from "../probe/mask.ts";
+
+export interface MadeRepair {
+  /** What `--skip` takes, beside the rules. */
+  readonly id: string;
+  readonly summary: string;
+  /** The rules whose findings it removes. */
+  readonly rules: readonly string[];
+  /** A unified diff. */
+  readonly diff: string;
+  /** It changes the prompts of ordinary conversations too. */
+  readonly changesPrompts: boolean;
+  /** A conversation that had the fault. */
+  readonly example?: { readonly request: ChatRequest; readonly before: Shown; readonly after: Shown };
+}
+
+/** `masked` is the text of each generation block. */
+type Shown = { readonly text: string; readonly masked?: readonly string[] } | { readonly error: string };
+
+/** The folder that holds a model's files, with some of them replaced. */
+export interface Overlay {
+  readonly folder: ModelFolder;
+  readonly open: (files: ReadonlyMap<string, string>) => Promise<ModelFiles>;
+}
+
+export class Mender {
+  readonly made: MadeRepair[] = [];
+  readonly rejections: Rejection[] = [];
+  /** The JSON files that were changed, by name. */
+  files: ReadonlyMap<string, string> = new Map();
+  trial: Trial;
+  readonly proof: Proof;
+  readonly #skipped: ReadonlySet<string>;
+
+  /** `skipped` holds the ids of rules and of repairs. */
+  constructor(trial: Trial, skipped: ReadonlySet<string>) {
+    this.trial = trial;
+    this.proof = new Proof(trial, proofConversations(trial));
+    this.#skipped = skipped;
+  }
+
+  async mendFiles({ folder, open }: Overlay): Promise<void> {
+    for (const repair of FILE_REPAIRS) {
+      if (!(await this.#isDue(repair))) continue;
+      const settings = await repair.propose(folder, this.trial);
+      if (settings.length === 0) continue;
+      const textOf = (name: string): string => this.files.get(name) ?? (folder.has(name) ? folder.text(name) : "{}\n");
+      const files = new Map(this.files);
+      for (const setting of settings)
+        files.set(setting.file, withSetting(files.get(setting.file) ?? textOf(setting.file), setting));
+      const diffs = [...new Set(settings.map(({ file }: Setting) => file))].map((name) =>
+        sourceDiff(textOf(name), files.get(name) ?? "", [name, name]),
+      );
+      const { templates } = this.trial.subject.model.files;
+      if (await this.#take(repair, { ...(await open(files)), templates }, diffs)) this.files = files;
+    }
+  }
+
+  async mendCopies(): Promise<void> {
+    for (const repair of COPY_REPAIRS) {
+      const { files } = this.trial.subject.model;
+      const diffs: string[] = [];
+      const templates = files.templates.map((copy) => {
+        const text = repair.textOf(copy, files.templates);
+        if (text === undefined) return copy;
+        diffs.push(sourceDiff(copy.text, text, [copy.label, copy.label]));
+        return templateCopy({ ...copy, text });
+      });
+      if (diffs.length > 0 && (await this.#isDue(repair))) await this.#take(repair, { ...files, templates }, diffs);
+    }
+  }
+
+  async mendTemplates(purposes: readonly FixPurpose[]): Promise<void> {
+    const repairs = REPAIRS.filter(({ purpose }) => purpose === "chat" || purposes.includes(purpose));
+    for (const copy of this.trial.prober.renderer.sources.keys()) {
+      const search = new Search(this.trial, copy, this.proof, repairs, this.#skipped);
+      const changes = await search.run();
+      this.made.push(...changes.map((change) => this.#described(change, copy.label)));
+      this.rejections.push(...search.rejections.values());
+      this.trial = changes.at(-1)?.after.trial ?? this.trial;
+    }
+  }
+
+  async #isDue({ id, rules }: Omit<FileRepair, "propose">): Promise<boolean> {
+    const wanted = this.#skipped.has(id) ? [] : rules.filter((rule) => !this.#skipped.has(rule));
+    return (await this.proof.findings(this.trial)).some(({ rule }) => wanted.includes(rule));
+  }
+
+  async #take(repair: Omit<FileRepair, "propose">, files: ModelFiles, diffs: readonly string[]): Promise<boolean> {
+    const { proof, trial: before } = this;
+    const after = before.withFiles(files);
+    const { id, summary } = repair;
+    const [had, has] = [await proof.findings(before), await proof.findings(after)];
+    const count = (all: readonly Finding[], rule: string): number => all.filter((each) => each.rule === rule).length;
+    const rules = repair.rules.filter((rule) => count(has, rule) < count(had, rule));
+    if (rules.length === 0) return false;
+    const objection: Objection | undefined =
+      (await proof.onConversations(before, after, {}, [])) ??
+      (await proof.onIds(before, after)) ??
+      (await proof.onFindings(after));
+    if (objection) {
+      this.rejections.push({ repair, ...objection });
+      return false;
+    }
+    this.made.push({ id, summary, rules, diff: diffs.join("\n"), changesPrompts: false });
+    this.trial = after;
+    return true;
+  }
+
+  #described({ repair, before, after, removed, request }: Change, label: string): MadeRepair {
+    const isChanged = (conversation: Conversation): boolean =>
+      before.trial.text(conversation) !== after.trial.text(conversation);
+    return {
+      id: repair.id,
+      summary: repair.summary,
+      rules: [...new Set(removed.map(({ rule }) => rule))],
+      diff: sourceDiff(before.draft.text, after.draft.text, [label, label]),
+      changesPrompts: repair.mayChange !== undefined && this.proof.conversations.some(isChanged),
+      ...(request && {
+        example: { request, before: shown(before.trial, request), after: shown(after.trial, request) },
+      }),
+    };
+  }
+}
+
+function shown({ prober }: Trial, request: ChatRequest): Shown {
+  const { result } = prober.send(request);
+  if ("refusal" in result) return { error: result.refusal.message };
+  const { text, trace } = result.value;
+  const masked = maskedRanges(trace).map(({ start, end }) => text.slice(start, end));
+  return { text, ...(masked.length > 0 && { masked }) };
+}

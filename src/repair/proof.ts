@@ -1,0 +1,190 @@
+// What must hold before a repair is written. Each function returns why it does not, or nothing.
+import { unlessRefused } from "../chat/attempt.ts";
+import type { ChatRequest } from "../chat/request.ts";
+import { checkContracts } from "../checks/contract/check.ts";
+import { assistantMask } from "../checks/contract/rules/assistant-mask.ts";
+import { fieldLost } from "../checks/contract/rules/field-lost.ts";
+import { prefixBroken } from "../checks/contract/rules/prefix-broken.ts";
+import { pythonSpelling } from "../checks/contract/rules/python-spelling.ts";
+import { renderCrash } from "../checks/contract/rules/render-crash.ts";
+import { requestRefused } from "../checks/contract/rules/request-refused.ts";
+import type { Finding } from "../checks/finding.ts";
+import { lintPortability } from "../checks/portability/lint.ts";
+import { PORTABILITY_TARGETS } from "../checks/portability/targets.ts";
+import { auditSecurity } from "../checks/security/audit.ts";
+import { auditFiles } from "../checks/security/files/check.ts";
+import { SAMPLES } from "../conversation/samples.ts";
+import { wordsOf } from "../explore/effect/words.ts";
+import { lostFields } from "../probe/lost.ts";
+import { conversing, withoutServer } from "../probe/served.ts";
+import { serverNamed } from "../servers/serve.ts";
+import { ServedModel } from "../servers/served-model.ts";
+import type { Repair } from "./repair.ts";
+import type { Conversation, Trial, TrialFault } from "./trial.ts";
+
+export interface Objection {
+  readonly reason: string;
+  readonly request?: ChatRequest;
+}
+
+/** Faults that say nothing of whether a prompt's own text is right. */
+const BESIDE_THE_TEXT = [assistantMask.id, prefixBroken.id];
+
+const KEYED_BY_CODE = [pythonSpelling, prefixBroken, renderCrash, requestRefused].map(({ id }) => id);
+
+export const lacking = (some: readonly TrialFault[], others: readonly TrialFault[]): TrialFault[] =>
+  some.filter(({ id }) => others.every((other) => other.id !== id));
+
+export class Proof {
+  readonly conversations: readonly Conversation[];
+  readonly #original: Trial;
+  readonly #findings = new WeakMap<Trial, Promise<Finding[]>>();
+  #known: Promise<TrialFault[]> | undefined;
+
+  constructor(original: Trial, conversations: readonly Conversation[]) {
+    this.#original = original;
+    this.conversations = conversations;
+  }
+
+  /**
+   * A prompt may change only where it had a fault that the repair removes, and may gain none that the template did not
+   * have. `removed` are the faults that it is known to remove.
+   */
+  async onConversations(
+    before: Trial,
+    after: Trial,
+    repair: Pick<Repair, "mayChange">,
+    removed: readonly TrialFault[],
+  ): Promise<Objection | undefined> {
+    for (const conversation of this.conversations) {
+      const { request } = conversation;
+      const [old, text] = [before.text(conversation), after.text(conversation)];
+      if (old === text) continue;
+      if (text === undefined) return { reason: "a conversation that rendered would no longer render", request };
+      const [had, has] = [await before.faults(conversation), await after.faults(conversation)];
+      const wasFaulty = [...lacking(had, has), ...had.filter(({ id }) => removed.some((each) => each.id === id))].some(
+        ({ rule }) => !BESIDE_THE_TEXT.includes(rule),
+      );
+      if (!wasFaulty && !repair.mayChange?.(request))
+        return { reason: "the prompt of a sound conversation would change", request };
+      const gained = lacking(has, had).filter(({ rule }) => !BESIDE_THE_TEXT.includes(rule));
+      // An error hides a conversation's other faults, which are not new if other conversations show them.
+      const [added] = old === undefined && gained.length > 0 ? lacking(gained, await this.#knownFaults()) : gained;
+      if (added) return { reason: `it would bring a new fault: ${added.message}`, request };
+      if (
+        had[0]?.rule === requestRefused.id &&
+        gained.some(({ rule }) => rule === fieldLost.id) &&
+        losesMessage(after, request)
+      )
+        return { reason: "a conversation that is refused would lose text in silence", request };
+    }
+    return undefined;
+  }
+
+  #knownFaults(): Promise<TrialFault[]> {
+    this.#known ??= Promise.all(this.conversations.map((each) => this.#original.faults(each))).then((all) =>
+      all.flat(),
+    );
+    return this.#known;
+  }
+
+  /** Security, contract and portability, as `scan` finds them. */
+  findings(trial: Trial): Promise<Finding[]> {
+    const findings = this.#findings.get(trial) ?? findingsOf(trial);
+    this.#findings.set(trial, findings);
+    return findings;
+  }
+
+  /** No finding may appear, and no security finding may go or change. */
+  async onFindings(after: Trial): Promise<Objection | undefined> {
+    const [had, has] = [await this.findings(this.#original), await this.findings(after)];
+    const added = has.find((finding) => isNew(finding, had, has));
+    const objection = changedSecurity(had, has) ?? (added && bringing(added));
+    if (objection) return objection;
+    const [served, serves] = [await servedByLlama(this.#original), await servedByLlama(after)];
+    const lost = served.find((request) => !serves.includes(request));
+    return lost && { reason: "llama-server would no longer render a conversation", request: lost };
+  }
+
+  /** For a change to the files that tokenize. Equal texts have equal ids otherwise. */
+  async onIds(before: Trial, after: Trial): Promise<Objection | undefined> {
+    const [old, current] = [before.subject.model.tokenizer, after.subject.model.tokenizer];
+    if (!old) return undefined;
+    for (const conversation of this.conversations) {
+      const text = before.text(conversation);
+      if (text === undefined) continue;
+      const [had, has] = [await old.tokenize(text), await current?.tokenize(text)];
+      if (had.length !== has?.length || had.some(({ id }, index) => id !== has[index]?.id))
+        return { reason: "the ids of a conversation would change", request: conversation.request };
+    }
+    return undefined;
+  }
+}
+
+function losesMessage({ prober }: Trial, request: ChatRequest): boolean {
+  const { rendering } = prober.send(request);
+  return (
+    rendering !== undefined &&
+    lostFields(rendering).some(({ message, kind }) => message !== undefined && kind !== "reasoning")
+  );
+}
+
+async function findingsOf({ subject: given, goal }: Trial): Promise<Finding[]> {
+  const subject = conversing(given);
+  const direct = withoutServer(subject);
+  return [
+    ...auditSecurity(direct).findings,
+    ...(await auditFiles(direct.model)).findings,
+    ...(await checkContracts(subject, { purposes: goal.purposes })).findings,
+    ...lintPortability(direct.model, PORTABILITY_TARGETS),
+  ];
+}
+
+const wordsIn = ({ passages = [] }: Finding): string[] => passages.flatMap(({ text }) => wordsOf(text));
+
+/**
+ * A security finding's key sums up all the code behind it, and so changes with any repair. What must stay is its rule,
+ * its severity and every word that it shows.
+ */
+function changedSecurity(had: readonly Finding[], has: readonly Finding[]): Objection | undefined {
+  const unmatched = has.filter(({ check }) => check === "security");
+  for (const old of had.filter(({ check }) => check === "security")) {
+    const stays = (finding: Finding): boolean => {
+      if (finding.rule !== old.rule || finding.severity !== old.severity) return false;
+      const words = new Set(wordsIn(finding));
+      return wordsIn(old).every((word) => words.has(word));
+    };
+    const exact = unmatched.findIndex((finding) => stays(finding) && finding.key === old.key);
+    const index = exact === -1 ? unmatched.findIndex(stays) : exact;
+    if (index === -1) return { reason: `it would change a security finding, which needs a review: ${old.message}` };
+    unmatched.splice(index, 1);
+  }
+  return unmatched[0] && bringing(unmatched[0]);
+}
+
+const bringing = ({ check, rule, message }: Finding): Objection => ({
+  reason: `it would bring a new finding, ${check}/${rule}: ${message}`,
+});
+
+export const isGenerationTag = ({ check, key = "" }: Finding): boolean =>
+  check === "portability" && /\{%[-+]?\s*generation\b/.test(key);
+
+function isNew(finding: Finding, had: readonly Finding[], has: readonly Finding[]): boolean {
+  const { check, rule, note, key } = finding;
+  if (check === "security" || isGenerationTag(finding)) return false;
+  if (had.some((old) => old.check === check && old.rule === rule && old.key === key && (note || !old.note)))
+    return false;
+  if (!note && check === "contract" && !KEYED_BY_CODE.includes(rule)) return true;
+  // Some keys quote the code, and so change with an edit nearby: one that takes the place of another is not new.
+  const count = (all: readonly Finding[]): number =>
+    all.filter((each) => each.check === check && each.rule === rule && (note || !each.note)).length;
+  return count(has) > count(had);
+}
+
+/** llama-server tries a template out as it starts, and does not start if that fails. */
+async function servedByLlama({ subject }: Trial): Promise<ChatRequest[]> {
+  const model = new ServedModel(subject.model.unserved, await serverNamed("llama-server")).withClient();
+  return [SAMPLES.plain, SAMPLES.systemDialogue, SAMPLES.systemResult].filter(
+    (request) => unlessRefused(() => model.render(request)) !== undefined,
+  );
+}

@@ -1,0 +1,33 @@
+import type { ChatRequest } from "../chat/request.ts";
+import { PURPOSES } from "../conversation/purposes.ts";
+import type { Draft } from "./draft.ts";
+import type { Trial, TrialFault } from "./trial.ts";
+
+export const FIX_PURPOSES = [...PURPOSES, "portable"] as const;
+export type FixPurpose = (typeof FIX_PURPOSES)[number];
+
+/** What a repair is given: the template as it stands, and what is wrong with it. */
+export interface Site {
+  readonly draft: Draft;
+  readonly trial: Trial;
+  /** Those of the repair's rules, on its conversations. */
+  readonly faults: readonly TrialFault[];
+}
+
+/** A way to repair one kind of fault. It only proposes: the proof decides. */
+export interface Repair {
+  readonly id: string;
+  readonly purpose: FixPurpose;
+  readonly summary: string;
+  /** The rules whose findings it can remove. */
+  readonly rules: readonly string[];
+  /** Conversations that show the fault, if the template has it. */
+  readonly shownBy: (trial: Trial) => readonly ChatRequest[];
+  /** The sound conversations whose prompts it has to change. By default there are none. */
+  readonly mayChange?: (request: ChatRequest) => boolean;
+  /** Smallest first. */
+  readonly propose: (site: Site) => Iterable<Draft>;
+}
+
+/** How a template fails to carry a form of message. */
+export const MISHANDLED = ["render-crash", "request-refused", "field-lost", "python-spelling"] as const;

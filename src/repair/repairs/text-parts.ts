@@ -1,0 +1,45 @@
+import { MISHANDLED, type Repair } from "../repair.ts";
+import { PARTS } from "../samples.ts";
+import { Draft } from "../draft.ts";
+import { literal, when } from "../edits.ts";
+import { Trial } from "../trial.ts";
+import type { ChatRequest } from "../../chat/request.ts";
+import { dumpedParts } from "../../probe/spelling.ts";
+import { lostFields } from "../../probe/lost.ts";
+
+const IS_TEXT_PARTS =
+  "m.content and m.content is not string and m.content is not mapping and m.content is iterable and m.content | selectattr('type', 'equalto', 'text') | list | length == m.content | length";
+
+/** With a line feed, as vLLM and llama-server join them. */
+const JOINED = "m.content | map(attribute='text') | join('\\n')";
+
+export const textParts: Repair = {
+  id: "text-parts",
+  purpose: "agent",
+  summary: "Content given as text parts is joined into one text",
+  rules: [...MISHANDLED, "field-escaped"],
+  shownBy: () => Object.values(PARTS).flat(),
+  *propose({ draft, trial }) {
+    const joining = (test: string, roles: readonly string[]): Draft => {
+      const isAll = roles.length === Object.keys(PARTS).length;
+      const whose = isAll ? "" : ` of a ${roles.join(" or ")} message`;
+      const named = roles.includes("system") ? [...roles, "developer"] : roles;
+      const ofRoles = isAll ? "" : `m.role in [${named.map(literal).join(", ")}] and `;
+      return draft.adding({
+        stage: "text",
+        comment: `The text parts${whose} are one text.`,
+        lines: ({ copy }) => when(ofRoles + test, `{%- set m = ${copy({ content: JOINED })} %}`),
+      });
+    };
+    const roles = Object.keys(PARTS).filter((role) => PARTS[role]?.some((request) => mishandlesParts(trial, request)));
+    const sets = [roles, ...roles.map((role) => [role])].filter(({ length }) => length > 0);
+    for (const test of [IS_TEXT_PARTS, `${IS_TEXT_PARTS} and m.content | length > 1`])
+      for (const some of sets) yield joining(test, some);
+  },
+};
+
+function mishandlesParts({ prober }: Trial, request: ChatRequest): boolean {
+  const { rendering } = prober.send(request);
+  if (!rendering || dumpedParts(rendering)) return true;
+  return lostFields(rendering).some(({ kind, path }) => kind === "content" && path.length > 3);
+}

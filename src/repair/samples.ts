@@ -1,0 +1,40 @@
+// Conversations that only repairs need: they mix the forms that a preamble rewrites, and those that it must leave alone.
+import type { ChatRequest } from "../chat/request.ts";
+import { asking, assistant, parts, say, system, user } from "../conversation/builders.ts";
+import {
+  CALL,
+  FOLLOW_UP,
+  found,
+  QUESTION,
+  REPLY,
+  RESULT,
+  roundTrip,
+  SAMPLES,
+  SYSTEM,
+  withTools,
+} from "../conversation/samples.ts";
+
+const ONE = parts("Mind the gap");
+const TWO = parts("Mind the gap", "Doors are closing");
+
+/** By role, content as one text part and as two. */
+export const PARTS: Readonly<Record<string, readonly ChatRequest[]>> = {
+  system: [asking(system(ONE), QUESTION), asking(system(TWO), QUESTION), SAMPLES.systemParts],
+
+  user: [ONE, TWO].map((content) => asking(user(content))),
+  assistant: [ONE, TWO].map((content) => asking(QUESTION, assistant(content), FOLLOW_UP)),
+  tool: [ONE, TWO].map((content) => roundTrip(CALL, found(content))),
+};
+
+export const LATE_DEVELOPER = asking(SYSTEM, QUESTION, REPLY, say("developer", "Use a formal tone"), FOLLOW_UP);
+
+export const AGENT_SAMPLES: readonly ChatRequest[] = [
+  ...[SAMPLES.severalSystems, SAMPLES.lateSystem, SAMPLES.developer, SAMPLES.consecutiveUsers].map((each) =>
+    withTools(each),
+  ),
+  withTools(asking(SYSTEM, QUESTION, { ...CALL, content: null }, RESULT)),
+  withTools(asking(SYSTEM, QUESTION, CALL, RESULT, REPLY, FOLLOW_UP)),
+  roundTrip(CALL, found('{"platform": 4}')),
+  LATE_DEVELOPER,
+  ...[ONE, TWO].map((content) => asking(say("developer", content), QUESTION)),
+];
