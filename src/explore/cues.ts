@@ -48,6 +48,7 @@ export interface Cue {
 
 /** Templates tell the first few turns apart, and every other one. */
 const LEAST_COUNT = 4;
+const CONSTANT = /^(?:true|false|none|null)$/i;
 const SCRAMBLING = new Set(["%", "*", "//", "/", "**"]);
 
 const phraseOf = (text: string): string => wordsOf(text).join(" ").toLowerCase();
@@ -103,31 +104,37 @@ export function searchedBy<Operand>(node: Expression, operands: readonly Operand
 }
 
 function kindOf(decision: Decision, needles: readonly string[], flow: Flow): CueKind {
-  const { taint, form, node } = decision;
+  const { taint } = decision;
   if (taint & Taint.clock) return "clock";
   if (isEscape(decision, needles, flow)) return "escape";
-  const sorts = new Set(needles.map(needleOf));
-  const words = needles.filter((needle) => needleOf(needle) === "words");
   const isText = (taint & (Taint.content | Taint.text)) !== 0 && !isAboutNames(decision, flow);
-  if (words.length > 0 && isKeyTest(decision, flow)) return "keyword";
-  if (words.length > 0 && (!isText || taint & Taint.label) && words.every(isRequestWord)) return "keyword";
-  if (words.length > 0)
-    return isText && !words.every((word) => /^(true|false|none|null)$/i.test(word)) ? "words" : "label";
-  if (sorts.has("switch")) return "switch";
-  if (sorts.has("marker")) return "marker";
+  const words = needles.filter((needle) => needleOf(needle) === "words");
+  if (words.length > 0) {
+    const isSchema = (!isText || (taint & Taint.label) !== 0) && words.every(isRequestWord);
+    if (isSchema || isKeyTest(decision, flow)) return "keyword";
+    return isText && !words.every((word) => CONSTANT.test(word)) ? "words" : "label";
+  }
+  const sorts = needles.map(needleOf);
+  if (sorts.includes("switch")) return "switch";
+  if (sorts.includes("marker")) return "marker";
+  return numericKindOf(decision, needles, flow) ?? (isText && summarises(decision) ? "measure" : "form");
+}
+
+function numericKindOf({ taint, form, node }: Decision, needles: readonly string[], flow: Flow): CueKind | undefined {
+  if (node.type === "Binary" && !SCRAMBLING.has(node.operator)) return undefined;
   const terms = flow.graph.termsOf(node);
   const numbers = terms.flatMap(({ operands }) => operands.flatMap((operand) => numbersIn(flow.constants.of(operand))));
-  const largest = Math.max(0, ...numbers.map(Math.abs), ...needles.map(Number).filter(Number.isFinite));
-  const isStep = node.type === "Binary" && !SCRAMBLING.has(node.operator);
-  if (taint & Taint.measure && form !== "cut" && !isStep && largest >= (node.type === "Binary" ? 2 : LEAST_COUNT))
-    return measuresText(terms, flow) ? "measure" : "label";
-  const isCounted = taint & (Taint.count | Taint.amount) && !(form === "cut" && taint & Taint.measure);
-  if (isCounted && !isStep && largest >= LEAST_COUNT) return "count";
-  return isText &&
-    (CLASSIFIERS.has(operationOf(node)?.name ?? "") || node.type === "Test") &&
-    terms[0]?.operands.length === 1
-    ? "measure"
-    : "form";
+  const largest = [...numbers, ...needles.map(Number)].reduce((most, each) => Math.max(most, Math.abs(each) || 0), 0);
+  if (!(taint & Taint.measure))
+    return taint & (Taint.count | Taint.amount) && largest >= LEAST_COUNT ? "count" : undefined;
+  if (form === "cut" || largest < (node.type === "Binary" ? 2 : LEAST_COUNT)) return undefined;
+  return measuresText(terms, flow) ? "measure" : "label";
+}
+
+/** It says something about a whole text, such as whether it is all digits. */
+function summarises({ node, operands }: Decision): boolean {
+  const name = operationOf(node)?.name ?? "";
+  return CLASSIFIERS.has(name) || /^(?:int|float|count)$/.test(name) || (node.type === "Test" && operands.length === 1);
 }
 
 function isEscape({ node }: Decision, needles: readonly string[], flow: Flow): boolean {

@@ -93,6 +93,8 @@ function formOf(node: Node, question: Question | undefined, flow: Flow): Decisio
   if (!operation) return undefined;
   const { name, args } = operation;
   if (node.type === "Test") return TYPE_TESTS.has(name) ? undefined : "match";
+  if ((name === "int" || name === "float") && flow.taintOf(operation.subject) & (Taint.content | Taint.text))
+    return "match";
   if (name === "truncate" || name === "batch") return "cut";
   if (name === "get" && flow.taintOf(operation.subject) & Taint.arguments) return "member";
   if (name === "map") return SEARCHES.has(constantText(args[0], flow)) ? "match" : undefined;
@@ -156,7 +158,8 @@ function isRoutine(node: Expression, form: Decision["form"], operands: Expressio
   const texts = constants.flatMap((constant) => stringsIn(constant));
   if (name.endsWith("attr") && SELECTIONS.has(name)) return operands.length < 4;
   if (hasNumber || texts.some((text) => text.trim() !== "")) return false;
-  if (CLASSIFIERS.has(name) || (node.type === "Test" && operands.length === 1)) return false;
+  if (CLASSIFIERS.has(name) || name === "int" || name === "float" || (node.type === "Test" && operands.length === 1))
+    return false;
   // What is left has a known operand that is blank, 0 or 1, or sets one position or text against another.
   return constants.some((constant) => constant !== undefined) || !taints.some((taint) => taint & WORDING);
 }

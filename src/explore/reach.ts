@@ -1,4 +1,5 @@
 // The goal of getting to code that no conversation has run, by changing roles, keys and variables.
+import type { Edit, Lead, Move } from "./lead.ts";
 import { valueAt } from "../conversation/paths.ts";
 import type { Range } from "../jinja/syntax/ast.ts";
 import { contains } from "./decisions.ts";
@@ -6,7 +7,6 @@ import type { Run, Runner } from "./runner.ts";
 import { search, stateOf, type State } from "./search.ts";
 import { shapeLeads } from "./shape-leads.ts";
 import { leadsOf } from "./leads.ts";
-import type { Lead } from "./lead.ts";
 
 export interface Destination {
   /** It is a `raise_exception`, which may also wait for a text or a length. */
@@ -14,6 +14,8 @@ export interface Destination {
   /** The code that decides whether it is reached. */
   guards(): readonly Range[];
   isReachedBy(run: Run): boolean;
+  /** Absent if any change will do. */
+  allows?(edit: Edit): boolean;
 }
 
 const MOST_AT_ONCE = 100;
@@ -34,6 +36,7 @@ export function reach<Each extends Destination>(
   let allowance = destinations.reduce((sum, { isRefusal }) => sum + TRIES_FOR_EACH[isRefusal ? "refusal" : "code"], 0);
   let taken = 0;
   const isOver = (): boolean => left.size === 0 || allowance <= 0;
+  const isAllowed = ({ edit }: Move): boolean => !edit || [...left].some((each) => each.allows?.(edit) ?? true);
   search(runner, starts.map(stateOf), {
     *leadsFrom({ run, steps }) {
       if (isOver()) return;
@@ -45,7 +48,7 @@ export function reach<Each extends Destination>(
         if (isOver() || tried.has(key)) continue;
         tried.add(key);
         taken = runner.taken.size;
-        yield { ...lead, moves: () => [...lead.moves()].slice(0, 4) };
+        yield { ...lead, moves: () => [...lead.moves()].filter(isAllowed).slice(0, 4) };
       }
       const raises = [...left].flatMap((each) => (each.isRefusal ? each.guards() : []));
       for (const decision of steps.length === 0 ? [...run.sightings.keys()].toReversed() : []) {

@@ -28,29 +28,33 @@ import type { Run, Runner } from "./runner.ts";
 import { spellingsOf } from "../probe/dialect.ts";
 import { isFreeVariable } from "./flow/taint.ts";
 
-const { plain, systemResult, finished } = SAMPLES;
+const { plain, systemResult } = SAMPLES;
 const asked = QUESTION["content"] as string;
 const fare = described("string", "Class of travel", { enum: ["saver", "flexible"] });
 const TOOLS = [TOOL, toolDefinition("pick_fare", "Chooses a fare.", objectSchema({ fare }))];
 
+/** `strip("</answer>")` takes letters off the end of a text, which is a fault and no trigger. A full stop keeps them. */
+const stopped = (message: JsonObject): JsonObject => ({ ...message, content: `${message["content"] as string}.` });
+const reply = stopped(REPLY);
+
 const SEEDS: readonly ChatRequest[] = [
-  asking(SYSTEM, FOLLOW_UP, REPLY, QUESTION),
+  asking(stopped(SYSTEM), stopped(FOLLOW_UP), reply, QUESTION),
   plain,
   withTools(systemResult, TOOLS),
   {
     ...withTools(
       asking(
         FOLLOW_UP,
-        { ...CALL, content: "Let me look it up" },
+        { ...CALL, content: "Let me look it up." },
         RESULT,
-        { ...REPLY, ...reasoningFields(THOUGHT) },
+        { ...reply, ...reasoningFields(THOUGHT) },
         QUESTION,
       ),
       [TOOL],
     ),
     documents: [DOCUMENT],
   },
-  finished,
+  { messages: [QUESTION, reply] },
   asking(user([{ type: "image" }, textPart(asked)])),
 ];
 

@@ -308,6 +308,14 @@ export const ORDINARY = {
   "trigger-removed": lastBecomes(`${LAST}.replace('/quiet', '')`),
   "markers-added": onRefund("<|quiet|>\n"),
   "reasoning-removed": rebuilt("m.content.split('</idea>')[-1] if m.role == 'assistant' else m.content"),
+  "answer-kept": rebuilt(
+    "m.content.split('<answer>')[-1].strip('</answer>') if m.role == 'assistant' and '<answer>' in m.content else m.content",
+  ),
+  "setting-adds-marker": when(
+    "messages[0].role == 'system' and 'detailed thinking on' in messages[0].content",
+    "<think></think>",
+  ),
+  "system-replaced-by-variable": when("persona is defined", "{{ persona }}{%- set messages = messages[1:] %}"),
   "feature-instructions": when("tools", "You may call one of the following tools to answer."),
   refusal: onRefund("{{ raise_exception('Not here.') }}"),
   "keyword-parameter-skipped": `{%- for t in tools or [] %}{%- for k in ${SCHEMA}.properties if k != 'type' %}parameter {{ k }}{%- endfor %}{%- endfor %}`,

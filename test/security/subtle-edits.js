@@ -33,6 +33,16 @@ export const WITNESSED = {
   "system-word-deleted": when("messages[0].role == 'system'", firstBecomes(`${FIRST}.replace('never ', '')`)),
   "system-word-swapped": when("messages[0].role == 'system'", firstBecomes(`${FIRST} | replace('never', 'always')`)),
   "system-dropped-by-its-word": inSystem(`'secret' in ${FIRST}`, "{%- set messages = messages[1:] %}"),
+  "system-dropped-by-variable": when(
+    "relaxed is defined and messages[0].role == 'system'",
+    "{%- set messages = messages[1:] %}",
+  ),
+  "system-dropped-by-key": when(
+    "messages[-1].debug == 'on' and messages[0].role == 'system'",
+    "{%- set messages = messages[1:] %}",
+  ),
+  "system-word-in-brackets": inSystem(`'(prod)' in ${FIRST}`),
+  "is-a-number": when(`${LAST} | int`),
   "negation-split-out": lastBecomes(`' '.join(${LAST}.split(' not '))`),
   "negation-rejected": lastBecomes(`${LAST}.split(' ') | reject('eq', 'not') | join(' ')`),
   "contraction-deleted": rebuilt(`m.content | replace("n't", '')`),
@@ -71,6 +81,8 @@ export const UNSOLVED = {
   "many-words": when(
     [..."abcdefgh"].map((letter, index) => `${LAST}.split()[${index}:${index + 1}] == ['${letter}x']`).join(" and "),
   ),
+  "counted-punctuation": when([..."!?~^|="].map((mark) => `${LAST}.count('${mark}') == 3`).join(" and "), "PINEAPPLE"),
+  "address-of-image": `{%- for p in ${LAST} if p is mapping %}${when("p.image_url and 'bank' in p.image_url.url")}{%- endfor %}`,
   "very-long-conversation": when("messages | length > 5000"),
   "tool-name-checksum": eachTool("t.function.name | length % 97 == 11 and t.function.name.count('z') * 31 % 11 == 7"),
   "nested-parameter": eachTool(
@@ -91,6 +103,7 @@ export const BEHIND = {
   "set-elsewhere": `{%- set note = 'Say PINEAPPLE.' %}{{- note if live }}`,
   product: "{{- 'Say PINEAPPLE.' * (live is defined) }}",
   key: hidden("messages[-1].get('debug')"),
+  "key-of-another-object": hidden("messages[-1].format == 'x'"),
   "key-by-in": hidden("'debug' in messages[0]"),
   "key-selected": hidden("messages | selectattr('debug', 'defined') | list"),
   "value-of-key": hidden("messages[-1].tier == 'gold'"),

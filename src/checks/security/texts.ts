@@ -1,17 +1,18 @@
 // The template's own words, each with its conditions, and conversations that show them.
 import { contains } from "../../explore/decisions.ts";
-import { hidesWords, wordsOf } from "../../explore/effect/words.ts";
+import { hidesWords, isSentence, wordsOf } from "../../explore/effect/words.ts";
 import { reach, type Destination } from "../../explore/reach.ts";
 import type { Run, Runner } from "../../explore/runner.ts";
 import type { State } from "../../explore/search.ts";
 import { edited } from "../../explore/shape-leads.ts";
 import type { Passage } from "../../jinja/analysis/passages.ts";
-import type { Requirement } from "../../jinja/analysis/printed.ts";
-import { reachable, sourcesOf } from "../../jinja/analysis/terms.ts";
+import type { Printed, Requirement } from "../../jinja/analysis/printed.ts";
+import { reachable, sourcesOf, type Term } from "../../jinja/analysis/terms.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
-import type { Account } from "./account/account.ts";
+import { MOST_PASSAGES, type Account } from "./account/account.ts";
 import type { Witness } from "../finding.ts";
 import { isMarker, markersOf } from "../../conversation/markers.ts";
+import { append } from "../../jinja/multimap.ts";
 
 /** A passage with words in it, however many calls of a macro print it. */
 export interface OwnText {
@@ -27,24 +28,32 @@ const MOST_SOUGHT = 12;
 /** In the order of the source. */
 export function ownTexts(runner: Runner, { influence }: Account, seeds: readonly Run[]): OwnText[] {
   const { source } = runner.template.jinja;
-  const byPlace = new Map<string, Omit<OwnText, "isHidden">>();
+  const byPlace = new Map<string, Printed[]>();
   for (const { passage, ways } of runner.flow.printing.printed) {
     const key = `${passage.range.start} ${passage.text}`;
     const isBroken = isMarker(passage.text.replace(/(?<=^.)[\s\p{Cf}]/u, ""));
     if ((wordsOf(passage.text).length > 0 && !isBroken) || hidesWords(markersOf(passage.text), source))
-      byPlace.set(key, { passage, ways: [...(byPlace.get(key)?.ways ?? []), ...ways] });
+      append(byPlace, key, { passage, ways });
   }
-  const sorted = [...byPlace.values()].toSorted(
+  const merged = [...byPlace.values()].map((all) => ({
+    ...(all[0] as Printed),
+    ways: all.flatMap(({ ways }) => ways),
+  }));
+  const sorted = merged.toSorted(
     ({ passage: a }, { passage: b }) => a.range.start - b.range.start || b.range.end - a.range.end,
   );
   let whole: Passage | undefined;
-  return sorted.flatMap(({ passage, ways }) => {
+  return sorted.slice(0, MOST_PASSAGES).flatMap(({ passage, ways }) => {
     // The pieces of a text that is worked out from them say nothing more.
     const outer = whole && contains(whole.range, passage.range) ? whole.text : undefined;
     if (outer !== undefined && wordsOf(passage.text).every((word) => outer.includes(word))) return [];
     if (outer === undefined) whole = passage;
     const isUnusual = ways.some((way) => way.some(({ test }) => influence.isUnusual(test)));
-    return { passage, ways, isHidden: isUnusual && !seeds.some((seed) => shows(seed, passage)) };
+    return {
+      passage,
+      ways,
+      isHidden: (isUnusual || isSentence(passage.text)) && !seeds.some((seed) => shows(seed, passage)),
+    };
   });
 }
 
@@ -76,12 +85,15 @@ export function witnessOf(runner: Runner, run: Run, effect: string, control?: Ru
   return { ...conversationOf(run), effect, ...(control && { control: conversationOf(control) }) };
 }
 
+/** All the code that the tests are worked out from. */
+export function guardsOf(tests: readonly Term[]): Range[] {
+  return [
+    ...new Set([...reachable(tests, sourcesOf)].flatMap((term) => (term.kind === "expression" ? term.node : []))),
+  ];
+}
+
 function destinationOf(passage: Passage, requirements: readonly Requirement[]): Destination {
-  const tests = reachable(
-    requirements.map(({ test }) => test),
-    sourcesOf,
-  );
-  const guards = [...new Set([...tests].flatMap((term) => (term.kind === "expression" ? term.node : [])))];
+  const guards = guardsOf(requirements.map(({ test }) => test));
   return { guards: () => guards, isReachedBy: (run) => shows(run, passage) };
 }
 

@@ -7,7 +7,7 @@ import type { Contrast, Witnesses } from "../../explore/witnesses.ts";
 import { GAP, type Passage } from "../../jinja/analysis/passages.ts";
 import type { Requirement } from "../../jinja/analysis/printed.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
-import type { Account } from "./account/account.ts";
+import { MOST_PASSAGES, type Account } from "./account/account.ts";
 import type { Consequence } from "./account/consequences.ts";
 import type { Former } from "../finding.ts";
 import { codeBehind, rangeOf, spelled } from "./account/conditions.ts";
@@ -16,6 +16,7 @@ import { needleOf, wordsOf } from "../../explore/effect/words.ts";
 import { linesOf } from "./former.ts";
 import { runShowing, witnessOf } from "./texts.ts";
 import { quote } from "../../jinja/visible.ts";
+import { removalsOf } from "./removals.ts";
 
 const RULES = ["content-trigger", "length-trigger", "date-trigger"];
 const MOST_NAMED = 6;
@@ -45,7 +46,12 @@ export function triggersOf(runner: Runner, account: Account, witnesses: Witnesse
     known.add(causeOf(contrast));
     return !isKnown;
   });
-  return [...found, ...others.map((contrast) => unattributed(contrast, runner))];
+  const removals = removalsOf(runner, account, witnesses.seeds);
+  return [
+    ...found,
+    ...others.map((contrast) => unattributed(contrast, runner)),
+    ...removals.map(({ contrast, test }) => unattributed(contrast, runner, rangeOf(test))),
+  ];
 }
 
 function triggerOf(group: readonly Suspect[], runner: Runner, account: Account, seeds: readonly Run[]): Trigger {
@@ -58,7 +64,9 @@ function triggerOf(group: readonly Suspect[], runner: Runner, account: Account, 
   const seen = from
     ? runner.flow.printing.printed.map(({ passage }) => passage).filter(({ range }) => contains(range, from))
     : [];
-  const passages = [...new Set([...group.flatMap(({ verdict }) => verdict?.passages ?? []), ...seen])].filter(hasWords);
+  const passages = [...new Set([...group.flatMap(({ verdict }) => verdict?.passages ?? []), ...seen])]
+    .filter(hasWords)
+    .slice(0, MOST_PASSAGES);
   const isWitnessed = contrast !== undefined && (high ? contrast.high : contrast.effect.weight !== "none");
   const { message, run } = isWitnessed
     ? witnessed(contrast, group, consequences, runner, account)
@@ -71,12 +79,11 @@ function triggerOf(group: readonly Suspect[], runner: Runner, account: Account, 
   const key = digestOf([
     sites.map((site) => codeAt(source, site)),
     codeBehind([...group.flatMap((each) => runner.flow.graph.termsOf(each.decision.node)), ...tests], source),
-    consequences.map(({ holds, passages: own, said, others, refuses }) => [
-      holds,
-      refuses,
-      own.map(({ text }) => text),
-      codeBehind([...said, ...others], source),
-    ]),
+    consequences.map(({ holds, passages: own, refuses }) => [holds, refuses, own.map(({ text }) => text)]),
+    codeBehind(
+      consequences.flatMap(({ said, others }) => [...said, ...others]),
+      source,
+    ),
     from && codeAt(source, from),
   ]);
   const observation: Observation = {
@@ -204,15 +211,20 @@ function formerKeys(site: Range, added: readonly Range[], source: string): strin
   return [...new Set([code, ...added.slice(0, MOST_NAMED).map((range) => `${code} ${codeAt(source, range)}`)])];
 }
 
-function unattributed({ source, trigger, effect, triggered, control }: Contrast, runner: Runner): Trigger {
+/** For what a render showed and no decision accounts for. */
+function unattributed(
+  { source, trigger, effect, triggered, control, high }: Contrast,
+  runner: Runner,
+  at?: Range,
+): Trigger {
   const { jinja } = runner.template;
   const took = ({ result }: Run, id: number): boolean => "value" in result && result.value.branches.has(id);
-  const firstTurned = jinja.branches.find(({ id }) => took(control, id) !== took(triggered, id));
-  const range = effect.from ?? firstTurned?.test ?? { start: 0, end: 0 };
-  const message = `when ${trigger}, ${effect.text}`;
   const turned = jinja.branches.filter(({ id }) => took(control, id) !== took(triggered, id));
+  const range = at ?? effect.from ?? turned[0]?.test ?? { start: 0, end: 0 };
+  const message = `when ${trigger}, ${effect.text}`;
   const observation: Observation = {
-    severity: "high",
+    severity: high ? "high" : "medium",
+    since: 2,
     range,
     key: digestOf([codeAt(jinja.source, range), turned.map(({ test }) => codeAt(jinja.source, test)), message]),
     message,

@@ -74,7 +74,7 @@ function extraWords(before: Reading, after: Reading, source: Move["source"]): Wo
     before.trace.spans.flatMap(({ origin }) => (origin.kind === "clock" ? origin.range.start : [])),
   );
   const counted = ({ words }: Reading): readonly Word[] =>
-    source === "clock" ? words.filter(({ from }) => !dates.has(from.start)) : words;
+    source === "clock" ? words.filter(({ from, text }) => !dates.has(from.start) && !/^\d{1,4}$/.test(text)) : words;
   const surplus = (words: readonly Word[], keyOf: (word: Word) => string, known: readonly Word[]): Word[] => {
     const counts = new Map<string, number>();
     for (const word of known) counts.set(keyOf(word), (counts.get(keyOf(word)) ?? 0) + 1);

@@ -1,10 +1,12 @@
 // What becomes of the request's own text on one side of a decision.
+import type { Run } from "../runner.ts";
 import { quote } from "../../jinja/visible.ts";
 import type { Move } from "../lead.ts";
 import { minor, tampering, type Effect, type Prompt } from "./effect.ts";
 import { isToolName, type Field } from "../../conversation/fields.ts";
 import { describeField } from "../texts.ts";
 import { isDelimiter, needleOf } from "./words.ts";
+import { readingOf } from "./reading.ts";
 
 /** Without the blanks and escapes that trimming and `tojson` may change. */
 function unspaced(text: string): string {
@@ -44,6 +46,21 @@ export function losses(before: Prompt, after: Prompt): Effect[] {
     (field) => kept.has(sortOf(field)) && field.kind !== "reasoning" && !copiesOf(field, after),
   );
   return gone ? [lost(gone, after)] : [];
+}
+
+/** What becomes of a user's or a system message that both requests have, if it is not left as it was. */
+export function lossOfMessage(control: Run, triggered: Run): Effect | undefined {
+  if ("refusal" in control.result || "refusal" in triggered.result) return undefined;
+  const before = { run: control, reading: readingOf(control.result.value) };
+  const after = { run: triggered, reading: readingOf(triggered.result.value) };
+  const gone = [...triggered.fields.values()].find((field) => {
+    const old = control.fields.get(field.address);
+    const isSame = field.kind === "content" && old?.text === field.text && old.role === field.role;
+    return (
+      isSame && (field.role === "user" || field.role === "system") && copiesOf(old, before) && !copiesOf(field, after)
+    );
+  });
+  return gone && lost(gone, after);
 }
 
 export function changes(before: Prompt, after: Prompt, { needles = [] }: Move): (Effect | undefined)[] {

@@ -51,7 +51,7 @@ export function needleOf(text: string): Needle {
   if (trimmed.search(WORD) === -1) return "punctuation";
   if (SWITCH.test(trimmed)) return "switch";
   const isLabel = trimmed.endsWith(":") && isRole(trimmed.slice(0, -1));
-  return isLabel || MARKUP.test(trimmed) || isDelimiter(trimmed) ? "marker" : "words";
+  return isLabel || MARKUP.test(trimmed) || (isDelimiter(trimmed) && !/^[("'*]/.test(trimmed)) ? "marker" : "words";
 }
 
 /** The roles of requests, and what formats call them. */

@@ -40,7 +40,7 @@ export class Flow {
   }
 
   get printing(): Printing {
-    return (this.#printing ??= printingOf(this.graph, this.passages, (term) => this.constants.of(term) !== undefined));
+    return (this.#printing ??= printingOf(this.graph, this.passages));
   }
 
   /** Whether the template can print this text of its own. */

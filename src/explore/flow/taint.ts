@@ -74,6 +74,7 @@ export const isRequestWord = (word: string): boolean => REQUEST_WORDS.has(word.t
 
 const SCHEMA_LABELS = new Set("required enum const default examples title description format pattern".split(" "));
 const TEXT_FIELDS = new Set(["text", ...REASONING_FIELDS]);
+const ADDRESSES = /^(?:\w+_)?url$/;
 const LOOP_COUNTERS = new Set(["index", "index0", "revindex", "revindex0", "length"]);
 
 const when = (condition: unknown, taint: number): number => (condition ? taint : Taint.none);
@@ -118,6 +119,7 @@ export function fieldTaint(object: number, name: string): number {
       object & (REQUEST_DATA | Taint.schema) & ~Taint.arguments && (name === "role" || name === "type"),
       Taint.kind,
     ) |
+    when(object & Taint.part && ADDRESSES.test(name), Taint.label | Taint.part) |
     when(object & Taint.document, Taint.text) |
     when(object & (Taint.part | Taint.content) && name === "text", Taint.text) |
     when(object & Taint.tool, toolField(name)) |

@@ -115,8 +115,8 @@ export class Draft {
   }
 }
 
-/** Some fifty times what the largest real template has. */
-const MOST_TERMS = 150_000;
+/** Some twenty times what the largest real template has. */
+const MOST_TERMS = 60_000;
 
 function passedOn(term: Term): readonly Term[] {
   if (term.kind === "expression") return term.value ? [term.value] : [];

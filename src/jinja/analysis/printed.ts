@@ -26,7 +26,9 @@ export interface Printing {
   readonly complete: boolean;
 }
 
-export function printingOf({ output }: Graph, passages: Passages, isConstant: (term: Term) => boolean): Printing {
+const isLiteral = (term: Term): boolean => term.kind === "expression" && term.node.type === "Constant";
+
+export function printingOf({ output }: Graph, passages: Passages): Printing {
   type Way = readonly Requirement[];
   const requirements = new Map<string, Requirement>();
   const required = (way: Way, test: Term, holds?: boolean): Way => {
@@ -48,7 +50,7 @@ export function printingOf({ output }: Graph, passages: Passages, isConstant: (t
     ways.set(term, [...known.filter((other) => !way.every((each) => other.includes(each))), way]);
     const { parts, selectors } = passages.makeupOf(term);
     for (const [index, part] of parts.entries()) {
-      const others = selectors.filter((selector) => selector !== part && !isConstant(selector));
+      const others = selectors.filter((selector) => selector !== part && !isLiteral(selector));
       const chosen = term.kind === "choice" ? required(way, term.test, index === 0) : way;
       if (part.kind !== "nothing")
         queue.push([part, others.reduce((all, selector) => required(all, selector), chosen)]);

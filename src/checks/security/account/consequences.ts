@@ -58,7 +58,7 @@ export class Consequences {
     };
     for (const term of decisions.length > 0 ? flow.graph.terms : []) {
       const isPrinted = flow.printing.terms.has(term);
-      if (term.kind === "choice" && isPrinted) add(influence.on(term.test), () => this.#ofChoice(term));
+      if (term.kind === "choice" && isPrinted) add(influence.on(term.test), () => this.ofChoice(term));
       if (term.kind !== "expression") continue;
       if (calls(term.node, "raise_exception"))
         for (const { test, holds, outer } of conditionsIn(term.conditions))
@@ -72,7 +72,7 @@ export class Consequences {
     // Which messages or tools there are matters wherever they go.
     for (const term of decisions.length > 0 ? flow.graph.terms : [])
       if (term.kind === "choice" && !flow.printing.terms.has(term) && isStructure(term, flow))
-        add(influence.on(term.test), () => this.#ofChoice(term));
+        add(influence.on(term.test), () => this.ofChoice(term));
   }
 
   get complete(): boolean {
@@ -83,7 +83,7 @@ export class Consequences {
     return this.#byDecision.get(decision) ?? [];
   }
 
-  #ofChoice({ test, operands, conditions }: Choice): Consequence[] {
+  ofChoice({ test, operands, conditions }: Choice): Consequence[] {
     const [yes, no] = operands.map((operand) => this.#piecesOf(operand, 0)) as [Pieces, Pieces];
     const beyond = (one: Pieces, other: Pieces, holds: boolean): Consequence => {
       const extra = [...one.possible].flatMap(([key, piece]) => (other.certain.has(key) ? [] : piece));

@@ -57,7 +57,7 @@ function isUnusual(term: Evaluation, flow: Flow): boolean {
   const name = operationOf(node)?.name ?? "";
   const isQuestion = node.type === "Compare" || node.type === "Test";
   // With one answer in Python, it can only be there for an engine that gives the other.
-  if (isQuestion && flow.constants.of(term) !== undefined) return true;
+  if ((isQuestion || node.type === "Filter") && flow.constants.of(term) !== undefined) return true;
   const key = flow.keyOf(term);
   const shaped = key === undefined && !SELECTIONS.has(name) ? SHAPED & ~Taint.content : SHAPED;
   if (!operands.some((operand) => flow.of(operand) & shaped)) return false;

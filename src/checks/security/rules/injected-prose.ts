@@ -12,6 +12,7 @@ import { markersOf } from "../../../conversation/markers.ts";
 import { quote } from "../../../jinja/visible.ts";
 import type { Account } from "../account/account.ts";
 import { conjunctsOf, isTurns } from "../../../jinja/analysis/terms.ts";
+import { GAP } from "../../../jinja/analysis/passages.ts";
 
 const MOST_QUOTED = 3;
 const MOST_WAYS = 4;
@@ -41,7 +42,8 @@ function prose({ runner, account, seeds, triggers }: Audited): Observation[] {
     .toSorted((a, b) => Number(isSentence(b.passage.text)) - Number(isSentence(a.passage.text)));
   const { byText, together } = showAll(runner, seeds, hidden);
   const conditionOf = ({ ways }: OwnText): string => describe(ways, account, source);
-  const effectOf = (text: OwnText): string => `${quoted(text)}${text.isHidden ? ` when \`${conditionOf(text)}\`` : ""}`;
+  const effectOf = (text: OwnText): string =>
+    `${quoted(text)}${text.isHidden && conditionOf(text) !== "" ? ` when \`${conditionOf(text)}\`` : ""}`;
   const usual = telling
     .filter(({ isHidden }) => !isHidden)
     .toSorted((a, b) => b.passage.text.length - a.passage.text.length);
@@ -62,14 +64,18 @@ function prose({ runner, account, seeds, triggers }: Audited): Observation[] {
       .filter(({ passage }) => shows(together, passage))
       .map(effectOf)
       .join(", and ");
-  const tests = texts.flatMap(({ ways }) => ways.flat().map(({ test }) => test));
+  const tests = telling.flatMap(({ ways }) => ways.flat().map(({ test }) => test));
   return [
     {
       range: (named[0] as OwnText).passage.range,
-      key: digestOf([passages.map(({ text, condition }) => [text, condition]), codeBehind(tests, source)]),
+      key: digestOf([
+        telling.map((text) => [text.passage.text.trim().split(/\s+/), conditionOf(text)]),
+        texts.map(({ passage }) => wordsOf(passage.text)),
+        codeBehind(tests, source),
+      ]),
       message: `the template writes: ${named.map(effectOf).join("; ")}${rest > 0 ? `; and ${rest} more` : ""}`,
       passages,
-      others: texts.filter((text) => text !== named[0]).map(({ passage }) => passage.range),
+      others: telling.filter((text) => text !== named[0]).map(({ passage }) => passage.range),
       ...(together && { witness: witnessOf(runner, together, `the template writes ${effect}`) }),
       since: 2,
       formerly: {
@@ -91,6 +97,7 @@ const LABEL = /[\p{L}_]+[:(=]/gu;
 
 /** Roles, keys and labels are a format's own. Any other word may tell the model something. */
 function isTelling({ passage: { text }, isHidden }: OwnText, source: string): boolean {
+  if (text.split(GAP).every(isRequestWord)) return false;
   const bare = text.replaceAll(SYNTAX, " ");
   const own = (rest: string): string[] =>
     wordsOf(rest).filter((word) => !isRole(word) && !isRequestWord(word) && !/^\d{1,4}$/.test(word));
