@@ -23,7 +23,7 @@ export function sanitizingIn(config: JsonObject): Sanitizing {
 const [OPEN, CLOSE] = ["\u{F0000}", "\u{F0001}"];
 const BRACKET = `[${OPEN}${CLOSE}]`;
 
-const anyOf = (tokens: readonly AddedToken[]): string => anyOfPattern(tokens.map(({ content }) => content));
+const anyOf = (tokens: readonly AddedToken[]): string => anyOfPattern(tokens.map(({ content }) => content)) || "(?!)";
 
 /** The request with brackets around each control token in its texts. `source` is the template's. */
 export function withBrackets(

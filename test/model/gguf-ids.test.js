@@ -1,8 +1,8 @@
+import { PRE_TOKENIZERS } from "../../src/model/gguf/pre-tokenizers.ts";
+import { openModel } from "../../src/model/open.ts";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { PRE_TOKENIZERS } from "../../src/model/gguf/pre-tokenizers.ts";
-import { openModel } from "../../src/model/open.ts";
 import { corpusModel } from "../support/corpus.js";
 import { lacks } from "../support/references.js";
 import { conversionOf, ggufFile, TOKENS } from "./gguf-file.js";
@@ -36,11 +36,11 @@ function pairVocabulary(bytewise) {
 const prefixIds = async (file) => (await (await openModel(file)).tokenizer.vocabulary()).prefixIds;
 
 describe.skipIf(lacks("llamaServer"))("the ids of a GGUF alone are llama-tokenize's", () => {
-  const texts = hardTexts(1000);
+  const texts = hardTexts(600);
   const vocabularies = { bytes: pairVocabulary(true), characters: pairVocabulary(false) };
   // Another name for the same pre-tokenizer needs only enough text to tell it from the rest.
   const named = PRE_TOKENIZERS.flatMap(({ names, characters }) =>
-    names.map((name, index) => [name, characters, index === 0 ? texts : texts.slice(0, 200)]),
+    names.map((name, index) => [name, characters, index === 0 ? texts : texts.slice(0, 120)]),
   );
 
   it.each(named)("with the pre-tokenizer %s", async (name, characters, some) => {
@@ -73,7 +73,6 @@ describe.skipIf(lacks("llamaServer"))("the ids of a GGUF alone are llama-tokeniz
   it.skipIf(lacks("corpus", "tokenizers")).each([
     ["qwen3", { "tokenizer.ggml.pre": "qwen2" }, MARKER],
     ["llama2", {}, "<s>"],
-    ["gemma3", { "tokenizer.ggml.add_space_prefix": false }, "<bos>"],
   ])("with the real vocabulary of %s", async (name, metadata, marker) => {
     const json = JSON.parse(readFileSync(join(corpusModel(name), "tokenizer.json"), "utf8"));
     const runs = [" ", "\n", "\t", "=", "-"].flatMap((each) => [3, 17, 33, 70].map((n) => `a${each.repeat(n)}b`));

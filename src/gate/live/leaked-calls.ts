@@ -2,6 +2,7 @@
 import { functionOf } from "../../conversation/messages.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { TOOL_FORMATS } from "../../servers/parsers/tool-formats.ts";
+import { anyOfPattern } from "../../jinja/text/pattern.ts";
 
 /** Syntax that marks a call, whatever it names. */
 const CALL_SYNTAX = [
@@ -16,7 +17,7 @@ const CALL_SYNTAX = [
 
 /** What makes an offered tool's name a call of it, and not a mention in prose. */
 function callsOf(tool: string): RegExp[] {
-  const name = String.raw`(?:functions\.)?${tool.replaceAll(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`)}`;
+  const name = String.raw`(?:functions\.)?${anyOfPattern([tool])}`;
   return [
     String.raw`["']?\b(?:name|tool|tool_name|function|function_name|action|recipient_name)\\?["']\s*:\s*\\?["']${name}\\?["']`,
     String.raw`(?<!\w)${name}\(\s*(?:\w+\s*[=:]|["'{\d])`,

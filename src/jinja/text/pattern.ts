@@ -3,5 +3,5 @@ export function anyOfPattern(texts: readonly string[]): string {
   const escaped = texts
     .toSorted((a, b) => b.length - a.length)
     .map((text) => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`));
-  return escaped.join("|") || "(?!)";
+  return escaped.join("|");
 }

@@ -1,4 +1,5 @@
 import type { Region, ResponseTemplate } from "./schema.ts";
+import { anyOfPattern } from "../../../jinja/text/pattern.ts";
 
 /** A stretch of a reply that belongs to one field. */
 export interface Stretch {
@@ -10,8 +11,7 @@ export interface Stretch {
 
 /** The longest wins where several match at one place. */
 export function anyOf(texts: readonly string[]): RegExp {
-  const escaped = texts.toSorted((a, b) => b.length - a.length).map((text) => text.replaceAll(/[^\w\s]/g, "\\$&"));
-  return new RegExp(escaped.join("|"), "g");
+  return new RegExp(anyOfPattern(texts), "g");
 }
 
 const openerOf = ({ open, open_pattern: pattern }: Region): RegExp | undefined => (open ? anyOf(open) : pattern);
