@@ -78,6 +78,12 @@ describe("a fleet of the first release", () => {
     expect(await storedFleet().blocking({ models: ["ponder"], for: "agent" })).toContain("ponder request-refused");
   });
 
+  test("fails at once for an expectation that it never met", async () => {
+    const fleet = storedFleet();
+    fleet.edit("chatgate.yaml", "vllm_reasoning_parsers: deepseek_v3", "vllm_reasoning_parsers: mistral");
+    expect(await fleet.blocking({ models: ["ponder"] })).toEqual(["ponder expectation-unmet"]);
+  });
+
   test("still verifies against its manifest", async () => {
     const { path } = storedFleet();
     expect(await verify(path("ponder.manifest.yaml"), path("models/ponder"))).toMatchObject({ ok: true });

@@ -53,7 +53,7 @@ export async function auditMember(member: Member, { config, pool, engines }: Aud
     ...checkSlips(subject.cases, unreadCaseFolders(config)),
     ...drift,
     ...(settings.allowsUncheckedIds && !isTemplateless(member) ? [] : unchecked),
-    ...checkExpectations(settings.expect, analysis),
+    ...checkExpectations(settings.expect, analysis, stored?.lock.profile),
     ...all.filter((finding) => !isLinked(finding)),
     ...linkCauses(all.filter(isLinked)),
   ];
