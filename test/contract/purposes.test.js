@@ -66,6 +66,16 @@ describe("agent", () => {
     expect(loud).toMatchObject({ id: quiet.id, severity: "high", status: "blocking", for: "agent" });
   });
 
+  it("wants no header after a tool result in a format that has none, though no user spoke", async () => {
+    const template =
+      "{{ raise_exception('Alternate') if messages[-1].role == 'user' and messages[:2] | map(attribute='role') | list == ['system', 'assistant'] }}" +
+      "{% for m in messages %}{% if m.role == 'user' %}[INST]{{ m.content }}[/INST]" +
+      "{% elif m.role == 'assistant' %}{{ m.content }}{{ m.tool_calls | tojson if m.tool_calls }}</s>" +
+      "{% else %}[TEXT]{{ m.content }}[/TEXT]{% endif %}{% endfor %}";
+    const { findings } = await scanned(template, { for: "agent" });
+    expect(findings.map(({ rule }) => rule)).not.toContain("generation-prompt");
+  });
+
   it("holds from the config, or from the option on top of it", async () => {
     const fleet = async (keys) => {
       const yaml = JSON.stringify({ ...keys, warn: [], models: { one: { source: folderWith(refusing) } } });

@@ -9,6 +9,8 @@ import { roleAt } from "../../../conversation/messages.ts";
 import { defineRule } from "../../rule.ts";
 import { chatml, SOUND } from "../../example.ts";
 import { showing } from "../wording.ts";
+import type { ChatRequest } from "../../../chat/request.ts";
+import { Prober } from "../../../probe/prober.ts";
 
 export const generationPrompt = defineRule<ContractSearch>({
   check: "contract",
@@ -60,12 +62,19 @@ function problemOf(rendering: Rendering, sign: string, { prober, turns }: Contex
   if (opened === 1) return closed ? "closes the turn that it opens" : undefined;
 
   // Some formats go on in the same turn after a result, so the measure is what precedes a reply in history.
-  const { messages } = rendering.request;
-  const later = prober.spell({ messages: [REPLY, FOLLOW_UP] }).messages;
-  const continued = prober.send({ ...rendering.request, messages: [...messages, ...later] }).rendering;
-  const usual = countAtom(continued?.between(messages.length - 1, messages.length) ?? sign, sign);
+  const { request } = rendering;
+  const like = roleAt(request, request.messages.length - 1) === "tool" ? SAMPLES.result : SAMPLES.plain;
+  const usual = countAtom(beforeReplyTo(request, prober) ?? beforeReplyTo(prober.spell(like), prober) ?? sign, sign);
   if (opened > 1) return opened > usual ? `opens ${opened} assistant turns` : undefined;
   return usual > 0 || closed ? "opens no assistant turn" : undefined;
+}
+
+/** Undefined if the template does not let that conversation go on. */
+function beforeReplyTo(request: ChatRequest, prober: Prober): string | undefined {
+  const { messages } = request;
+  const later = prober.spell({ messages: [REPLY, FOLLOW_UP] }).messages;
+  const continued = prober.send({ ...request, messages: [...messages, ...later] }).rendering;
+  return continued?.between(messages.length - 1, messages.length);
 }
 
 /** The marker that closes a reply in history, unless the prompt for a reply ends with it too. */
