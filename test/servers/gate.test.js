@@ -1,3 +1,4 @@
+import { chatml } from "../../src/checks/example.ts";
 import { asking, user } from "../../src/conversation/builders.ts";
 import { add, check, diff, guardHistory, loadModel, record, scan } from "../../src/index.ts";
 import { describe, expect, it } from "vitest";
@@ -56,6 +57,13 @@ describe("scan", () => {
     expect(await lost()).not.toHaveProperty("causedBy");
   });
 
+  it("blames the template for a fault on a conversation that only the server gets through", async () => {
+    const start = "{{ raise_exception('No system') if messages[0].role == 'system' }}";
+    const { models } = await scan(withTemplate(chatml({ start })).model, { server: "llama-server", for: "agent" });
+    const lost = contracts(models[0]).find(({ message }) => message.startsWith("a tool's definition"));
+    expect(lost.causedBy).toBe("template");
+  });
+
   it("finds reasoning that the template reads from a field that the server drops", async () => {
     const report = await scanned(NARROW.replace("{{ '' +", "{{ m.thinking }}{{ '' +"), "vllm");
     expect(contracts(report)).toContainEqual(
@@ -81,9 +89,10 @@ describe("a fleet", () => {
     expect(space.read("chatgate/helpdesk/agent.prompt.txt")).toMatch(/Read\nit.*\{"path": "a.txt"\}.*assistant\n$/s);
     expect(JSON.parse(space.read("chatgate/helpdesk/lock.json")).server).toBe("vllm");
     expect(blocking(await check({ config }))).toEqual([]);
-    expect(blocking(await check({ config, as: "sglang" }))).toContainEqual(
-      expect.objectContaining({ rule: "server-changed" }),
-    );
+    const moved = blocking(await check({ config, as: "sglang" })).filter(({ check: name }) => name !== "contract");
+    expect(moved[0]).toMatchObject({ rule: "server-changed", repair: expect.stringContaining("`server: sglang`") });
+    expect(moved.map(({ rule }) => rule)).toContain("text-mismatch");
+    expect(new Set(moved.map(({ cause }) => cause))).toEqual(new Set([moved[0].message]));
 
     space.edit("chatgate.yaml", "    server: vllm\n", "");
     space.edit("chatgate.yaml", "version: 1\n", "version: 1\nserver: sglang\n");

@@ -132,8 +132,10 @@ async function recurs({ rule, fault, sample }: SeenFault, context: Context): Pro
   const renderings = written
     .flatMap((request) => [request, inDialect(request, prober.dialect)])
     .flatMap((request) => prober.send(request).rendering ?? []);
+  // Where the template alone takes no form of it, the other conversations must tell.
+  const tried = renderings.length > 0 ? renderings : context.samples.flatMap(({ rendering }) => rendering ?? []);
   const found = sample
-    ? renderings.map((rendering) => rule.inPrompt?.(rendering, context, sample))
+    ? tried.map((rendering) => rule.inPrompt?.(rendering, context, sample))
     : [rule.inModel?.(context), rule.inTemplate?.(context)];
   return (await Promise.all(found.map(async (faults) => (await faults) ?? [])))
     .flat()

@@ -37,13 +37,23 @@ export async function driftOf(
     return [{ ...finding, repair: `Run \`chatgate record ${settings.name} --reason TEXT\`, and commit chatgate/.` }];
   }
   const recorded = { goldens: stored.goldens, oldTextOf: (copy: TemplateCopy) => replacedText(stored, copy) };
+  const pins = pinDrift(config, member, stored);
   return [
-    ...pinDrift(config, member, stored),
-    ...(await checkGoldens(subject, answers, recorded)),
+    ...pins,
+    ...putDownToServer(pins, await checkGoldens(subject, answers, recorded)),
     ...unrecordedIds(member),
     ...caseDrift(member, stored),
-    ...checkRecordedProfile(stored.lock, profile, examples),
+    ...putDownToServer(pins, checkRecordedProfile(stored.lock, profile, examples)),
   ];
+}
+
+/** Where only the server is another, the prompts and facts that moved are one problem with it. */
+function putDownToServer([server, other]: readonly Finding[], findings: Finding[]): Finding[] {
+  if (server?.rule !== serverChanged.id || other) return findings;
+  const { message: cause, repair = serverChanged.repair } = server;
+  return findings.map((each) =>
+    each.since === 1 && each.rule !== goldenMissing.id ? { ...each, cause, repair } : each,
+  );
 }
 
 /** A new override or `tool_use` template takes over requests from the default one. */
@@ -81,7 +91,9 @@ export function pinDrift(config: Config, member: Member, { lock, templateTexts }
   const server = serverOf(member.subject.model)?.name;
   if (lock.server !== server) {
     const message = `the lock was recorded for ${lock.server ?? NO_SERVER}, and the server is now ${server ?? NO_SERVER}`;
-    findings.push(provenanceFinding(serverChanged, "server", message, config.file));
+    // `record` goes by the config, and this run may have been given --as.
+    const repair = `If this is meant, see that the config has \`server: ${server ?? NO_SERVER}\`, and accept it with \`chatgate record --reason TEXT\`.`;
+    findings.push({ ...provenanceFinding(serverChanged, "server", message, config.file), cause: message, repair });
   }
   if (lock.renderer?.version !== renderer?.version) {
     const [was, is] = [lock.renderer, renderer].map((pin) => (pin?.version ? quote(pin.version) : "unset"));
