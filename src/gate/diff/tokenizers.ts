@@ -9,9 +9,9 @@ import type { Change, DiffReport } from "../diff-report.ts";
 import { awaitChange, mapChange, otherThan, SIDES } from "./change.ts";
 import { Conversion } from "./conversion.ts";
 import type { CausedDifference } from "./prompts.ts";
-import { firstMismatch, partedOn, partingTexts, vocabularyCases } from "./vocabulary.ts";
+import { differingOf, differingTexts, firstMismatch, vocabularyCases } from "./vocabulary.ts";
 
-/** A conversion's first partings may all be llama.cpp's own, so the search goes on well past them. */
+/** A conversion's first differences may all be llama.cpp's own, so the search goes on well past them. */
 const CONVERSION_TEXTS = 300;
 
 export interface TokenizerComparison extends Pick<DiffReport, "facts"> {
@@ -28,7 +28,7 @@ export async function compareTokenizers(models: Change<LoadedModel>): Promise<To
   const header = side && !second && models[otherThan(side)].files.kind !== "gguf" && models[side].files.header?.();
   if (tokenizers && side && header) return compareConversion(tokenizers, side, header);
   return {
-    cases: vocabularyCases(tokenizers ? await partingTexts(tokenizers) : []),
+    cases: vocabularyCases(tokenizers ? await differingTexts(tokenizers) : []),
     facts: [],
     sift: (differences) => Promise.resolve({ differences: [...differences], remarks: [] }),
   };
@@ -51,10 +51,10 @@ async function compareConversion(
   });
   const conversion = new Conversion(pair.old, pair.new);
   const better = await conversion.betterSetting(header);
-  const moved = better ? await partingTexts({ old: better.tokenizer, new: pair.new }, 1) : [];
+  const moved = better ? await differingTexts({ old: better.tokenizer, new: pair.new }, 1) : [];
   // A setting that moves no ids is harmless, however it cuts words.
-  const mended = await partedOn(pair, moved);
-  const parted = [...mended, ...(await partingTexts(pair, conversion.needsEveryPiece ? CONVERSION_TEXTS : 0))];
+  const mended = await differingOf(pair, moved);
+  const differing = [...mended, ...(await differingTexts(pair, conversion.needsEveryPiece ? CONVERSION_TEXTS : 0))];
   const mistyped = await mistypedTokens(pair, header);
 
   const remarks = new Map<string, string>();
@@ -68,7 +68,7 @@ async function compareConversion(
     return cause !== undefined;
   };
   const avoidable: string[] = [];
-  for (const text of parted) if (!(await isUnavoidable(text))) avoidable.push(text);
+  for (const text of differing) if (!(await isUnavoidable(text))) avoidable.push(text);
   return {
     cases: vocabularyCases([...avoidable, ...mistyped.map(({ token }) => token)]),
     facts: [
@@ -109,9 +109,9 @@ async function mistypedTokens(
   const gained = added.new.filter(
     ({ id }) => !ids.old.has(id) && (types[id] ?? TOKEN_TYPES.normal) !== TOKEN_TYPES.normal,
   );
-  const parted = await partedOn(
+  const differing = await differingOf(
     pair,
     [...lost, ...gained].map(({ content }) => content),
   );
-  return parted.map((token) => ({ token, isMarker: !lost.some(({ content }) => content === token) }));
+  return differing.map((token) => ({ token, isMarker: !lost.some(({ content }) => content === token) }));
 }

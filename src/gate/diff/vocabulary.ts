@@ -24,23 +24,23 @@ export async function firstMismatch(tokenizers: Change<Tokenizer>, text: string)
   return index === -1 ? undefined : { ...mapChange(tokens, (each) => each[index]), shared: tokens.old[index - 1] };
 }
 
-export async function partedOn(tokenizers: Change<Tokenizer>, texts: readonly string[]): Promise<string[]> {
-  const partings = await Promise.all(texts.map((text) => firstMismatch(tokenizers, text)));
-  return texts.filter((_, index) => partings[index]);
+export async function differingOf(tokenizers: Change<Tokenizer>, texts: readonly string[]): Promise<string[]> {
+  const mismatches = await Promise.all(texts.map((text) => firstMismatch(tokenizers, text)));
+  return texts.filter((_, index) => mismatches[index]);
 }
 
 /**
  * Short texts that tell two tokenizers apart. One changed merge or added token moves no ordinary prompt, so after the
  * hard texts and each marker next to text, the pieces of both vocabularies are tried until there are `enough`.
  */
-export async function partingTexts(tokenizers: Change<Tokenizer>, enough = CASES_SHOWN): Promise<string[]> {
+export async function differingTexts(tokenizers: Change<Tokenizer>, enough = CASES_SHOWN): Promise<string[]> {
   if (tokenizers.old.key === tokenizers.new.key) return [];
   const added = await awaitChange(mapChange(tokenizers, async (each) => (await each.vocabulary()).addedTokens));
   // Nobody types the `▁` that some vocabularies write their runs of spaces with.
   const markers = [...added.new, ...added.old].map(({ content }) => content).filter((content) => !/^▁+$/.test(content));
   const texts = [
-    ...(await partedOn(tokenizers, HARD_TEXTS)),
-    ...(await partingsAmong(
+    ...(await differingOf(tokenizers, HARD_TEXTS)),
+    ...(await differingAmong(
       tokenizers,
       markers.map((marker) => `a${marker}b ${marker} c`),
     )),
@@ -52,13 +52,13 @@ export async function partingTexts(tokenizers: Change<Tokenizer>, enough = CASES
       side.filter((piece, index) => piece !== missingPiece(first + index) && !/^▁+$/.test(piece)),
     );
     if (pieces.length === 0) break;
-    texts.push(...(await partingsAmong(tokenizers, pieces)));
+    texts.push(...(await differingAmong(tokenizers, pieces)));
   }
   return texts;
 }
 
 /** The first few pieces that are tokenized differently, each between its neighbours. */
-async function partingsAmong(tokenizers: Change<Tokenizer>, repeating: readonly string[]): Promise<string[]> {
+async function differingAmong(tokenizers: Change<Tokenizer>, repeating: readonly string[]): Promise<string[]> {
   const pieces = [...new Set(repeating)];
   const tokens = await awaitChange(mapChange(tokenizers, (each) => each.tokenize(pieces.join("\n"))));
   const ids = mapChange(tokens, (each) => each.map(({ id }) => id));
