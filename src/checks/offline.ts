@@ -24,10 +24,10 @@ export interface Analysis extends Outcome {
   /** The conversation behind each fact of the profile. */
   readonly examples: Readonly<Record<string, ChatRequest>>;
   /** By template label, each branch's place and whether a case takes it. */
-  readonly branches: readonly { readonly template: string; readonly sides: readonly BranchSide[] }[];
+  readonly branches: readonly { readonly template: string; readonly sides: readonly BranchReach[] }[];
 }
 
-export interface BranchSide {
+export interface BranchReach {
   readonly line: number;
   readonly column: number;
   readonly reached: boolean;

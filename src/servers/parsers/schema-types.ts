@@ -10,7 +10,7 @@ export function parametersOf(tools: readonly JsonObject[], name: unknown): Json 
   return tools.map(functionOf).find((tool) => tool["name"] === name)?.["parameters"];
 }
 
-export const propertyOf = (schema: Json | undefined, key: string): Json | undefined =>
+const propertyOf = (schema: Json | undefined, key: string): Json | undefined =>
   member(member(schema, "properties"), key);
 
 /** How a parser reads the text of a value that is no string. Undefined leaves it as text. */

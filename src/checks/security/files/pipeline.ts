@@ -10,7 +10,7 @@ import type { Tokenizer } from "tokenizers";
 export type Part = "normalizer" | "pre_tokenizer" | "post_processor" | "decoder";
 
 /** The id that `withOnly` gives every text. */
-export const TEXT_ID = 0;
+const TEXT_ID = 0;
 
 const SEQUENCE_KEYS = ["normalizers", "pretokenizers", "decoders"];
 

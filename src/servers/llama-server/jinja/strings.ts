@@ -9,7 +9,7 @@ import { isTruthy, Undefined, type Value } from "../../../jinja/values/value.ts"
 import { loosely, positional } from "./arguments.ts";
 import { asInt, asString, cannot, kindOf, textFor } from "./values.ts";
 
-export const BLANKS = " \t\n\v\f\r";
+const BLANKS = " \t\n\v\f\r";
 
 export const byteLength = (str: Str): number => Buffer.byteLength(scan(str));
 
