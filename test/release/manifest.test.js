@@ -193,7 +193,9 @@ describe("the files that go with the weights", () => {
 describe("a server that shows the release's template", () => {
   const TEMPLATE = "{{ tools | tojson if tools }}{% for m in messages %}<|turn|>{{ m.content }}<|end|>{% endfor %}";
   const turns = (open, close) =>
-    ["Good morning.", "How can I help?", "Where is my order?"].map((text) => open + text + close).join("");
+    ["When does the next train leave", "It leaves at noon", "Is there a later one"]
+      .map((text) => open + text + close)
+      .join("");
 
   async function answering(prompt) {
     const server = createServer(({ url }, response) => {
@@ -211,14 +213,9 @@ describe("a server that shows the release's template", () => {
   }
 
   it.each([
-    [
-      "writes another format",
-      `track_order${turns("[INST]", "[/INST]")}`,
-      ["a conversation", "a request with tools"],
-      0,
-    ],
+    ["writes another format", `find_train${turns("[INST]", "[/INST]")}`, ["a conversation", "a request with tools"], 0],
     ["drops the tools", turns("<|turn|>", "<|end|>"), ["a request with tools"], 0],
-    ["differs a little", `track_order${turns("<|turn|> ", "<|end|>")}`, [], 2],
+    ["differs a little", `find_train${turns("<|turn|> ", "<|end|>")}`, [], 2],
     ["shows no prompt", undefined, [], 2],
   ])("and %s", async (_, prompt, differing, untold) => {
     expect(await answering(prompt)).toEqual([differing, untold]);
