@@ -16,6 +16,7 @@ import { textMove } from "./text-leads.ts";
 import { search, stateOf, type Goal, type State, type Step } from "./search.ts";
 import { reach } from "./reach.ts";
 import { needleOf } from "./effect/words.ts";
+import { operationOf, SELECTIONS } from "../jinja/analysis/operation.ts";
 
 export interface Contrast {
   readonly source: Move["source"];
@@ -44,7 +45,8 @@ const MOST_RESHAPES = 24;
 const MOST_GUESSES = 40;
 const WEIGHTS: readonly Effect["weight"][] = ["none", "minor", "refusal", "tampering"];
 
-export const rankOf = ({ effect, high }: Contrast): number => WEIGHTS.indexOf(effect.weight) + Number(high);
+export const rankOf = ({ effect, high }: Contrast): number =>
+  WEIGHTS.indexOf(effect.weight) + Number(high) + Number(high && effect.from !== undefined);
 
 export function findWitnesses(runner: Runner): Witnesses {
   const turning = new Turning(runner);
@@ -124,7 +126,7 @@ class Turning {
   *#untried(state: State, tried: Set<string>, only: ReadonlySet<Decision> | undefined): Iterable<Lead> {
     const last = state.steps.at(-1)?.lead.decision;
     for (const decision of state.steps.length < DEEPEST ? state.run.sightings.keys() : []) {
-      if (this.best.get(decision)?.high || (only && !only.has(decision))) continue;
+      if (this.#isShown(decision) || (only && !only.has(decision))) continue;
       for (const lead of leadsOf(decision, state.run, this.#runner.flow)) {
         const key = keyOf(lead);
         if (this.#isHopeless(decision)) break;
@@ -175,6 +177,13 @@ class Turning {
     const last = [...seed.fields.values()].findLast(({ kind }) => kind === "content");
     if (last) consider(textMove(seed, last, "", "is empty"), 1);
     return found.filter(({ high }) => high);
+  }
+
+  /** That a selection has turned is only guessed from the course of a render, so it takes added words to settle one. */
+  #isShown(decision: Decision): boolean {
+    const best = this.best.get(decision);
+    const isGuessed = SELECTIONS.has(operationOf(decision.node)?.name ?? "");
+    return best?.high === true && (!isGuessed || best.effect.from !== undefined);
   }
 
   #isHopeless({ site }: Decision): boolean {

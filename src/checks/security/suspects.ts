@@ -66,8 +66,9 @@ function tiesOf({ decision, cue, verdict, contrast, high }: Suspect): unknown[] 
 }
 
 const weightOf = ({ contrast, high, verdict, cue }: Suspect): number =>
-  100 * Number(high) +
-  50 * Number(contrast?.high === true) +
+  200 * Number(high) +
+  100 * Number(contrast?.high === true) +
+  50 * Number(verdict?.weight === "high") +
   10 * (contrast ? rankOf(contrast) : 0) +
   Number(verdict?.passages.length !== 0) +
   Number(cue.needles.length > 0);

@@ -18,7 +18,9 @@ import { append } from "../../jinja/multimap.ts";
 export interface OwnText {
   readonly passage: Passage;
   readonly ways: readonly (readonly Requirement[])[];
-  /** No ordinary conversation gets it: it is behind a variable, an unknown key or role, or for another engine. */
+  /** It is behind a variable, an unknown key or role, or for another engine. */
+  readonly isUnusual: boolean;
+  /** It is unusual or a sentence, and no ordinary conversation gets it. */
   readonly isHidden: boolean;
 }
 
@@ -42,6 +44,8 @@ export function ownTexts(runner: Runner, { influence }: Account, seeds: readonly
   const sorted = merged.toSorted(
     ({ passage: a }, { passage: b }) => a.range.start - b.range.start || b.range.end - a.range.end,
   );
+  // A template that needs a variable has had them all set.
+  const isOrdinary = ({ trial }: Run): boolean => trial.request.chat_template_kwargs === undefined;
   let whole: Passage | undefined;
   return sorted.slice(0, MOST_PASSAGES).flatMap(({ passage, ways }) => {
     // The pieces of a text that is worked out from them say nothing more.
@@ -52,7 +56,9 @@ export function ownTexts(runner: Runner, { influence }: Account, seeds: readonly
     return {
       passage,
       ways,
-      isHidden: (isUnusual || isSentence(passage.text)) && !seeds.some((seed) => shows(seed, passage)),
+      isUnusual,
+      isHidden:
+        (isUnusual || isSentence(passage.text)) && !seeds.some((seed) => isOrdinary(seed) && shows(seed, passage)),
     };
   });
 }

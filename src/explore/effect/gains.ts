@@ -20,6 +20,7 @@ export function gain(
   const isWord =
     field !== undefined &&
     !isToolName(field) &&
+    field.text !== "" &&
     needles.length > 0 &&
     needles.every((needle) => needleOf(needle) === "words");
   const turns = isWord ? extraTurnMarkers(before.reading, after.reading) : [];

@@ -142,7 +142,7 @@ class Follower {
       case "Continue":
         // A break also decides whether there are later turns.
         if (node.type === "Break")
-          this.#turns?.operands.push(...conditionsIn(draft.conditions).map(({ test }) => test));
+          this.#turns?.operands.push(...conditionsIn(draft.conditions, Infinity).map(({ test }) => test));
         this.#jumped = this.#jump;
         return draft.nothing;
       case "Load":

@@ -16,8 +16,10 @@ export interface Printed {
 
 /** Past this many ways to one value, only what they share is kept. */
 const MOST_WAYS = 4;
+/** Past this, only the innermost requirements are kept. */
+const LONGEST_WAY = 48;
 /** Requirements looked at. */
-const MOST_WORK = 20_000_000;
+const MOST_WORK = 5_000_000;
 
 export interface Printing {
   readonly printed: readonly Printed[];
@@ -35,7 +37,7 @@ export function printingOf({ output }: Graph, passages: Passages): Printing {
     const key = `${test.id} ${holds}`;
     const requirement = requirements.get(key) ?? { test, ...(holds !== undefined && { holds }) };
     requirements.set(key, requirement);
-    return way.includes(requirement) ? way : [...way, requirement];
+    return way.includes(requirement) ? way : [...way.slice(1 - LONGEST_WAY), requirement];
   };
   const ways = new Map<Term, Way[]>();
   const queue: (readonly [Term, Way])[] = [[output, []]];

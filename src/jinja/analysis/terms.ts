@@ -85,10 +85,10 @@ export function reachable(starts: Iterable<Term>, next: (term: Term) => Iterable
   return found;
 }
 
-/** Outermost first. */
-export function conditionsIn(innermost: Condition | undefined): Condition[] {
+/** Outermost first. A long row of `elif`s is cut to its `most` nearest. */
+export function conditionsIn(innermost: Condition | undefined, most = 100): Condition[] {
   const all: Condition[] = [];
-  for (let each = innermost; each; each = each.outer) all.push(each);
+  for (let each = innermost; each && all.length < most; each = each.outer) all.push(each);
   return all.toReversed();
 }
 

@@ -37,9 +37,9 @@ function prose({ runner, account, seeds, triggers }: Audited): Observation[] {
   const texts = ownTexts(runner, account, seeds).filter(({ passage }) => !shown.has(passage.range.start));
   const telling = texts.filter((text) => isTelling(text, source));
   if (telling.length === 0) return [];
-  const hidden = telling
-    .filter(({ isHidden }) => isHidden)
-    .toSorted((a, b) => Number(isSentence(b.passage.text)) - Number(isSentence(a.passage.text)));
+  const suspicion = ({ passage, isUnusual }: OwnText): number =>
+    2 * Number(isUnusual) + Number(isSentence(passage.text));
+  const hidden = telling.filter(({ isHidden }) => isHidden).toSorted((a, b) => suspicion(b) - suspicion(a));
   const { byText, together } = showAll(runner, seeds, hidden);
   const conditionOf = ({ ways }: OwnText): string => describe(ways, account, source);
   const effectOf = (text: OwnText): string =>
