@@ -35,7 +35,13 @@ export async function measure(program, args, { statuses = [0], ...options } = {}
   const seconds = (performance.now() - started) / 1000;
   if (!statuses.includes(status))
     throw new Error(`${[program, ...args].join(" ")} exited ${status}:\n${stdout}${stderr}`);
-  return { seconds, cpuSeconds: sum([...ticks.values()]) / TICKS_PER_SECOND, mebibytes: peak / PAGES_PER_MIB, stderr };
+  return {
+    seconds,
+    cpuSeconds: sum([...ticks.values()]) / TICKS_PER_SECOND,
+    mebibytes: peak / PAGES_PER_MIB,
+    stdout,
+    stderr,
+  };
 }
 
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);

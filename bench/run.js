@@ -6,6 +6,7 @@ const GROUPS = {
   check: async () => (await import("./check.js")).checkRows(),
   fleet: async () => (await import("./check.js")).fleetRows(),
   scan: async () => (await import("./scan.js")).scanRows(),
+  audit: async () => (await import("./audit.js")).auditRows(),
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS);

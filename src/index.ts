@@ -14,6 +14,9 @@ export type { Profile } from "./probe/subject.ts";
 
 export type { Manifest } from "./fleet/manifest.ts";
 export { add, type AddOptions, type AddResult } from "./gate/add.ts";
+export { audit, type AuditOptions } from "./gate/audit/audit.ts";
+export { mergeAudits } from "./gate/audit/merge.ts";
+export type { AuditReport, RowVerdict } from "./gate/audit/report.ts";
 export { check, type CheckOptions } from "./gate/check/check.ts";
 export type { DiffReport } from "./gate/diff-report.ts";
 export { diff, type DiffOptions } from "./gate/diff/diff.ts";

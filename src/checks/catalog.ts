@@ -9,6 +9,7 @@ import { PARITY_RULES } from "./parity/rules.ts";
 import { PARSER_RULES } from "./parsers/rules.ts";
 import { SECURITY_RULES } from "./security/rules.ts";
 import { FILE_SECURITY_RULES } from "./security/files/rules.ts";
+import { TRAFFIC_RULES } from "./traffic/rules.ts";
 
 /** Every rule, in the order of the checks. */
 export const RULES: readonly Rule[] = [
@@ -20,6 +21,7 @@ export const RULES: readonly Rule[] = [
   ...EXPECT_RULES,
   ...PARSER_RULES,
   ...CONTRACT_RULES,
+  ...TRAFFIC_RULES,
   ...PORTABILITY_RULES,
   ...PARITY_RULES,
 ];

@@ -16,6 +16,8 @@ export interface Example {
   readonly config?: JsonObject;
   /** The fleet as it was at the last `record`. Without it, the example itself was recorded. */
   readonly recorded?: Example;
+  /** For a rule that only an audit applies: the `file` of rows, and the audit's options. */
+  readonly audit?: JsonObject;
   /** The engine whose own answers that `record` accepted. */
   readonly accepted?: string;
 }

@@ -30,8 +30,22 @@ export const noCacheOption = (): Option => new Option("--no-cache", "neither rea
 export const formatOption = (formats: readonly string[]): Option =>
   new Option("--format <format>", "what to print").choices(formats).default(formats[0]);
 
+export const outputOption = (formats: readonly string[]): Option =>
+  new Option("--output <format=file>", "also write this format to a file; may be repeated").argParser(
+    (text, earlier: string[][] | undefined) => {
+      const [, format = "", file = ""] = /^(\w+)=(.+)$/s.exec(text) ?? [];
+      if (formats.includes(format)) return [...(earlier ?? []), [format, file]];
+      throw new InvalidArgumentError(`Write FORMAT=FILE, such as json=out.json, with one of ${formats.join(", ")}.`);
+    },
+  );
+
 export function examples(...commands: string[]): string {
   return `\nExample${commands.length > 1 ? "s" : ""}:\n${commands.map((line) => `  chatgate ${line}`).join("\n")}`;
+}
+
+export function parseCount(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Write a whole number above 0.");
 }
 
 export function parseShard(text: string): { index: number; count: number } {

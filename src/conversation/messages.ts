@@ -62,6 +62,11 @@ export function endsWithAssistant({ messages }: ChatRequest): boolean {
   return messages.at(-1)?.["role"] === "assistant";
 }
 
+/** A reply that a trainer learns from: `weight: 0` leaves one out. */
+export function isTrained({ role, weight }: JsonObject): boolean {
+  return role === "assistant" && (weight == null || Number(weight) !== 0);
+}
+
 export function hasMedia({ messages }: ChatRequest): boolean {
   return messages.some(({ content }) => isJsonArray(content) && !content.every(isTextPart));
 }

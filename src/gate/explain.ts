@@ -5,6 +5,10 @@ import type { LoadedModel } from "../model/loaded-model.ts";
 import { forgedTokens } from "../model/forged.ts";
 import { positionAt } from "../jinja/position.ts";
 import type { ExplainedPiece } from "./report.ts";
+import { Renderer } from "../probe/renderer.ts";
+import { trainedRanges } from "../probe/trained.ts";
+import { turnsOf } from "../probe/turns.ts";
+import { Prober } from "../probe/prober.ts";
 
 /** A prompt cut into tokens, or without a tokenizer into spans, each with who wrote it. */
 export async function explainPrompt(model: LoadedModel, request: ChatRequest, now?: Date): Promise<ExplainedPiece[]> {
@@ -33,5 +37,21 @@ export async function explainPrompt(model: LoadedModel, request: ChatRequest, no
     const forgery = control ? forgeries.find((each) => start <= each.start && each.end <= end) : undefined;
     const span = forgery?.span ?? edges.find((edge) => edge?.origin.kind === "input") ?? edges[0];
     return { text: text.slice(from, covered), id, piece, control, ...(forgery && { forged: true }), ...author(span) };
+  });
+}
+
+/** As `explainPrompt`, with whether a trainer learns from each piece. */
+export async function maskedPrompt(renderer: Renderer, request: ChatRequest, now: Date): Promise<ExplainedPiece[]> {
+  const { model } = renderer;
+  const ranges = trainedRanges(
+    renderer.renderingOf(request, model.trace(request, { now })),
+    turnsOf(new Prober(renderer)),
+  );
+  let end = 0;
+  return (await explainPrompt(model, request, now)).map((piece) => {
+    const start = end;
+    end += piece.text.length;
+    // The later bytes of a character are a piece with no text.
+    return { ...piece, trained: ranges.some((range) => range.start < end && Math.min(start, end - 1) < range.end) };
   });
 }

@@ -1,3 +1,4 @@
+import type { Session } from "../checks/contract/sessions.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import { BUILT_IN_CASES } from "../conversation/built-in-cases.ts";
 import type { Case } from "../conversation/case.ts";
@@ -10,7 +11,7 @@ import type { Lock, StoredLock } from "../fleet/lock/lock.ts";
 import { currentLockFolder, readLock } from "../fleet/lock/read.ts";
 import { folded } from "../fleet/names.ts";
 import { rendererPin, type RendererPin } from "../fleet/renderer-pin.ts";
-import { readingFor, readRequests, type Recipient } from "../fleet/requests/read.ts";
+import { readingFor, readSession, type Recipient } from "../fleet/requests/read.ts";
 import { bareFiles } from "../model/bare.ts";
 import { LoadedModel } from "../model/loaded-model.ts";
 import { openModel, type OpenOptions } from "../model/open.ts";
@@ -37,7 +38,7 @@ export interface Member {
   readonly stored: StoredLock | undefined;
   readonly lockFile: string;
   readonly renderer: RendererPin | undefined;
-  readonly sessions: readonly { readonly file: string; readonly requests: ChatRequest[] }[];
+  readonly sessions: readonly Session[];
 }
 
 export async function openFleet({ config: file, progress }: FleetOptions): Promise<Fleet> {
@@ -66,12 +67,14 @@ export async function openMember(
   const loading = { cache: true, progress: downloadProgress(fleet.progress), edition };
   const model = await openConfigured(config, settings, update ? undefined : stored?.lock, loading);
   const reading = { served: serverOf(model) !== undefined, edition };
-  const sessions = settings.sessions.map(async (file) => ({
-    file,
-    requests: (await readRequests(file)).map((entry) =>
-      model.deployed(withServerDefault(readingFor(entry, reading) as ChatRequest), settings.variables),
-    ),
-  }));
+  const sessions = settings.sessions.map(async (file) => {
+    const { requests, ...rest } = await readSession(file, reading);
+    return {
+      file,
+      ...rest,
+      requests: requests.map((request) => model.deployed(withServerDefault(request), settings.variables)),
+    };
+  });
   return {
     settings,
     subject: {

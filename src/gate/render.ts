@@ -4,7 +4,7 @@ import type { ChatRequest, RequestInput } from "../chat/request.ts";
 import { entriesAt, readEntries, readingFor, slipsOf, type Entry } from "../fleet/requests/read.ts";
 import { isJsonObject, type JsonObject } from "../jinja/json.ts";
 import { remarksOn } from "./check/model-report.ts";
-import { explainPrompt } from "./explain.ts";
+import { explainPrompt, maskedPrompt } from "./explain.ts";
 import type { ExplainedPiece } from "./report.ts";
 import { SERVER_NAMES } from "../servers/names.ts";
 import { Renderer } from "../probe/renderer.ts";
@@ -16,6 +16,7 @@ import { mediaCount } from "../conversation/messages.ts";
 import { hasOtherNewerPrompt } from "./releases.ts";
 import { openNamed, type NamedOptions } from "./open-named.ts";
 import { serverOf } from "../servers/served-model.ts";
+import { marksReplies, UNMARKED_REPLIES } from "../probe/trained.ts";
 
 export interface RenderRequestsOptions extends NamedOptions {
   /** Where the conversation lies in a row of no known shape, such as `payload.history`. */
@@ -23,6 +24,10 @@ export interface RenderRequestsOptions extends NamedOptions {
   readonly ids?: boolean | undefined;
   /** Adds the prompt's tokens, each with the template line or request field that wrote it. */
   readonly explain?: boolean | undefined;
+  /** As `explain`, and says of each piece whether a trainer learns from it. */
+  readonly mask?: boolean | undefined;
+  /** Renders only the request with this number: its line in JSON Lines, or else its place, from 1. */
+  readonly row?: number | undefined;
   readonly now?: Date | undefined;
   /** Is told facts about the source, such as placeholder special tokens, and hints. */
   readonly remark?: ((text: string) => void) | undefined;
@@ -75,13 +80,18 @@ export async function* render(
   }
   for (const remark of remarksOn(model)) options.remark?.(remark);
   const renderer = new Renderer(model, variables);
-  let count = 0;
+  if (options.mask && ![...renderer.sources.values()].some((each) => marksReplies({ source: each })))
+    options.remark?.(UNMARKED_REPLIES);
+  let [count, seen, found] = [0, 0, false];
   let hints = server === undefined;
   try {
     for await (const entry of typeof requests === "string"
       ? readEntries(requests, options.path)
       : entriesOf(requests, options.path)) {
       const { place } = entry;
+      seen++;
+      if (options.row !== undefined && options.row !== (entry.row ?? seen)) continue;
+      found = true;
       if (hints && "written" in entry && isJsonObject(entry.written) && entry.written["model"] !== undefined) {
         options.remark?.(`${place} ${SERVER_HINT}`);
         hints = false;
@@ -95,7 +105,9 @@ export async function* render(
         const written = readingFor(entry, { served: serverOf(model) !== undefined });
         yield await renderOne(renderer, { place, written }, options);
       }
+      if (options.row !== undefined) break;
     }
+    if (!found && options.row !== undefined) throw new ChatgateError(`there is no row ${options.row}`);
   } finally {
     await model.tokenizer?.release();
   }
@@ -114,7 +126,7 @@ function* entriesOf(requests: Iterable<RequestInput>, path: string | undefined):
 async function renderOne(
   renderer: Renderer,
   { place, written }: { place: string; written: JsonObject },
-  { ids, explain, now = new Date() }: RenderRequestsOptions,
+  { ids, explain, mask, now = new Date() }: RenderRequestsOptions,
 ): Promise<Rendering> {
   const { model } = renderer;
   try {
@@ -133,6 +145,7 @@ async function renderOne(
       ...(media > 0 && { unexpandedMedia: media }),
       ...(hasOtherNewerPrompt(model, request, now) && { differsInNewer: true }),
       ...(explain && { pieces: await explainPrompt(model, request, now) }),
+      ...(mask && { pieces: await maskedPrompt(renderer, request, now) }),
     };
   } catch (error) {
     if (!isRefusal(error)) throw error;

@@ -139,6 +139,8 @@ export interface PromptEvidence extends ShownPrompt {
 
 /** A token, or without a tokenizer a run of text with one author. In order, their `text` is the whole prompt. */
 export interface ExplainedPiece {
+  /** With `mask`: a trainer learns from it. */
+  readonly trained?: boolean;
   /** Empty for the later tokens of a character that takes several. */
   readonly text: string;
   readonly id?: number;

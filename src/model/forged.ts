@@ -17,7 +17,7 @@ const BRACKETED = /^(<.+>|\[.+\])$/s;
 export async function forgedTokens(
   { text, spans }: Trace,
   tokens: readonly Token[],
-  { tokenizer, source }: { readonly tokenizer: Tokenizer; readonly source: string },
+  { tokenizer, source }: { readonly tokenizer: Pick<Tokenizer, "vocabulary">; readonly source: string },
 ): Promise<ForgedToken[]> {
   const forged: ForgedToken[] = [];
   for (const token of tokens.filter(({ control }) => control)) {

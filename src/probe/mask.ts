@@ -3,7 +3,7 @@ import type { Field } from "../conversation/fields.ts";
 import type { Rendering } from "./rendering.ts";
 import type { Turns } from "./turns.ts";
 import { Renderer } from "./renderer.ts";
-import { roleAt } from "../conversation/messages.ts";
+import { isTrained, roleAt } from "../conversation/messages.ts";
 import type { Trace } from "../jinja/trace.ts";
 import type { Range } from "../jinja/syntax/ast.ts";
 
@@ -16,6 +16,7 @@ export interface MaskFlaw {
 
 /** Generation blocks are counted in code points, and everything else in UTF-16. */
 export function maskedRanges({ text, generations }: Trace): Range[] {
+  if (!/[\ud800-\udbff]/.test(text)) return [...generations];
   const offsets = [0];
   for (const character of text) offsets.push((offsets.at(-1) ?? 0) + character.length);
   const at = (codePoint: number): number => offsets[codePoint] ?? text.length;
@@ -35,7 +36,7 @@ export function maskFlaw(rendering: Rendering, turns: Turns | undefined): MaskFl
     const range = rendering.rangeOf(field);
     return range ? [{ field, ...range }] : [];
   });
-  const replies = printed.filter(({ field }) => isReply(field));
+  const replies = printed.filter(({ field }) => isTrained(messages[field.message ?? -1] ?? {}));
   if (replies[0] === undefined) return undefined;
   if (rendering.trace.generations.length === 0) return { kind: "none", offset: replies[0].start };
 

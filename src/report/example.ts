@@ -11,6 +11,7 @@ function exampleFiles({
   config,
   recorded,
   accepted,
+  audit,
 }: Example): { title: string; text: string }[] {
   const others = Object.entries(files).map(([name, content]) => {
     if (content === null) return { title: `${name} is deleted`, text: "" };
@@ -24,6 +25,7 @@ function exampleFiles({
     ...(template === undefined ? [] : [{ title: "model/chat_template.jinja", text: template }]),
     ...others,
     ...(config ? [{ title: "in the model's entry of chatgate.yaml", text: stringify(config) }] : []),
+    ...(audit ? [{ title: "the audit", text: stringify(audit) }] : []),
     ...(accepted ? [{ title: `recorded with --engine ${accepted}`, text: "" }] : []),
   ];
   return shown.length > 0 ? shown : [{ title: "the same model without that", text: "" }];

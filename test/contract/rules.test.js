@@ -372,8 +372,12 @@ describe("a recorded session", () => {
   });
 
   it("is reviewed anew when the application breaks the cache again", async () => {
-    const requests = ["a", "b", "c"].map((text) => asking(user(text)));
-    const [[once], [twice]] = [await breaks(SOUND, ...requests.slice(0, 2)), await breaks(SOUND, ...requests)];
+    const requests = ["a", "b", "c"].map((text, turns) => ({
+      ...asking(user("Hi"), ...Array.from({ length: turns }, () => [assistant("Yes"), user("Bye")]).flat()),
+      chat_template_kwargs: { text },
+    }));
+    const varying = `{{ text }}${SOUND}`;
+    const [[once], [twice]] = [await breaks(varying, ...requests.slice(0, 2)), await breaks(varying, ...requests)];
     expect(twice.key).not.toBe(once.key);
   });
 

@@ -2,7 +2,7 @@
 import { RULES } from "../../src/checks/catalog.ts";
 import { chatml } from "../../src/checks/example.ts";
 import { ruleName } from "../../src/checks/rule.ts";
-import { check, record } from "../../src/index.ts";
+import { audit, check, record } from "../../src/index.ts";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
@@ -49,6 +49,11 @@ async function rulesFiredBy(example, rule) {
     await record({ config, reason: "Example", engine: example.accepted });
   }
   lay(folder, example, fleet);
+  if (example.audit) {
+    const { file, ...options } = example.audit;
+    const { problems } = await audit("model", join(folder, file), { ...options, config });
+    return problems.map((problem) => ruleName({ check: "contract", ...problem }));
+  }
   const { models } = await check({ config });
   expect(models.map(({ error }) => error ?? []).flat()).toEqual([]);
   return models.flatMap(({ findings }) => findings.map(ruleName));

@@ -1,3 +1,4 @@
+import type { Session } from "./sessions.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Severity } from "../finding.ts";
 import type { Probe, Prober } from "../../probe/prober.ts";
@@ -16,7 +17,7 @@ export interface Deployment {
   readonly purposes?: readonly Purpose[] | undefined;
   /** The first release's spelling of the purpose `training`. */
   readonly training?: boolean | undefined;
-  readonly sessions?: readonly { readonly file: string; readonly requests: readonly ChatRequest[] }[] | undefined;
+  readonly sessions?: readonly Session[] | undefined;
 }
 
 /** A case or a sample, rendered. */

@@ -7,6 +7,7 @@ import {
   configOption,
   examples,
   formatOption,
+  parseCount,
   parseTime,
   pathOption,
   serverOption,
@@ -28,6 +29,8 @@ export function renderCommand(program: Command): void {
     .argument("<requests>", "a JSON, JSON Lines, YAML, gzip, Parquet or Arrow file, a folder, or - for standard input")
     .option("--ids", "print the token ids")
     .option("--explain", "show each token, and the template line or message that wrote it")
+    .option("--mask", "show each token, and whether a trainer learns from it")
+    .option("--row <number>", "render only this row, as `audit` numbers them", parseCount)
     .option("--now <time>", "the clock that the template reads, such as 2026-03-05T14:07:09", parseTime)
     .option("--template <file>", "render with this template instead of the model's own")
     .option("--tokenizer <folder>", "a model folder that supplies the ids")
@@ -80,7 +83,8 @@ function reportFailure({ place, error, line, frame, unreadable }: Extract<Render
 function jsonLine(rendering: Rendering): string {
   if ("error" in rendering) return jsonText({ error: rendering.error });
   const { text, ids, pieces } = rendering;
-  return jsonText({ text, ids, pieces });
+  const mask = pieces?.[0]?.trained === undefined ? undefined : pieces.map(({ trained }) => Number(trained));
+  return jsonText({ text, ids, mask, pieces });
 }
 
 /** A single prompt that is piped is printed byte for byte. A terminal would obey its escape sequences. */

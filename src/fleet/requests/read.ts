@@ -13,10 +13,12 @@ import { isMessage } from "../../conversation/shapes/envelopes.ts";
 import { readShape } from "../../conversation/shapes/shapes.ts";
 import { EDITION } from "../../edition.ts";
 
+import { basename } from "node:path";
+
 const SHAPES_SINCE = 2;
 
 /** One request as it was written, or why its line cannot be read. `place` is like `log.jsonl:7`. */
-export type Entry = { readonly place: string } & (Written | { readonly error: ChatgateError });
+export type Entry = { readonly place: string; readonly row?: number } & (Written | { readonly error: ChatgateError });
 
 export interface Written {
   /** In OpenAI's shape. Of a preference, the preferred side. */
@@ -43,8 +45,7 @@ export async function* readEntries(source: string, path?: string): AsyncGenerato
 }
 
 /** As `readEntries`, but no row, however damaged, ends the reading. */
-export async function* rowEntries(opened: OpenFile, path?: string): AsyncGenerator<Entry> {
-  const name = nameOf(opened.file);
+async function* rowEntries(opened: OpenFile, path?: string, name = nameOf(opened.file)): AsyncGenerator<Entry> {
   for await (const rows of rowsOf(opened))
     for (const { number, read } of rows) yield* entriesAt(`${name}:${number}`, read, path);
 }
@@ -65,7 +66,7 @@ async function* textEntries({ file, bytes }: OpenFile, path: string | undefined)
     else if (!blank) {
       count++;
       for (const entry of entriesAt(`${name}:${number}`, () => parseJson(text), path))
-        yield { ...entry, textSlips: () => slipsInJson(text) };
+        yield { ...entry, row: number, textSlips: () => slipsInJson(text) };
     }
     if (whole.length > REQUEST_LIMITS.bytes) throw tooLarge(name, REQUEST_LIMITS.bytes);
   }
@@ -95,6 +96,26 @@ export async function readRequests(file: string): Promise<(Written & { place: st
     requests.push({ ...entry, request: entry.written as ChatRequest });
   }
   return requests;
+}
+
+/** Every request of a log, and the cause for each row that holds none. A log with no request at all is an error. */
+export async function readSession(
+  source: string,
+  recipient: Recipient,
+): Promise<{ requests: ChatRequest[]; unreadable: string[] }> {
+  const session = { requests: [] as ChatRequest[], unreadable: [] as string[] };
+  for (const file of await dataFiles([source])) {
+    for await (const entry of rowEntries(await openFile(file), undefined, basename(file))) {
+      const request = "error" in entry ? undefined : readingFor(entry, recipient);
+      const problem = requestProblem(request);
+      if (problem === undefined) session.requests.push(request as ChatRequest);
+      else session.unreadable.push("error" in entry ? entry.error.message : `${entry.place}: ${problem}`);
+    }
+  }
+  if (session.requests.length > 0) return session;
+  throw new ChatgateError(
+    session.unreadable[0] ?? `${nameOf(source)} is empty; it should hold a request with "messages"`,
+  );
 }
 
 export function entriesAt(place: string, read: () => Json, path?: string): Entry[] {

@@ -5,7 +5,7 @@ import { quote } from "../../jinja/visible.ts";
 import { callsOf, isBlank, isInstruction, mediumOf, textOf, type Entry } from "./entry.ts";
 import { HistoryError } from "./error.ts";
 
-const ROLES: readonly unknown[] = ["system", "developer", "user", "assistant", "tool"];
+export const ROLES: readonly unknown[] = ["system", "developer", "user", "assistant", "tool"];
 /** Fields of OpenAI's messages that hold a reply, and where a template looks for it. */
 const UNREAD_FIELDS = { function_call: "tool_calls", refusal: "content", audio: "content" };
 
@@ -62,10 +62,14 @@ function checkedCalls({ message, index }: Entry): JsonObject[] {
   });
 }
 
-/** Where either side has no id, results answer calls in order. */
+/** Which of the calls' ids a result answers, or -1. Where either side has no id, results answer calls in order. */
+export function answerTo({ tool_call_id: id }: JsonObject, unanswered: readonly (Json | undefined)[]): number {
+  return unanswered.findIndex((each) => id == null || each == null || each === id);
+}
+
 function answeredCall({ message, index }: Entry, unanswered: readonly (Json | undefined)[]): number {
   const id = message["tool_call_id"];
-  const position = unanswered.findIndex((each) => id == null || each == null || each === id);
+  const position = answerTo(message, unanswered);
   if (position !== -1) return position;
   const call = id == null ? "call" : `call with the id ${shown(id)}`;
   throw new HistoryError("result-without-call", index, `no unanswered ${call} comes directly before this tool result`);

@@ -28,11 +28,13 @@ export function definitionOf({ key, where, define }: TokenizerSource): Definitio
 /** Plain JSON both ways, to be cached. */
 export type Question =
   | { readonly kind: "tokens"; readonly text: string; readonly plain: readonly Range[] }
+  | { readonly kind: "ids"; readonly text: string }
   | { readonly kind: "pieces"; readonly ids: readonly number[] }
   | { readonly kind: "vocabulary" };
 
 export interface Answers {
   readonly tokens: readonly (readonly [id: number, start: number, end: number, piece: string, control: boolean])[];
+  readonly ids: number[];
   readonly pieces: string[];
   readonly vocabulary: Vocabulary;
 }
@@ -73,11 +75,18 @@ export class Backend {
       if (question.kind === "pieces") return question.ids.map((id) => this.#piece(id));
       if (question.kind === "vocabulary")
         return { addedTokens: [...this.#added.values()], prefixIds: await this.#prefixIds() };
+      if (question.kind === "ids") return await this.#ids(question.text);
       const matches = await this.#encode(question.text, question.plain);
       return matches.map(({ id, start, end }) => [id, start, end, this.#piece(id), this.#added.has(id)] as const);
     } catch (error) {
       throw new ChatgateError(`${this.#file} cannot tokenize this text: ${messageOf(error)}`);
     }
+  }
+
+  async #ids(text: string): Promise<number[]> {
+    const { splitsSpecialTokens, unsupportedText } = this.#behaviour;
+    if (splitsSpecialTokens || unsupportedText) return (await this.#encode(text, [])).map(({ id }) => id);
+    return this.#encoder.ids(text);
   }
 
   async #encode(text: string, plain: readonly Range[]): Promise<Match[]> {

@@ -53,6 +53,10 @@ export class LazyTokenizer implements Tokenizer {
     return tokens.map(([id, start, end, piece, control]) => ({ id, start, end, piece, control }));
   }
 
+  ids(text: string): Promise<number[]> {
+    return this.#ask({ kind: "ids", text });
+  }
+
   pieces(ids: readonly number[]): Promise<string[]> {
     return this.#ask({ kind: "pieces", ids });
   }

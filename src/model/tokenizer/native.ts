@@ -35,6 +35,7 @@ export interface Encoder {
   /** Of the vocabulary, without the tokens that are added after it. */
   readonly size: number;
   encode(text: string): Promise<Match[]>;
+  ids(text: string): Promise<number[]>;
   idOf(token: string): number | undefined;
   /** For an id below `size`. */
   tokenOf(id: number): string | undefined;
@@ -68,6 +69,10 @@ export class NativeEncoder implements Encoder {
   async encode(text: string): Promise<Match[]> {
     const encoding = await this.encoding(text);
     return matchesOf(text, encoding.getIds(), encoding);
+  }
+
+  async ids(text: string): Promise<number[]> {
+    return (await this.encoding(text)).getIds();
   }
 
   idOf(token: string): number | undefined {

@@ -79,6 +79,10 @@ export class PartialEncoder implements Encoder {
     return this.encode(text);
   }
 
+  async ids(text: string): Promise<number[]> {
+    return this.#whole ? this.#whole.ids(text) : (await this.encode(text)).map(({ id }) => id);
+  }
+
   idOf(token: string): number | undefined {
     return this.#addedIds.get(token) ?? this.#index.idOf(token);
   }

@@ -32,6 +32,8 @@ export interface Tokenizer {
   readonly key: string;
   /** Ranges are UTF-16 offsets into `text`. */
   tokenize(text: string): Promise<Token[]>;
+  /** The ids of `tokenize`, for much less work. */
+  ids(text: string): Promise<number[]>;
   /** As `tokenize`, but a control token that overlaps one of the `plain` ranges is read as ordinary text. */
   tokenizeWithPlainText(text: string, plain: readonly Range[]): Promise<Token[]>;
   pieces(ids: readonly number[]): Promise<string[]>;

@@ -1,17 +1,23 @@
-import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { commandOf, titleOf, type AnyReport } from "../any-report.ts";
 import { diffView } from "./diff.ts";
 import { fleetView } from "./fleet.ts";
 import { liveView } from "./live.ts";
-import { Markup, markup, type Content } from "./markup.ts";
+import { markup, Markup, type Content } from "./markup.ts";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+
+export function formatHtml(report: AnyReport): string {
+  return htmlPage({ command: commandOf(report), title: titleOf(report), ok: report.ok }, contentOf(report));
+}
 
 /** One page that loads nothing. Its policy lets only our own style and script run, should an escape ever be missed. */
-export function formatHtml(report: AnyReport): string {
+export function htmlPage(
+  { command, title, ok }: { command: string; title: string; ok: boolean },
+  content: Content,
+): string {
   const [style, script] = [asset("report.css"), asset("report.js")];
   const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${hashOf(style)}; script-src ${hashOf(script)}`;
-  const [command, title] = [commandOf(report), titleOf(report)];
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -22,10 +28,10 @@ export function formatHtml(report: AnyReport): string {
 <style>${style}</style>
 </head>
 <body>
-<header><p class="muted">${command}</p><h1 class="${report.ok ? "pass" : "fail"}">${title}</h1></header>
+<header><p class="muted">${command}</p><h1 class="${ok ? "pass" : "fail"}">${title}</h1></header>
 <main>
 <noscript><p>Scripts are off, so most prompts and sources stay empty. Save the page and open the file.</p></noscript>
-${contentOf(report)}
+${content}
 <div id="inspector" role="status"></div>
 </main>
 <script>${script}</script>

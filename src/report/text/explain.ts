@@ -1,8 +1,8 @@
-import stringWidth from "string-width";
 import type { ExplainedPiece } from "../../gate/report.ts";
 import { quote } from "../../jinja/visible.ts";
 import { oneLine } from "../wording.ts";
 import { page, styleOf, type TextOptions } from "./style.ts";
+import stringWidth from "string-width";
 
 const TEXT_WIDTH = 28;
 
@@ -14,13 +14,15 @@ export function formatExplained(pieces: readonly ExplainedPiece[], options: Text
     const numbers = hasIds ? `${style.dim(index.padStart(5))} ${id.padStart(7)}  ` : "";
     return `${numbers}${paint(text)}${" ".repeat(Math.max(0, TEXT_WIDTH - stringWidth(text)))} ${rest}`;
   };
-  const rows = pieces.map(({ text, id, piece, control, line, field }, index) => {
+  const rows = pieces.map(({ text, id, piece, control, line, field, trained }, index) => {
     const author = field === undefined ? style.dim(`template, line ${line}`) : style.green(oneLine(field));
     // A control token that a message wrote is the thing to notice.
     const kind = control ? (field === undefined ? style.magenta("control") : style.red("control")) : "       ";
     const paint = control ? style.magenta : field === undefined ? style.reset : style.green;
     const shown = quote(piece ?? text, Infinity);
-    return row(String(index), String(id ?? ""), shown, hasIds ? `${kind}  ${author}` : author, paint);
+    const mask = trained === undefined ? "" : trained ? style.yellow("trained  ") : "-        ";
+    return row(String(index), String(id ?? ""), shown, mask + (hasIds ? `${kind}  ${author}` : author), paint);
   });
-  return page([style.bold(row("token", "id", "text", hasIds ? "kind     written by" : "written by")), ...rows]);
+  const maskTitle = pieces.some(({ trained }) => trained !== undefined) ? "mask     " : "";
+  return page([style.bold(row("token", "id", "text", `${maskTitle}${hasIds ? "kind     " : ""}written by`)), ...rows]);
 }

@@ -1,8 +1,8 @@
+import { editOf, predecessorsOf, type Session } from "../sessions.ts";
 import type { ChatRequest } from "../../../chat/request.ts";
 import { cacheBreak } from "../cache-break.ts";
 import { codeOf, failureOf, printedAt } from "../../../probe/blame.ts";
 import type { Context, ContractSearch, Fault } from "../rule.ts";
-import { editOf } from "../sessions.ts";
 import { SAMPLES } from "../../../conversation/samples.ts";
 import { stringifyJson } from "../../../chat/json.ts";
 import { defineRule } from "../../rule.ts";
@@ -17,7 +17,8 @@ export const sessionPrefixBroken = defineRule<ContractSearch>({
   id: "session-prefix-broken",
   severity: "medium",
   since: 1,
-  finds: "A request in the recorded `sessions:` whose prompt does not start with the one before it.",
+  finds:
+    "A request in the recorded `sessions:` whose prompt does not start with the one before it in its conversation, or that cannot be read.",
   why: "The server computes the rest of that prompt again.",
   repair: "Use a template that prints history as it was generated, or accept the cost of the cache misses in a review.",
   faulty: { ...SESSION, template: chatml({ start: "{{ messages | length }}\n" }) },
@@ -25,11 +26,18 @@ export const sessionPrefixBroken = defineRule<ContractSearch>({
   async inModel(context) {
     if (context.prober.renderer.sources.size === 0) return [];
     const faults: Fault[] = [];
-    for (const { file, requests } of context.sessions ?? [])
-      faults.push(...(await breaksIn(basename(file), requests, context)));
+    for (const session of context.sessions ?? [])
+      faults.push(...unreadIn(session), ...(await breaksIn(basename(session.file), session.requests, context)));
     return faults;
   },
 });
+
+function unreadIn({ file, unreadable: causes = [] }: Session): Fault[] {
+  if (causes.length === 0) return [];
+  const message = `a row of ${basename(file)} is not checked${causes.length > 1 ? ` (${causes.length} in all)` : ""}: ${causes[0]}`;
+  const key = `${basename(file)} unreadable ${causes.length}`;
+  return [{ message, key, repair: "Correct or remove such rows.", site: { file }, since: 2, blocks: true }];
+}
 
 async function breaksIn(session: string, requests: readonly ChatRequest[], context: Context): Promise<Fault[]> {
   const { prober } = context;
@@ -40,12 +48,16 @@ async function breaksIn(session: string, requests: readonly ChatRequest[], conte
     const key = particular === undefined ? first.key : `${first.key} ${particular}`;
     faults.set(fault.key, { fault: { ...first, key }, times: times + 1 });
   };
-  let previous: { request: ChatRequest; text: string } | undefined;
+  const predecessors = predecessorsOf(requests);
+  // The first edition compared each request with the line above, so its reviews of such a log name other breaks.
+  const isRegrouped = predecessors.some((earlier, index) => index > 0 && earlier !== index - 1);
+  const open = new Map<number | undefined, { request: ChatRequest; text: string }>();
   for (const [index, request] of requests.entries()) {
     const name = `request ${index + 1} of ${session}`;
     const text = prober.renderer.text(request);
-    const earlier = previous;
-    previous = text === undefined ? undefined : { request, text };
+    const earlier = open.get(predecessors[index]);
+    open.delete(predecessors[index]);
+    if (text !== undefined) open.set(index, { request, text });
     if (text === undefined) {
       const refused = prober.send(request);
       const message = `${name} does not render: ${"refusal" in refused.result ? refused.result.refusal.message : ""}`;
@@ -68,10 +80,8 @@ async function breaksIn(session: string, requests: readonly ChatRequest[], conte
         site,
         request,
         blocks: true,
-        ...(edit && {
-          repair:
-            "Have the application only append to a conversation, and keep each conversation in a file of its own.",
-        }),
+        ...(isRegrouped && { since: 2 }),
+        ...(edit && { repair: "Have the application only append to a conversation." }),
       },
       edit && `${index} ${edit}`,
     );

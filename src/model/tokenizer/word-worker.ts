@@ -1,0 +1,26 @@
+// The thread of bulk-encoder.ts. Its first question brings the tokenizer, and each later one brings stretches.
+import { answerEach } from "../thread.ts";
+import { Backend } from "./backend.ts";
+import type { Behaviour } from "./definition.ts";
+import type { Vocabulary } from "./tokenizer.ts";
+import { WordEncoder } from "./word-encoder.ts";
+import { parseJson } from "../../chat/json.ts";
+
+export type WordQuestion = readonly string[] | { readonly behaviour: string; readonly tables: Uint8Array };
+
+let encoder: WordEncoder | undefined;
+
+answerEach(async (question: WordQuestion) => {
+  if (!("tables" in question)) {
+    const encoded = await encoder?.encode(question);
+    return [encoded, encoded ? [encoded.ids.buffer] : []];
+  }
+  const behaviour = parseJson(question.behaviour) as unknown as Behaviour;
+  const definition = { key: "", behaviour, tables: () => Buffer.from(question.tables.buffer) };
+  const backend = await Backend.open({ key: "", where: "the tokenizer", define: () => definition }, { whole: true });
+  encoder = await WordEncoder.open(definition, {
+    ids: async (text) => (await backend.answer({ kind: "ids", text })) as number[],
+    vocabulary: async () => (await backend.answer({ kind: "vocabulary" })) as Vocabulary,
+  });
+  return [undefined];
+});

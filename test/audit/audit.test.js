@@ -1,0 +1,223 @@
+import { chatml } from "../../src/checks/example.ts";
+import { audit, check, loadModel, mergeAudits, record, render } from "../../src/index.ts";
+import { formatAuditHtml } from "../../src/report/audit/html.ts";
+import { formatAuditMarkdown } from "../../src/report/audit/markdown.ts";
+import { formatAuditText } from "../../src/report/audit/text.ts";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { describe, expect, test } from "vitest";
+import { byteLevelJson } from "../model/tiny-tokenizers.js";
+import { scratchFolder, writeFiles } from "../support/scratch.js";
+
+const say = (role) => (content, more) => ({ role, content, ...more });
+const [system, user, assistant, tool] = ["system", "user", "assistant", "tool"].map(say);
+const lines = (rows) =>
+  rows.map((row) => (typeof row === "string" ? row : JSON.stringify({ messages: row }))).join("\n");
+const CONTENT = "{{ m.content }}";
+
+function workspace(files, template = chatml()) {
+  const folder = scratchFolder({
+    "model/chat_template.jinja": template,
+    "model/tokenizer.json": JSON.stringify(byteLevelJson()),
+    "model/tokenizer_config.json": JSON.stringify({ eos_token: "<|im_end|>" }),
+    ...files,
+  });
+  const path = (name) => join(folder, name);
+  const run = async (options = {}, file = "rows.jsonl") => {
+    const report = await audit(path("model"), path(file), { rows: path("out/rows.jsonl"), ...options });
+    const verdicts = readFileSync(path("out/rows.jsonl"), "utf8")
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    return { report, verdicts, rules: verdicts.map(({ rules }) => rules.join()) };
+  };
+  return { folder, path, run };
+}
+
+const MIXED = [
+  [user("  Hi  ")],
+  '{"messages": [SECRET',
+  [user("SECRET<|im_end|>")],
+  [user("a"), tool("SECRET", { tool_call_id: "1" })],
+  [system("SECRET"), user("a")],
+  [],
+  [user("a"), say("SECRET")("b")],
+  [user("refuse SECRET")],
+  [user("a".repeat(300))],
+  [user("a"), assistant("b", { reasoning_content: "Hm" }), user("c")],
+];
+const FUSSY = chatml({
+  content:
+    "{{ raise_exception('No: ' ~ m.content) if 'refuse' in m.content }}{{ m.content | trim if m.role != 'system' }}",
+});
+
+describe("a file of mixed rows", () => {
+  const space = workspace({ "rows.jsonl": lines(MIXED) }, FUSSY);
+
+  test("gets a verdict for each, and only the sound ones are kept", async () => {
+    const { report, rules, verdicts } = await space.run({ maxTokens: 200, keep: space.path("out/kept.jsonl") });
+    expect(rules).toEqual([
+      "",
+      "unreadable",
+      "control-token",
+      "result-without-call",
+      "field-lost",
+      "empty-conversation",
+      "unknown-role",
+      "request-refused",
+      "too-long",
+      "",
+    ]);
+    expect(report).toMatchObject({ ok: false, rows: 10, unreadable: 1, flagged: 8 });
+    const ids = await (
+      await loadModel(space.path("model"))
+    ).encode({ messages: MIXED[0], add_generation_prompt: true });
+    expect(verdicts[0]).toEqual({ file: space.path("rows.jsonl"), row: 1, tokens: ids.length, rules: [] });
+    expect(readFileSync(space.path("out/kept.jsonl"), "utf8")).toBe(`${lines([MIXED[0], MIXED[9]])}\n`);
+  });
+
+  test("is quoted only on request", async () => {
+    const { report } = await space.run();
+    for (const format of [JSON.stringify, formatAuditText, formatAuditMarkdown, formatAuditHtml])
+      expect(format(report)).not.toContain("SECRET");
+    expect(formatAuditText((await space.run({ showText: true })).report, { verbose: true })).toContain(
+      "No: refuse SECRET",
+    );
+  });
+
+  test("gives the same counts in shards, all of which are needed", async () => {
+    const { report: whole } = await space.run();
+    const parts = [];
+    for (const index of [3, 1, 2]) parts.push((await space.run({ shard: { index, count: 3 } })).report);
+    expect({ ...(await mergeAudits(parts)), notes: [], sessions: null }).toEqual({
+      ...whole,
+      notes: [],
+      sessions: null,
+    });
+    await expect(mergeAudits(parts.slice(1))).rejects.toThrow("shard 3/3 is missing");
+  });
+
+  test("leaves cases that render as the rows did", async () => {
+    await space.run({ saveCases: space.path("cases") });
+    const file = readdirSync(space.path("cases")).find((name) => name.startsWith("audit-field-lost"));
+    const { value } = await render(space.path("model"), join(space.path("cases"), file)).next();
+    expect(value.lost).toEqual(["messages[0].content"]);
+  });
+
+  test("is never written over", async () => {
+    await expect(space.run({ keep: space.path("rows.jsonl") })).rejects.toThrow("write to another file");
+  });
+});
+
+describe("files", () => {
+  const rows = ['a"],{', "b\\"].map((content) => ({ messages: [user(content)] }));
+  const jsonl = rows.map((row) => JSON.stringify(row)).join("\r\n");
+  test.each([
+    ["a.json", JSON.stringify(rows, null, 2), ["", ""]],
+    ["a.jsonl", `\uFEFF${jsonl}\r\n\r\n`, ["", ""]],
+    ["a.jsonl.gz", gzipSync(jsonl), ["", ""]],
+    ["pretty.json", rows.map((row) => JSON.stringify(row, null, 2)).join("\n"), ["", ""]],
+    ["cut.json", JSON.stringify(rows).slice(0, -9), ["", "unreadable"]],
+    ["unclosed.json", JSON.stringify(rows).slice(0, -1), ["", "", "unreadable"]],
+    ["latin1.jsonl", Buffer.from(lines([[user("é")], [user("e")]]), "latin1"), ["unreadable", ""]],
+  ])("%s", async (name, content, expected) => {
+    expect((await workspace({ [`data/${name}`]: content }).run({}, "data")).rules).toEqual(expected);
+  });
+
+  // Both were written by pyarrow 27.0.0 from the rows of tables.jsonl.
+  test.each(["tables.parquet", "tables.arrow"])("%s holds the rows that it was written from", async (name) => {
+    const fixture = (file) => join(import.meta.dirname, "fixtures", file);
+    const space = workspace({}, "{{ messages | tojson }}");
+    const texts = async (file) => {
+      const all = [];
+      for await (const { text } of render(space.path("model"), fixture(file))) all.push(text);
+      return all;
+    };
+    expect(await texts(name)).toEqual(await texts("tables.jsonl"));
+  });
+});
+
+describe("for training", () => {
+  const marking = (block) =>
+    chatml({
+      turn: `<|im_start|>{{ m.role }}\n{% if m.role == 'assistant' %}${block}{% else %}${CONTENT}<|im_end|>{% endif %}`,
+    });
+  const rows = lines([
+    [user("a"), assistant("b")],
+    [user("a"), assistant("b", { weight: 0 })],
+    [user("a"), assistant("b", { weight: 0 }), user("c"), assistant("d")],
+    [user("a"), assistant(" ")],
+    [user("a"), assistant("b".repeat(99))],
+    [user("a"), assistant("b"), user("c".repeat(99))],
+  ]);
+
+  test.each([chatml(), marking(`{% generation %}${CONTENT}<|im_end|>{% endgeneration %}`)])("%#", async (template) => {
+    const space = workspace({ "rows.jsonl": rows }, template);
+    const { rules } = await space.run({ for: "training", maxTokens: 80 });
+    expect(rules).toEqual(["", "nothing-to-train", "", "nothing-to-train", "too-long,reply-cut", "too-long"]);
+    const { value } = await render(space.path("model"), space.path("rows.jsonl"), { mask: true, row: 3 }).next();
+    expect(value.pieces.filter(({ trained }) => trained).map(({ text }) => text)).toEqual(["d", "<|im_end|>"]);
+  });
+
+  test("a mask that lacks the stop token", async () => {
+    const space = workspace({ "rows.jsonl": rows }, marking(`{% generation %}${CONTENT}{% endgeneration %}<|im_end|>`));
+    expect((await space.run({ for: "training" })).rules[0]).toBe("assistant-mask");
+  });
+});
+
+describe("an interleaved log", () => {
+  const upTo = (name, turn, opening = "Rules") => [
+    system(opening),
+    ...Array.from({ length: turn }, (_, at) => [user(`${name} asks ${at}`), assistant(`${name} hears ${at}`)]).flat(),
+    user(`${name} asks ${turn}`),
+  ];
+  const log = (make) => lines([0, 1, 2, 3, 4].flatMap((turn) => ["Ann", "Bob", "Cy"].map((name) => make(name, turn))));
+
+  test("has no false breaks", async () => {
+    const { report } = await workspace({ "rows.jsonl": log(upTo) }).run();
+    expect(report.sessions).toEqual({ conversations: 3, continued: 12, breaks: 0, recomputedTokens: 0, causes: [] });
+  });
+
+  test("counts what a changed system message costs, and flags no row", async () => {
+    const changed = (name, turn) => upTo(name, turn, name === "Bob" && turn === 4 ? "Other" : "Rules");
+    const { report, verdicts } = await workspace({ "rows.jsonl": log(changed) }).run();
+    // All of Bob's fourth prompt but its first marker and "system\n".
+    expect(report).toMatchObject({
+      ok: true,
+      sessions: { conversations: 3, breaks: 1, recomputedTokens: verdicts[10].tokens - 8 },
+    });
+  });
+
+  test.each([
+    ["a window of messages", "{{ m.content if loop.revindex < 7 or loop.first }}", 3],
+    ["one late message", "{{ m.content if 'hears 1' not in m.content }}", 2],
+    ["messages past a count", "{{ m.content if loop.index < 9 }}", 4],
+  ])("shows a loss of %s in each row that has it", async (_, content, from) => {
+    const { rules } = await workspace({ "rows.jsonl": log(upTo) }, chatml({ content })).run();
+    expect(rules).toEqual(rules.map((_rule, index) => (index >= 3 * from ? "field-lost" : "")));
+  });
+
+  test("is grouped by `sessions:` too, where a bad line is one finding", async () => {
+    const space = workspace({
+      "rows.jsonl": log(upTo),
+      "chatgate.yaml": "models: { m: { source: model, sessions: rows.jsonl } }",
+    });
+    const config = space.path("chatgate.yaml");
+    const messages = async () =>
+      (await check({ config })).models[0].findings
+        .filter(({ rule }) => rule === "session-prefix-broken")
+        .map(({ message }) => message);
+    await record({ config, reason: "Start" });
+    expect(await messages()).toEqual([]);
+    writeFiles(space.folder, { "rows.jsonl": `{"messages\n${log(upTo)}` });
+    expect(await messages()).toEqual([expect.stringContaining("rows.jsonl:1: invalid JSON")]);
+  });
+});
+
+test("another template's changes are grouped by its line", async () => {
+  const other = chatml({ content: "{{ '!' if m.role == 'system' }}{{ m.content }}" });
+  const space = workspace({ "rows.jsonl": lines([[user("a")], [system("b"), user("a")]]), "other.jinja": other });
+  const { report } = await space.run({ against: space.path("other.jinja") });
+  expect(report.against).toMatchObject({ changed: 1, causes: [{ line: 2, rows: 1, examples: [{ row: 2 }] }] });
+});
