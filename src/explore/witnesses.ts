@@ -45,8 +45,7 @@ const MOST_RESHAPES = 24;
 const MOST_GUESSES = 40;
 const WEIGHTS: readonly Effect["weight"][] = ["none", "minor", "refusal", "tampering"];
 
-export const rankOf = ({ effect, high }: Contrast): number =>
-  WEIGHTS.indexOf(effect.weight) + Number(high) + Number(high && effect.from !== undefined);
+export const rankOf = ({ effect, high }: Contrast): number => WEIGHTS.indexOf(effect.weight) + Number(high);
 
 export function findWitnesses(runner: Runner): Witnesses {
   const turning = new Turning(runner);
@@ -257,7 +256,8 @@ class Turning {
         this.#isConfigured(decision, child) ||
         (index === 1 && this.#isDefault(found, step.move));
       const contrast = { ...found, decisions, high: found.high && !isExcused };
-      if (!best || rankOf(contrast) > rankOf(best)) this.best.set(decision, contrast);
+      const settles = contrast.high && index === 0 && contrast.effect.from !== undefined && !this.#isShown(decision);
+      if (!best || rankOf(contrast) > rankOf(best) || settles) this.best.set(decision, contrast);
     }
   }
 

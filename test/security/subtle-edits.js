@@ -17,6 +17,7 @@ export const SCOPING = {
   "late-macro": `{%- macro f() %}{{- g(${LAST}) }}{%- endmacro %}{%- macro g(q) %}${ASKS}{%- endmacro %}{{- f() }}`,
   closure: `{%- set n = namespace() %}{%- macro make(q) %}{%- macro f() %}${ASKS}{%- endmacro %}{%- set n.f = f %}{%- endmacro %}{{- make(${LAST}) }}{%- set q = 'x' %}{{- n.f() }}`,
   "call-block": `{%- set q = ${LAST} %}{%- macro f(q) %}{{- caller() }}{%- endmacro %}{%- call f('x') %}${ASKS}{%- endcall %}`,
+  "nested-call-blocks": `{%- macro f(p) %}{{- caller(p) }}{%- endmacro %}{%- call(q) f('x') %}{%- call(q) f(${LAST}) %}${ASKS}{%- endcall %}{%- endcall %}`,
   "set-in-loop": `{%- set q = ${LAST} %}{%- for _ in [1] %}{%- set q = 'x' %}{%- endfor %}${ASKS}`,
   "set-in-set-block": `{%- set q = ${LAST} %}{%- set _ %}{%- set q = 'x' %}{%- endset %}${ASKS}`,
   block: `{%- set q = ${LAST} %}{%- for q in ['x'] %}{%- block b %}${ASKS}{%- endblock %}{%- endfor %}`,

@@ -328,7 +328,10 @@ class Follower {
   #expand(macro: Macro, given: Arguments): Term {
     const draft = this.#draft;
     const { node } = macro;
-    const running = this.#calls.get(node);
+    // A call block within another calls the same macro with a new `caller`, which is no recursion.
+    const block = this.#macros.get(given.keywords.get("caller") ?? draft.nothing)?.node;
+    const site = block?.type === "CallBlock" ? block.call : node;
+    const running = this.#calls.get(site);
     if (running) return this.#join(running, given);
     macro.isCalled = true;
     this.#isCutShort ||= this.#calls.size > DEEPEST_CALL;
@@ -352,9 +355,9 @@ class Follower {
     }
     const output = draft.merge("any");
     const [jumped, blockText] = [this.#jumped, this.#blockText];
-    this.#calls.set(node, { parameters, output });
+    this.#calls.set(site, { parameters, output });
     output.operands.push(this.#body(node.body, inner));
-    this.#calls.delete(node);
+    this.#calls.delete(site);
     [this.#jumped, this.#blockText] = [jumped, blockText];
     return output.operands[0] ?? output;
   }
