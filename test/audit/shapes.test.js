@@ -130,6 +130,12 @@ test("Alpaca's input follows its instruction", () => {
 });
 
 test.each([
+  {
+    prompt: "Weather?",
+    messages: [question, answer],
+    chosen: [question, answer],
+    rejected: [question, say("assistant", "No.")],
+  },
   { prompt: [question], chosen: [answer], rejected: [say("assistant", "No.")] },
   { prompt: "Weather?", chosen: [question, answer], rejected: [question, say("assistant", "No.")] },
   { chosen: [question, answer], rejected: [question, say("assistant", "No.")] },
@@ -158,6 +164,7 @@ describe("what cannot be read names its cause", () => {
     [{ call_type: "completion", messages: [say("user", "redacted-by-litellm")] }, "LiteLLM hid"],
     [{ custom_id: "1", url: "/v1/embeddings", body: { input: "a" } }, "not for a chat endpoint"],
     [{ "gen_ai.input.messages": span["gen_ai.input.messages"].slice(0, 50) }, "cut short"],
+    [{ chosen: "Human: a", rejected: "Human: b" }, "no prompt"],
     [{ text: "a" }, "--path"],
   ])("%#", (row, cause) => expect(() => readShape(row)).toThrow(cause));
 });

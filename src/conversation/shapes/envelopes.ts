@@ -38,6 +38,8 @@ export function unwrapped(value: Json | undefined): JsonObject {
   if (wrapper === undefined) return row;
   const inner = decoded(row[wrapper], `"${wrapper}"`);
   const body = wrapper === "attributes" && isJsonArray(inner) ? attributesOf(inner) : unwrapped(inner);
+  const holdsInput = (each: JsonObject): boolean => [...BODY_KEYS, "input", "prompt"].some((key) => each[key] != null);
+  if (holdsInput(row) && !holdsInput(body)) return row;
   // An envelope's own `input` or `system` says nothing of the conversation.
   return { ...without(row, wrapper, "input", "prompt", "system", "output"), ...body };
 }
@@ -53,7 +55,10 @@ function fromLiteLlm(row: JsonObject): JsonObject {
   if (typeof call !== "string" || !/^a?(?:completion|responses)$|messages/.test(call))
     unreadable("LiteLLM logged a call that is no chat");
   const parameters = decoded(row["model_parameters"], '"model_parameters"');
-  const body = { ...(isJsonObject(parameters) && parameters), model: row["model"] };
+  const body = {
+    ...without(row, "messages", "response", "model_parameters"),
+    ...(isJsonObject(parameters) && parameters),
+  };
   const given = decoded(messages, '"messages"');
   if (call.endsWith("responses")) return { ...body, input: given };
   if (isJsonObject(given) && !isMessage(given)) return { ...body, ...given };

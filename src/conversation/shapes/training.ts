@@ -23,7 +23,7 @@ export function turnsIn(value: Json | undefined, name: string, role: string): Js
 
 /** The preferred continuation and the other, where the row is a preference. */
 export function alternativesIn(row: JsonObject): JsonObject[][] | undefined {
-  const pair = PAIRS.find((keys) => keys.some((key) => row[key] != null));
+  const pair = PAIRS.find((keys) => keys.some((key) => row[key] != null && typeof row[key] !== "boolean"));
   if (pair?.some((key) => row[key] == null)) unreadable(`a preference needs both "${pair[0]}" and "${pair[1]}"`);
   return pair?.map((key) => turnsIn(row[key], `"${key}"`, "assistant"));
 }
@@ -31,11 +31,14 @@ export function alternativesIn(row: JsonObject): JsonObject[][] | undefined {
 /** Only the completion is trained. Some data sets repeat the prompt at its start. */
 export function completed(prompt: readonly JsonObject[], completion: readonly JsonObject[]): JsonObject[] {
   const said = (turn: JsonObject | undefined): string => stringifyJson([turn?.["role"], turn?.["content"]]);
+  const question = prompt.findLast(({ role }) => role === "user");
   const isWhole =
     completion.length > 1 &&
     completion[0]?.["role"] !== "assistant" &&
-    completion.some((turn) => said(turn) === said(prompt.at(-1)));
+    completion.some((turn) => said(turn) === said(question));
   if (isWhole) return [...completion];
+  if (prompt.length === 0 && completion.length === 1)
+    unreadable("the row has a reply but no prompt; raw text needs no template");
   const isReply = (turn: JsonObject): boolean => turn["role"] === "assistant" || turn["from"] === "gpt";
   return [...prompt.map((turn) => (isReply(turn) ? { ...turn, weight: 0 } : turn)), ...completion];
 }

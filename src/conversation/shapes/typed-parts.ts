@@ -32,6 +32,7 @@ export function fromTelemetry(attributes: JsonObject): JsonObject {
       : messagesFrom(message["role"], objectsIn(message["parts"], '"parts"'), "content"),
   );
   return {
+    ...attributes,
     messages: withCallIds([...instructions.filter(({ content }) => content !== ""), ...messages]),
     ...toolsFrom(attributes["gen_ai.tool.definitions"]),
   };

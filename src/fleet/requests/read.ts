@@ -25,6 +25,8 @@ export interface Written {
   readonly written: JsonObject;
   /** Where it was stored in another shape. */
   readonly converted?: Converted | undefined;
+  /** Why a row with `messages` could not be converted, and so is taken as it stands. */
+  readonly unshaped?: string;
   /** Slips in the text that it was read from. Finding them takes a second reading. */
   readonly textSlips?: () => string[];
 }
@@ -82,8 +84,8 @@ async function* textEntries({ file, bytes }: OpenFile, path: string | undefined)
     yield { place: name, ...written, ...(index === 0 && { textSlips }) };
 }
 
-export function slipsOf({ written, textSlips }: Written): string[] {
-  return [...(textSlips?.() ?? []), ...slipsInMessages(written)];
+export function slipsOf({ written, unshaped, textSlips }: Written): string[] {
+  return [...(unshaped === undefined ? [] : [unshaped]), ...(textSlips?.() ?? []), ...slipsInMessages(written)];
 }
 
 /** Every request of a file. The first bad one is an error. */
@@ -134,6 +136,16 @@ function requestsIn(value: Json, path: string | undefined): Written[] {
   const unconverted = path === undefined ? withMessages(value) : undefined;
   // What is wrong with a request that has `messages` is for its checks to name.
   if (unconverted && !isListOfObjects(unconverted["messages"])) return [{ written: unconverted }];
+  try {
+    return shapedIn(value, path, unconverted);
+  } catch (error) {
+    if (!unconverted || !isJsonArray(unconverted["messages"]) || !(error instanceof ChatgateError)) throw error;
+    // The first edition took this, so it is no error now.
+    return [{ written: unconverted, unshaped: error.message }];
+  }
+}
+
+function shapedIn(value: Json, path: string | undefined, unconverted: JsonObject | undefined): Written[] {
   const { shape, requests } = readShape(value, { path });
   if (shape === "openai" && requests.every((request) => affectsPromptAlike(request, unconverted)))
     return requests.map((written) => ({ written }));

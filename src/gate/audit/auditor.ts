@@ -23,7 +23,7 @@ import type { Range } from "../../jinja/syntax/ast.ts";
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** Of the open conversations' prompts, in characters. */
-const REMEMBERED = { characters: 40_000_000, perMessage: 600, perTool: 2000 };
+const REMEMBERED = { characters: 40_000_000, perRequest: 3000, perMessage: 400, perTool: 1500 };
 
 const AHEAD = { characters: 24_000_000, perRow: 2000 };
 
@@ -163,7 +163,10 @@ export class Auditor {
       if ("refusal" in result) prompt.refusal = inspector.refusal(request, result.refusal);
       else if (obstacle === undefined) prompt.text = result.value;
       else prompt.refusal = inspector.refusal(request, new RequestError(obstacle));
-      const parts = request.messages.length * REMEMBERED.perMessage + (request.tools?.length ?? 0) * REMEMBERED.perTool;
+      const parts =
+        REMEMBERED.perRequest +
+        request.messages.length * REMEMBERED.perMessage +
+        (request.tools?.length ?? 0) * REMEMBERED.perTool;
       // What the prompt leaves out, such as an image, is remembered too.
       return { item: prompt, size: parts + Math.max(prompt.text?.length ?? 0, textLength(request.messages)) };
     };

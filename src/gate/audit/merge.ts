@@ -1,5 +1,5 @@
 import type { AuditGroup, AuditReport } from "./report.ts";
-import { dataFiles } from "../../fleet/requests/data-files.ts";
+import { dataFiles, STANDARD_INPUT } from "../../fleet/requests/data-files.ts";
 import { ChatgateError } from "../../chat/errors.ts";
 import { Groups, Lengths } from "./tally.ts";
 import { readJson } from "../../chat/json.ts";
@@ -113,6 +113,12 @@ function assertWhole(reports: readonly AuditReport[]): void {
   );
   if (new Set(asked).size > 1)
     throw new ChatgateError("these reports are of different models or options, so they cannot be merged");
+  const whole = reports
+    .flatMap(({ settings, files }) => (settings.shard ? [] : files))
+    .filter((file) => file !== STANDARD_INPUT);
+  const distinct = new Set(reports.map((report) => JSON.stringify(report)));
+  if (distinct.size < reports.length && new Set(whole).size < whole.length)
+    throw new ChatgateError("one report is given twice");
   const sets = new Map<string, number[]>();
   for (const {
     settings: { shard },

@@ -5,8 +5,25 @@ import type { Behaviour } from "./definition.ts";
 import type { Vocabulary } from "./tokenizer.ts";
 import { WordEncoder } from "./word-encoder.ts";
 import { parseJson } from "../../chat/json.ts";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 
 export type WordQuestion = readonly string[] | { readonly behaviour: string; readonly tables: Uint8Array };
+
+/** The library frees an encoding only when it is collected, and V8 cannot see that each id in it costs 100 bytes. */
+const COLLECT_AFTER = 400_000;
+setFlagsFromString("--expose-gc");
+const collect = runInNewContext("gc") as () => void;
+let uncollected = 0;
+
+function counted(ids: number[]): number[] {
+  uncollected += ids.length;
+  if (uncollected > COLLECT_AFTER) {
+    uncollected = 0;
+    collect();
+  }
+  return ids;
+}
 
 let encoder: WordEncoder | undefined;
 
@@ -19,7 +36,7 @@ answerEach(async (question: WordQuestion) => {
   const definition = { key: "", behaviour, tables: () => Buffer.from(question.tables.buffer) };
   const backend = await Backend.open({ key: "", where: "the tokenizer", define: () => definition }, { whole: true });
   encoder = await WordEncoder.open(definition, {
-    ids: async (text) => (await backend.answer({ kind: "ids", text })) as number[],
+    ids: async (text) => counted((await backend.answer({ kind: "ids", text })) as number[]),
     vocabulary: async () => (await backend.answer({ kind: "vocabulary" })) as Vocabulary,
   });
   return [undefined];
