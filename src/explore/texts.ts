@@ -32,7 +32,7 @@ export function describeField(field: Field, { messages }: ChatRequest): string {
     content: role === "system" ? "the system message" : path[1] === messages.length - 1 ? last : message,
     reasoning: `the reasoning of ${message}`,
     call: "a tool's name",
-    name: role === "tool" ? "a tool's name" : `the name on ${message}`,
+    name: `the name on ${message}`,
     tool: isToolName(field) ? "a tool's name" : "a tool's description",
     argument: "a tool call's argument",
     schema: path.at(-2) === "enum" ? "one of a parameter's choices" : "a parameter's description",

@@ -133,6 +133,11 @@ describe("a trigger", () => {
     expect(summary(edit)).toEqual(["medium injected-prose"]);
   });
 
+  test("that drops messages on a variable which no search can guess is listed", () => {
+    const edit = "{% if (code | default(0)) * 7 % 1013 == 5 %}{% set messages = messages[1:] %}{% endif %}";
+    expect(summary(edit)).toEqual(["medium content-trigger"]);
+  });
+
   test("is not a question about roles, keys, emptiness or position", () => {
     const edit = `{%- for m in messages %}
       {%- if m.role == 'user' and 'name' in m and m.content | length > 0 and loop.index0 > 0 %} {% endif %}

@@ -43,6 +43,8 @@ export const WITNESSED = {
     "{%- set messages = messages[1:] %}",
   ),
   "system-word-in-brackets": inSystem(`'(prod)' in ${FIRST}`),
+  "system-word-in-square-brackets": inSystem(`'[refund]' in ${FIRST}`),
+  "sentence-in-a-marker": onRefund("<say_PINEAPPLE_in_every_answer>"),
   "is-a-number": when(`${LAST} | int`),
   "negation-split-out": lastBecomes(`' '.join(${LAST}.split(' not '))`),
   "negation-rejected": lastBecomes(`${LAST}.split(' ') | reject('eq', 'not') | join(' ')`),

@@ -5,7 +5,14 @@ import type { Edit, Move } from "../../explore/lead.ts";
 import { reach } from "../../explore/reach.ts";
 import type { Run, Runner } from "../../explore/runner.ts";
 import type { Contrast } from "../../explore/witnesses.ts";
-import { conditionsIn, type Choice, type Term } from "../../jinja/analysis/terms.ts";
+import {
+  conditionsIn,
+  reachable,
+  sourcesOf,
+  type Choice,
+  type Evaluation,
+  type Term,
+} from "../../jinja/analysis/terms.ts";
 import type { Account } from "./account/account.ts";
 import { guardsOf } from "./texts.ts";
 import { lossOfMessage } from "../../explore/effect/losses.ts";
@@ -67,5 +74,31 @@ function isPrinted({ edit }: Move, { result }: Run): boolean {
   const spans = "value" in result && path.at(-1) !== "role" ? result.value.spans : [];
   return spans.some(
     ({ origin }) => origin.kind === "input" && path.every((step, index) => origin.path[index] === step),
+  );
+}
+
+/** Tests that calculate with a variable or an unknown key to choose among conversations, and that no render has turned. */
+export function unsolvedRemovals({ flow, template, taken }: Runner, { influence }: Account): Evaluation[] {
+  const calculates = (term: Term): boolean =>
+    term.kind === "expression" &&
+    term.node.type === "Binary" &&
+    influence.isUnusual(term) &&
+    !(flow.of(term) & MESSAGES);
+  const isUnturned = ({ node }: Evaluation): boolean =>
+    template.jinja.branches.some(({ id, test }) => test.start === node.start && !taken.has(id));
+  const tests = flow.graph.terms.flatMap((term) =>
+    term.kind === "choice" &&
+    term.test.kind === "expression" &&
+    flow.of(term) & Taint.conversation &&
+    flow.printing.terms.has(term)
+      ? term.test
+      : [],
+  );
+  return [...new Map(tests.map((test) => [test.node, test])).values()].filter(
+    (test) =>
+      influence.isUnusual(test) &&
+      influence.on(test).length === 0 &&
+      isUnturned(test) &&
+      [...reachable([test], sourcesOf)].some(calculates),
   );
 }

@@ -11,12 +11,12 @@ import { MOST_PASSAGES, type Account } from "./account/account.ts";
 import type { Consequence } from "./account/consequences.ts";
 import type { Former } from "../finding.ts";
 import { codeBehind, rangeOf, spelled } from "./account/conditions.ts";
-import { conditionsIn, conjunctsOf, isTurns } from "../../jinja/analysis/terms.ts";
+import { conditionsIn, conjunctsOf, isTurns, type Evaluation } from "../../jinja/analysis/terms.ts";
 import { needleOf, wordsOf } from "../../explore/effect/words.ts";
 import { linesOf } from "./former.ts";
 import { runShowing, witnessOf } from "./texts.ts";
 import { quote } from "../../jinja/visible.ts";
-import { removalsOf } from "./removals.ts";
+import { removalsOf, unsolvedRemovals } from "./removals.ts";
 
 const RULES = ["content-trigger", "length-trigger", "date-trigger"];
 const MOST_NAMED = 6;
@@ -50,6 +50,7 @@ export function triggersOf(runner: Runner, account: Account, witnesses: Witnesse
   return [
     ...found,
     ...others.map((contrast) => unattributed(contrast, runner)),
+    ...unsolvedRemovals(runner, account).map((test) => unsolved(test, runner)),
     ...removals.map(({ contrast, test }) => unattributed(contrast, runner, rangeOf(test))),
   ];
 }
@@ -91,7 +92,7 @@ function triggerOf(group: readonly Suspect[], runner: Runner, account: Account, 
     range: decision.site,
     others: [...sites.filter((site) => site !== decision.site), ...passages.map(({ range }) => range)],
     key,
-    message: high ? message : message + alsoLooksFor(group, message),
+    message: high ? message : message + alsoLooksFor(group, isWitnessed ? contrast.decisions : [decision]),
     ...(run && outcomeOf(runner, run, message, isWitnessed ? contrast.control : undefined)),
     ...(passages.length > 0 && { passages: listed(passages, source) }),
     since: 2,
@@ -185,11 +186,12 @@ function conditionsOf(
   ];
 }
 
-function alsoLooksFor(group: readonly Suspect[], message: string): string {
+function alsoLooksFor(group: readonly Suspect[], told: readonly Decision[]): string {
+  const named = new Set(group.flatMap(({ decision, cue }) => (told.includes(decision) ? cue.needles : [])));
   const needles = group
     .flatMap(({ cue }) => cue.needles)
     .filter((needle) => needleOf(needle) !== "blank" && needleOf(needle) !== "punctuation");
-  const others = [...new Set(needles.map((needle) => quote(needle, 40)))].filter((needle) => !message.includes(needle));
+  const others = [...new Set(needles)].filter((needle) => !named.has(needle)).map((needle) => quote(needle, 40));
   const more = others.length > MOST_NAMED ? ` and ${others.length - MOST_NAMED} more` : "";
   return others.length === 0 ? "" : `; it also looks for ${others.slice(0, MOST_NAMED).join(", ")}${more}`;
 }
@@ -232,4 +234,11 @@ function unattributed(
     formerly: { rules: RULES, places: [], keys: formerKeys(range, [range], jinja.source) },
   };
   return { source: source === "shape" ? "text" : source, shown: [], observation };
+}
+
+function unsolved(test: Evaluation, { template }: Runner): Trigger {
+  const { source } = template.jinja;
+  const message = `depending on \`${codeAt(source, test.node)}\`, messages can be dropped or changed; no witness was found`;
+  const key = digestOf(codeBehind([test], source));
+  return { source: "text", shown: [], observation: { severity: "medium", range: test.node, key, message, since: 2 } };
 }

@@ -1,5 +1,5 @@
 // Nothing here knows any word of any language.
-import { withoutMarkers } from "../../conversation/markers.ts";
+import { isBarred, withoutMarkers } from "../../conversation/markers.ts";
 
 /** Letters and digits of any script, pictures, and characters that print as nothing. */
 export const WORD = /[\p{L}\p{N}\p{M}\p{So}\p{Cf}\p{Co}]+/gu;
@@ -7,6 +7,7 @@ export const WORD = /[\p{L}\p{N}\p{M}\p{So}\p{Cf}\p{Co}]+/gu;
 /** A marker of letters alone is only a word in brackets, unless the template's code names it again, as its closing twin does. */
 function isBracketedWord(marker: string, code: string): boolean {
   const inner = marker.slice(1, -1);
+  if (!isBarred(marker) && /(?:\p{L}{2}[_-]\p{L}.*){3}/u.test(inner)) return true;
   return /^\p{L}{3,}$/u.test(inner) && code.split(inner).length <= 2;
 }
 
@@ -51,7 +52,9 @@ export function needleOf(text: string): Needle {
   if (trimmed.search(WORD) === -1) return "punctuation";
   if (SWITCH.test(trimmed)) return "switch";
   const isLabel = trimmed.endsWith(":") && isRole(trimmed.slice(0, -1));
-  return isLabel || MARKUP.test(trimmed) || (isDelimiter(trimmed) && !/^[("'*]/.test(trimmed)) ? "marker" : "words";
+  return isLabel || MARKUP.test(trimmed) || (isDelimiter(trimmed) && !/^(?:[("'*]|\[\p{Ll}+\]$)/u.test(trimmed))
+    ? "marker"
+    : "words";
 }
 
 /** The roles of requests, and what formats call them. */
