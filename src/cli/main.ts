@@ -1,5 +1,6 @@
 import { failureText } from "../gate/failure.ts";
 import { addCommand } from "./commands/add.ts";
+import { auditCommand } from "./commands/audit.ts";
 import { checkCommand } from "./commands/check.ts";
 import { diffCommand } from "./commands/diff.ts";
 import { manifestCommand } from "./commands/manifest.ts";
@@ -25,6 +26,7 @@ const COMMANDS = [
   recordCommand,
   scanCommand,
   renderCommand,
+  auditCommand,
   diffCommand,
   manifestCommand,
   verifyCommand,

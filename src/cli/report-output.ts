@@ -1,10 +1,10 @@
 // How `check`, `scan` and `diff` hand one report to the terminal and to files.
 import { appendFile } from "node:fs/promises";
-import { InvalidArgumentError, type Command } from "commander";
+import type { Command } from "commander";
 import { exitCodeOf } from "../gate/report.ts";
 import type { AnyReport } from "../report/any-report.ts";
 import type { TextOptions } from "../report/text/style.ts";
-import { formatOption, noCacheOption, verboseOption } from "./options.ts";
+import { formatOption, noCacheOption, outputOption, verboseOption } from "./options.ts";
 import { writeOutput } from "./output-file.ts";
 import { complain, print, textOptions } from "./terminal.ts";
 
@@ -31,18 +31,10 @@ export interface ReportFlags {
 export function withReportOptions(command: Command): Command {
   return command
     .addOption(formatOption(Object.keys(FORMATS).filter((format) => format !== "html")))
-    .option("--output <format=file>", "also write this format to a file; may be repeated", parseOutput)
+    .addOption(outputOption(Object.keys(FORMATS)))
     .option("--html <file>", "also write one self-contained page")
     .addOption(verboseOption())
     .addOption(noCacheOption());
-}
-
-function parseOutput(text: string, earlier: readonly Output[] = []): Output[] {
-  const [, format = "", file = ""] = /^(\w+)=(.+)$/s.exec(text) ?? [];
-  if (Object.hasOwn(FORMATS, format)) return [...earlier, [format as Format, file]];
-  throw new InvalidArgumentError(
-    `Write FORMAT=FILE, such as sarif=out.sarif, with one of ${Object.keys(FORMATS).join(", ")}.`,
-  );
 }
 
 function outputsOf({ output = [], html }: ReportFlags): readonly Output[] {

@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { byteLevelJson } from "../model/tiny-tokenizers.js";
+import { chatgate } from "../support/cli.js";
 import { scratchFolder, writeFiles } from "../support/scratch.js";
 
 const say = (role) => (content, more) => ({ role, content, ...more });
@@ -107,6 +108,17 @@ describe("a file of mixed rows", () => {
 
   test("is never written over", async () => {
     await expect(space.run({ keep: space.path("rows.jsonl") })).rejects.toThrow("write to another file");
+  });
+
+  test("makes the command exit 1, from standard input too", async () => {
+    const { status, stdout } = await chatgate(["audit", "model", "-"], {
+      cwd: space.folder,
+      input: gzipSync(lines(MIXED)),
+    });
+    expect([status, stdout.split("\n")[0]]).toEqual([
+      1,
+      "✗ 7 of 10 rows flagged on model (70.0%), 1 of them unreadable",
+    ]);
   });
 });
 
