@@ -10,19 +10,15 @@ import type { TokenizerOptions } from "./tokenizer/lazy-tokenizer.ts";
 import { readSettings, TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
 import { folderTokenizer } from "./tokenizer/folder-tokenizer.ts";
 import { GENERATION_CONFIG } from "./pinned-files.ts";
-import { EDITION } from "../edition.ts";
 import { sanitizingIn } from "./sanitized.ts";
 import { newerTokenizing } from "./tokenizer/releases.ts";
 
-export function readFolder(
-  folder: ModelFolder,
-  options: TokenizerOptions & { readonly edition?: number | undefined },
-): ModelFiles {
+export function readFolder(folder: ModelFolder, options: TokenizerOptions): ModelFiles {
   if (folder.names.length === 0) throw noModelIn(folder.path);
   const configured = readSettings(folder);
   const definition = defineTokenizer(folder, configured);
   // A vocabulary can add special tokens and oddities, which a lock from before its ids has not seen.
-  const known = "reason" in definition || definition.since > (options.edition ?? EDITION) ? undefined : definition;
+  const known = "reason" in definition || definition.since > folder.edition ? undefined : definition;
   const settings = known?.settings ?? configured;
   const specialTokens = Object.fromEntries([...settings.named].map(([name, { content }]) => [name, content]));
   const addsBos = settings.values["add_bos_token"];
@@ -71,12 +67,12 @@ function noModelIn(path: string): ChatgateError {
 }
 
 function stopLists(folder: ModelFolder, eosToken: string | undefined): StopList[] {
-  const config = folder.json("config.json");
+  const { config, configName } = folder;
   const sections = [config, config["decoder"], config["generator"], config["text_config"]].filter(isJsonObject);
   const generates = folder.has(GENERATION_CONFIG);
   const lists = [
     { file: GENERATION_CONFIG, effective: generates, tokens: stopIds(folder.json(GENERATION_CONFIG)) },
-    { file: "config.json", effective: !generates, tokens: sections.map(stopIds).find((ids) => ids.length > 0) ?? [] },
+    { file: configName, effective: !generates, tokens: sections.map(stopIds).find((ids) => ids.length > 0) ?? [] },
     { file: TOKENIZER_CONFIG, effective: false, tokens: eosToken === undefined ? [] : [eosToken] },
   ];
   return lists.filter(({ file, effective, tokens }) => folder.has(file) && (effective || tokens.length > 0));

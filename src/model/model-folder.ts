@@ -1,8 +1,10 @@
 import type { JsonObject } from "../jinja/json.ts";
 import { perContent, shared } from "./content.ts";
-import { pinnedNames, TEMPLATE_FILE } from "./pinned-files.ts";
+import { MODEL_CONFIG, pinnedNames, pinnedSince, TEMPLATE_FILE } from "./pinned-files.ts";
 import { contentHash, jsonObjectOf, readBytes, textOf, unreadable } from "./read.ts";
 import { DEFAULT_TRANSFORMERS, type TransformersOptions, type TransformersVersion } from "../chat/transformers.ts";
+import { EDITION } from "../edition.ts";
+import { versionedConfig } from "./references.ts";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 
@@ -40,6 +42,8 @@ const objectOf = perContent((bytes, file: string) => jsonObjectOf(file, bytes));
 
 export interface FolderOptions extends TransformersOptions {
   readonly repository?: string | undefined;
+  /** That of the lock which the folder is read for. */
+  readonly edition?: number | undefined;
   readonly only?: { readonly name: string; readonly file: string };
 }
 
@@ -50,16 +54,18 @@ export class ModelFolder {
   readonly repository: string | undefined;
   /** The release of transformers that reads it. */
   readonly transformers: TransformersVersion;
+  readonly edition: number;
   readonly names: readonly string[];
   readonly #options: FolderOptions;
   readonly #bytes = new Map<string, Buffer>();
 
   /** With `only`, the folder holds just that file, under that name whatever the file's own. */
   constructor(path: string, options: FolderOptions = {}) {
-    const { repository, only, transformers = DEFAULT_TRANSFORMERS } = options;
+    const { repository, only, transformers = DEFAULT_TRANSFORMERS, edition = EDITION } = options;
     this.path = path;
     this.repository = repository;
     this.transformers = transformers;
+    this.edition = edition;
     this.names = only ? [only.name] : modelFileNames(path);
     this.#options = options;
   }
@@ -96,6 +102,16 @@ export class ModelFolder {
   /** Empty for a file that is not there. */
   json(name: string): JsonObject {
     return this.has(name) ? objectOf(this.bytes(name), this.file(name)) : {};
+  }
+
+  /** config.json, or the file that it sends this release of transformers to. A lock that cannot pin that file keeps the first. */
+  get configName(): string {
+    const versioned = versionedConfig(this.json(MODEL_CONFIG), this.transformers);
+    return versioned !== undefined && pinnedSince(versioned) <= this.edition ? versioned : MODEL_CONFIG;
+  }
+
+  get config(): JsonObject {
+    return this.json(this.configName);
   }
 
   /** Of everything but the files that hold only templates, which have pins. */

@@ -53,11 +53,8 @@ async function readHub(
   const { fetchSnapshot } = await import("./hub/snapshot.ts");
   const { path, ...hub } = await fetchSnapshot(reference, options);
   if (hub.file !== undefined) return { ...(await readPath(path, vocabulary, options)), hub };
-  return {
-    ...(await readModel(new ModelFolder(path, { ...hub, transformers: options.transformers }), vocabulary, options)),
-    kind: "hub",
-    hub,
-  };
+  const folder = folderAt(path, options, hub.repository);
+  return { ...(await readModel(folder, vocabulary, options)), kind: "hub", hub };
 }
 
 /** A tokenizer folder stands in for an adapter's base model. Before edition 2, an adapter was read alone. */
@@ -70,17 +67,17 @@ async function readModel(
   if (!needsBase(folder) || options.edition === 1) return own;
   if (vocabulary) return withBase(own, readFolder(vocabulary, options));
   const base = baseOf(folder, options.directory);
-  const { progress, transformers } = options;
+  const { progress } = options;
   const { path, repository } =
     "path" in base
       ? { ...base, repository: undefined }
       : await (await import("./hub/snapshot.ts")).fetchSnapshot(base.hub, { progress });
-  return withBase(own, readFolder(new ModelFolder(path, { repository, transformers }), options));
+  return withBase(own, readFolder(folderAt(path, options, repository), options));
 }
 
 async function readPath(path: string, vocabulary: ModelFolder | undefined, options: OpenOptions): Promise<ModelFiles> {
   if (existing(path, "model folder or file").isDirectory())
-    return readModel(new ModelFolder(path, { transformers: options.transformers }), vocabulary, options);
+    return readModel(folderAt(path, options), vocabulary, options);
   if (/\.gguf$/i.test(path)) return (await import("./gguf/gguf.ts")).readGguf(path, vocabulary, options);
   if (basename(path) === "tokenizer.json")
     throw new ChatgateError(`${path} holds no template. Name its folder instead.`);
@@ -102,8 +99,12 @@ function asRecorded(files: ModelFiles, { edition = EDITION }: OpenOptions): Mode
   return { ...files, tokenizer: { available: false, absent: files.kind === "gguf", reason, since: access.since } };
 }
 
-function tokenizerFolder(path: string, { transformers }: OpenOptions): ModelFolder {
-  if (existing(path, "tokenizer folder").isDirectory()) return new ModelFolder(path, { transformers });
+function folderAt(path: string, { transformers, edition }: OpenOptions, repository?: string): ModelFolder {
+  return new ModelFolder(path, { repository, transformers, edition });
+}
+
+function tokenizerFolder(path: string, options: OpenOptions): ModelFolder {
+  if (existing(path, "tokenizer folder").isDirectory()) return folderAt(path, options);
   throw new ChatgateError(`the tokenizer ${path} is a file. Name the folder that holds tokenizer.json.`);
 }
 

@@ -1,5 +1,5 @@
 // What a model's configs and Python modules say of its other files.
-import { isJsonObject, type Json, type JsonObject } from "../jinja/json.ts";
+import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../jinja/json.ts";
 import { jsonObjectOf } from "./read.ts";
 
 export interface NamedCode {
@@ -53,6 +53,16 @@ export function namedCode(config: Buffer): NamedCode[] {
 /** The values of keys such as `configuration_files` and `vocab_file`. */
 export function namedFiles(config: Buffer): string[] {
   return textsUnder(config, ["_file"]).map(({ text }) => text);
+}
+
+/** The one of `configuration_files` that a release of transformers loads. It sorts their versions as text. */
+export function versionedConfig({ configuration_files: names }: JsonObject, release: string): string | undefined {
+  const versions = (isJsonArray(names) ? names : [])
+    .flatMap((name) => (typeof name === "string" ? (/^config\.(.+)\.json$/.exec(name)?.[1] ?? []) : []))
+    .toSorted();
+  const tooNew = versions.findIndex((version) => version.localeCompare(release, "en", { numeric: true }) > 0);
+  const chosen = (tooNew === -1 ? versions : versions.slice(0, tooNew)).at(-1);
+  return chosen && `config.${chosen}.json`;
 }
 
 /** Every name in a module's import statements, and in what it gives `import_module` or `__import__`. */

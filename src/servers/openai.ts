@@ -5,7 +5,6 @@ import type { Given } from "./body.ts";
 import type { DraftObject } from "./draft.ts";
 import { ModelFolder } from "../model/model-folder.ts";
 import { listAt } from "../conversation/fields.ts";
-import { MODEL_CONFIG } from "../model/pinned-files.ts";
 
 /** `string` gives the template each message's content as one text, and `openai` as a list of parts. */
 export type ContentFormat = "string" | "openai";
@@ -43,6 +42,6 @@ export function folderOf({ kind, path }: ModelFiles): ModelFolder | undefined {
 }
 
 export function architectureOf(folder: ModelFolder | undefined): string {
-  const [name] = listAt(folder?.json(MODEL_CONFIG)["architectures"]);
+  const [name] = listAt(folder?.config["architectures"]);
   return typeof name === "string" ? name : "";
 }

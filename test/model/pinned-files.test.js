@@ -109,6 +109,27 @@ async function fleetOf(files, entry) {
   };
 }
 
+it.skipIf(lacks("python", "baselinePython")).each([
+  ["baselinePython", "5.17.0"],
+  ["python", "5.27.1"],
+])("takes ids and stops from the versioned config that %s loads", async (python, transformers) => {
+  const folder = tinyFolder({
+    "config.json": { configuration_files: ["config.4.0.0.json", "config.5.20.0.json", "config.6.0.0.json"] },
+    "config.4.0.0.json": { model_type: "qwen2", eos_token_id: 1 },
+    "config.5.20.0.json": { model_type: "llama", eos_token_id: 2 },
+    "config.6.0.0.json": { model_type: "qwen2", eos_token_id: 3 },
+  });
+  const text = "cafe\u0301";
+  const script = `import sys, transformers as t
+print([t.AutoConfig.from_pretrained(sys.argv[1]).eos_token_id, t.AutoTokenizer.from_pretrained(sys.argv[1]).encode(sys.argv[2], add_special_tokens=False)])`;
+  const [stop, ids] = JSON.parse(execFileSync(references[python], ["-c", script, folder, text], { stdio: "pipe" }));
+  const { files, tokenizer } = await openModel(folder, { transformers });
+  expect((await tokenizer.tokenize(text)).map(({ id }) => id)).toEqual(ids);
+  expect(files.stopLists.find(({ effective }) => effective).tokens).toEqual([stop]);
+  const recorded = await openModel(folder, { transformers, edition: 1 });
+  expect(recorded.files.stopLists.find(({ effective }) => effective).file).toBe("config.json");
+});
+
 describe("the gate", () => {
   it("blocks on imported code, a processor's config, a versioned config and a new generate()", async () => {
     const { "custom_generate/generate.py": generate, ...files } = REMOTE_CODE;

@@ -29,7 +29,7 @@ export function chooseClass(folder: ModelFolder, declared: unknown): string {
     id.endsWith("*") ? repository.startsWith(id.slice(0, -1)) : repository === id;
   if (genericRepositories.some(isListed)) return GENERIC_CLASS;
 
-  const config = folder.json("config.json");
+  const { config } = folder;
   const type = typeof config["model_type"] === "string" ? config["model_type"] : "";
   const registered = Object.entries(classes).find(([, { types }]) => types.includes(type))?.[0];
   const named = declared || config["tokenizer_class"];

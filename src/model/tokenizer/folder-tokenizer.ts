@@ -10,10 +10,10 @@ export function folderTokenizer(
   options: TokenizerOptions,
 ): TokenizerAccess {
   if ("reason" in definition) return { available: false, absent: false, reason: definition.reason };
-  const { path, repository, transformers } = folder;
+  const { path, repository, transformers, edition } = folder;
   const where = folder.file(definition.file.names.join(" or "));
   const tokenizer = new LazyTokenizer(
-    { key: definition.key, where, define: rereading(path, { repository, transformers }) },
+    { key: definition.key, where, define: rereading(path, { repository, transformers, edition }) },
     options,
   );
   return { available: true, folder: path, tokenizer, since: definition.since };

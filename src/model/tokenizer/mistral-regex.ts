@@ -2,6 +2,7 @@ import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jin
 import type { ModelFolder } from "../model-folder.ts";
 import { byteLevel, isolate, sequence } from "./rebuilds.ts";
 import { NEWER_TRANSFORMERS } from "../../chat/transformers.ts";
+import { MODEL_CONFIG } from "../pinned-files.ts";
 
 const TYPES: ReadonlySet<unknown> = new Set(["mistral", "mistral3", "voxtral", "ministral", "pixtral"]);
 const UPPER = String.raw`[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]`;
@@ -13,8 +14,8 @@ const WORDS = String.raw`${LEAD}${UPPER}*${LOWER}+|${LEAD}${UPPER}+${LOWER}*|\p{
 export const MISTRAL_FIX_ABOVE = 100_000;
 
 export function asksForMistralFix(folder: ModelFolder, values: JsonObject): boolean {
-  if (!values["fix_mistral_regex"] || !folder.has("config.json")) return false;
-  const { transformers_version: version, model_type: type } = folder.json("config.json");
+  if (!values["fix_mistral_regex"] || !folder.has(MODEL_CONFIG)) return false;
+  const { transformers_version: version, model_type: type } = folder.json(MODEL_CONFIG);
   const isStated = typeof version === "string" && version !== "";
   if (!isStated && folder.transformers !== NEWER_TRANSFORMERS) return true;
   const beforeFive = !isStated || /^([0-4]\.|5\.0\.0\.?(a|b|rc|dev))/.test(version);

@@ -1,7 +1,6 @@
 import type { ModelFiles } from "../../model/model.ts";
 import { weightFiles } from "../../model/weights.ts";
 import { architectureOf, folderOf } from "../openai.ts";
-import { MODEL_CONFIG } from "../../model/pinned-files.ts";
 import { basename } from "node:path";
 
 /** vLLM goes by these names in config.json, so nothing in a template can tell. */
@@ -15,7 +14,7 @@ const OWN_FORMATS = /<\|channel\|>|\[AVAILABLE_TOOLS\]|\[SYSTEM_PROMPT\]|｜DSML
 export function bypass(files: ModelFiles): string | undefined {
   const folder = folderOf(files);
   if (!folder) return undefined;
-  if (folder.json(MODEL_CONFIG)["model_type"] === HARMONY_TYPE) return "Harmony";
+  if (folder.config["model_type"] === HARMONY_TYPE) return "Harmony";
   if (OWN_ENCODERS.test(architectureOf(folder))) return "code of its own";
   if (!folder.names.some((name) => MISTRAL_VOCABULARY.test(name))) return undefined;
   // It also looks for Mistral's own weights. A copy without any weights cannot show that the deployed one lacks them.
@@ -24,7 +23,7 @@ export function bypass(files: ModelFiles): string | undefined {
 }
 
 export function doubt(files: ModelFiles): string | undefined {
-  const isKnown = folderOf(files)?.json(MODEL_CONFIG)["model_type"] !== undefined;
+  const isKnown = folderOf(files)?.config["model_type"] !== undefined;
   if (isKnown || !files.templates.some(({ text }) => OWN_FORMATS.test(text))) return undefined;
   return "vllm ignores the template for some models of this format, and builds their prompts itself. This source does not say which model it is for: name the model's folder, with its config.json, to be sure.";
 }

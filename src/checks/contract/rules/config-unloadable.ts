@@ -19,10 +19,11 @@ export const configUnloadable = defineRule<ContractSearch>({
   sound: { files: { "model/tokenizer_config.json": { additional_special_tokens: ["<|im_start|>"] } } },
   inModel: (context) =>
     foldersIn(context).flatMap((opened) => {
-      const { transformers_version: savedBy } = opened.folder.json(MODEL_CONFIG);
+      const { transformers_version: savedBy } = opened.folder.config;
       const needsFive = typeof savedBy === "string" && Number.parseInt(savedBy) >= 5;
       const faults = new Map<string, Fault>();
-      for (const { file, keys, version, refuses, right } of DEMANDS) {
+      for (const { file: usual, keys, version, refuses, right } of DEMANDS) {
+        const file = usual === MODEL_CONFIG ? opened.folder.configName : usual;
         const config = opened.folder.json(file);
         for (const key of keys) {
           const value = config[key];

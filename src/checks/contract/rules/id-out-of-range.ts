@@ -5,7 +5,7 @@ import { defineRule } from "../../rule.ts";
 import { fileFault, foldersIn, oddityFaults } from "../files.ts";
 import type { Context, ContractSearch, Fault } from "../rule.ts";
 import { servedStops } from "../stops.ts";
-import { GENERATION_CONFIG, MODEL_CONFIG } from "../../../model/pinned-files.ts";
+import { GENERATION_CONFIG } from "../../../model/pinned-files.ts";
 import type { OpenedFolder } from "../../../model/folders.ts";
 import { declaredTokens } from "../../../model/declared-tokens.ts";
 
@@ -57,13 +57,13 @@ function sectionsOf(config: JsonObject): [path: string, section: JsonObject][] {
 }
 
 function embeddingOf({ folder }: OpenedFolder): Embedding | undefined {
-  return sectionsOf(folder.json(MODEL_CONFIG)).flatMap(([path, { vocab_size: rows }]) =>
+  return sectionsOf(folder.config).flatMap(([path, { vocab_size: rows }]) =>
     typeof rows === "number" ? [{ key: `${path}vocab_size`, rows }] : [],
   )[0];
 }
 
 function namedIds({ folder }: OpenedFolder): NamedId[] {
-  return [MODEL_CONFIG, GENERATION_CONFIG].flatMap((file) =>
+  return [folder.configName, GENERATION_CONFIG].flatMap((file) =>
     sectionsOf(folder.json(file)).flatMap(([path, section]) =>
       Object.entries(section)
         .filter(([key]) => ID_KEY.test(key))
@@ -133,6 +133,7 @@ async function beyondEmbedding(opened: OpenedFolder, tokenizer: Tokenizer): Prom
   const first = isOrdinary ? { id: rows, content: piece } : beyond[0];
   if (!first) return [];
   const size = addedTokens.reduce((most, { id }) => Math.max(most, id + 1), rows + 1);
-  const message = `"${key}" in ${MODEL_CONFIG} is ${rows}, but the tokenizer gives ${quote(first.content)} the id ${first.id}; the embedding and "${key}" must be at least ${size}`;
-  return [fileFault(opened, MODEL_CONFIG, message)];
+  const { configName } = opened.folder;
+  const message = `"${key}" in ${configName} is ${rows}, but the tokenizer gives ${quote(first.content)} the id ${first.id}; the embedding and "${key}" must be at least ${size}`;
+  return [fileFault(opened, configName, message)];
 }
