@@ -49,6 +49,12 @@ describe("a case of the user's own blocks", () => {
       'ends the text "Hello" at the comma',
     ],
     ["text cut at a comma before a colon", yaml("- {role: user, content: Hello, my order: A17}"), "at the comma"],
+    [
+      "text cut before one word and a colon",
+      yaml("- {role: user, content: Hi, question: where is it}"),
+      "at the comma",
+    ],
+    ["a part cut at a comma", yaml("- {role: user, content: [{type: text, text: Hi, my order: A17}]}"), "at the comma"],
     ["text cut at a #", yaml("- role: user\n  content: Order #17"), 'at the "#"'],
     ["a capital in a key", yaml("- {role: user, Content: Hi}"), 'write "content"'],
     ["a capital in a role", yaml("- {role: User, content: Hi}"), 'write "user"'],

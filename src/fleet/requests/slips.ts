@@ -7,7 +7,7 @@ import { nearMiss } from "../../jinja/near-name.ts";
 import { positionAt } from "../../jinja/position.ts";
 import { fieldName } from "../../conversation/paths.ts";
 import { visit as visitJson } from "jsonc-parser";
-import { isScalar, visit, type Document } from "yaml";
+import { isScalar, visit, type Document, type Pair } from "yaml";
 
 const MESSAGE_KEYS = ["role", "content", "name", "tool_calls", "tool_call_id", ...REASONING_FIELDS];
 const REQUEST_KEYS = /^(?:expect\w*|models|add_generation_prompt|continue_final_message|chat_template_kwargs)$/i;
@@ -44,14 +44,17 @@ export function slipsInYaml(document: Document.Parsed, text: string): string[] {
     );
   };
   const isPlain = (node: unknown): boolean => isScalar(node) && node.type === "PLAIN" && node.value !== null;
+  const readsAsText = ({ key, value }: Pair): boolean =>
+    /[^a-z_]/.test(String(key)) ||
+    (!MESSAGE_KEYS.includes(String(key)) && isPlain(value) && String(value).includes(" "));
   visit(document, {
     Map(_, map) {
-      const isMessage = map.has("role");
+      const textKey = map.has("role") ? "content" : map.get("type") === "text" ? "text" : undefined;
       const cut = map.items.find(({ key, value }, index) => {
         const next = map.items[index + 1];
         if (!map.flow || !next || !isPlain(value)) return false;
         // What follows the comma becomes a key: with no value, or, if it holds a colon, one that no message has.
-        return next.value === null || (isMessage && String(key) === "content" && /[^a-z_]/.test(String(next.key)));
+        return next.value === null || (String(key) === textKey && readsAsText(next));
       });
       endsEarly(cut?.value, "the comma");
     },
