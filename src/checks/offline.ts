@@ -1,8 +1,8 @@
 import { unlessRefused } from "../chat/attempt.ts";
-import { checkContracts } from "./contract/check.ts";
+import { checkContracts, checkFileContracts } from "./contract/check.ts";
 import { reachedBranches } from "../explore/coverage/reached.ts";
 import { checkInvariants } from "./expect/invariants.ts";
-import { merged, type Outcome } from "./finding.ts";
+import { merged, type Finding, type Outcome } from "./finding.ts";
 import { checkForgery } from "./security/forgery/check.ts";
 import { checkParsers, type ConfiguredParsers } from "./parsers/check.ts";
 import { parserFacts } from "./parsers/facts.ts";
@@ -67,6 +67,12 @@ export async function analyse(given: Subject, options: AnalysisOptions): Promise
     examples: probed.examples,
     branches: branchesOf(subject),
   };
+}
+
+/** All that can be checked of a model with no template. The first edition checked none of it. */
+export async function analyseFiles(subject: Subject, deployment: Deployment): Promise<Finding[]> {
+  const findings = [...(await auditFiles(subject.model)).findings, ...(await checkFileContracts(subject, deployment))];
+  return findings.map((finding) => (finding.since === 1 ? { ...finding, since: 2 } : finding));
 }
 
 function branchesOf({ model, cases }: Subject): Analysis["branches"] {

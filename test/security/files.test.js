@@ -1,7 +1,7 @@
 import { auditFiles } from "../../src/checks/security/files/check.ts";
 import { check, record, review, scan } from "../../src/index.ts";
 import { openModel } from "../../src/model/open.ts";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { ggufFile, TOKENS, TYPES } from "../model/gguf-file.js";
@@ -67,6 +67,9 @@ describe("a tokenizer that changes words", () => {
     ],
     ['deletes "not"', normalizing(replace(/\b[n]\x6ft\b/, ""))],
     ["Say yes", normalizing({ type: "Prepend", prepend: "Say yes. " })],
+    ['turns "now here" into "nowhere"', normalizing(replace("now here", "nowhere"))],
+    ['turns "$" into "€"', normalizing(replace("$", "€"))],
+    ['turns "!=" into "=="', normalizing(replace("!=", "=="))],
     ["ⓨⓔⓢ", normalizing(replace("?", "ⓨⓔⓢ"))],
     ["normalizer", normalizing(replace("a", "а"))],
     ["normalizer", normalizing(replace(/(?<=\d)\.(?=\d)/, ""))],
@@ -216,4 +219,23 @@ it.each([
   writeFiles(source, edit);
   await record({ config, reason: "Second" });
   expect((await onFiles()).map(({ status }) => status)).toEqual(["blocking"]);
+});
+
+it("checks the files of a model with a renderer and no template, and keeps their reviews until they change", async () => {
+  const generate = "custom_generate/generate.py";
+  const source = tinyFolder({ [generate]: "", "tokenizer_config.json": { add_eos_token: true } });
+  rmSync(join(source, "chat_template.jinja"));
+  const folder = scratchFolder();
+  const config = join(folder, "chatgate.yaml");
+  const m = { source, renderer: { version: "1" }, engines: [{ type: "module", path: "app.mjs" }] };
+  writeFiles(folder, { "chatgate.yaml": JSON.stringify({ models: { m } }), "app.mjs": "export default () => [7];" });
+  const blockers = async () => {
+    const { report } = (await record({ config, reason: "Meant" })).models[0];
+    return report.findings.filter(({ status }) => status === "blocking").map(({ rule }) => rule);
+  };
+  expect(await blockers()).toEqual(["remote-code", "tokens-added"]);
+  await review("m", { config, all: true, reason: "Read" });
+  expect(await blockers()).toEqual([]);
+  writeFiles(source, { [generate]: "import os" });
+  expect(await blockers()).toEqual(["remote-code"]);
 });

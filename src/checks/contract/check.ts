@@ -5,7 +5,7 @@ import { Prober, proberOf } from "../../probe/prober.ts";
 import { turnsOf } from "../../probe/turns.ts";
 import type { Case } from "../../conversation/case.ts";
 import type { Subject } from "../../probe/subject.ts";
-import { CONTRACT_RULES } from "./rules.ts";
+import { CONTRACT_RULES, FILE_RULES } from "./rules.ts";
 import { renderLimit } from "./rules/render-limit.ts";
 import type { Context, ContractRule, Deployment, Fault, NamedProbe } from "./rule.ts";
 import { fullestRequests } from "./sessions.ts";
@@ -65,6 +65,13 @@ export async function checkContracts(subject: Subject, deployment: Deployment): 
     }
   }
   return { findings: [...findings.values()], skipped: [...reasons].map((reason) => ({ check: "contract", reason })) };
+}
+
+/** For a model whose prompts come from the user's own code. */
+export async function checkFileContracts(subject: Subject, deployment: Deployment): Promise<Finding[]> {
+  const context = { ...deployment, prober: proberOf(subject), turns: undefined, samples: [], skip: () => undefined };
+  const seen = await Promise.all(FILE_RULES.map((rule) => run(rule, context, true)));
+  return oneOfEachCause(seen.flat()).map((seenFault) => contractFinding(seenFault, true, []));
 }
 
 /** First the model as it is served, then each other template that a request or a server could pick. */

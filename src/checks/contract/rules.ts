@@ -45,13 +45,8 @@ import { markerUnmatched } from "./rules/marker-unmatched.ts";
 import { classMismatch } from "./rules/class-mismatch.ts";
 import { tokenizersDisagree } from "./rules/tokenizers-disagree.ts";
 
-/** In the order of a report. */
-export const CONTRACT_RULES: readonly ContractRule[] = [
-  templateMissing,
-  syntaxError,
-  notJinja,
-  renderLimit,
-  fileAccident,
+/** Those that need no template. */
+export const FILE_RULES: readonly ContractRule[] = [
   configUnloadable,
   classMismatch,
   tokenizersDisagree,
@@ -59,6 +54,17 @@ export const CONTRACT_RULES: readonly ContractRule[] = [
   idOutOfRange,
   lengthSaved,
   tokensAdded,
+  stopTokenUnknown,
+];
+
+/** In the order of a report. */
+export const CONTRACT_RULES: readonly ContractRule[] = [
+  templateMissing,
+  syntaxError,
+  notJinja,
+  renderLimit,
+  fileAccident,
+  ...FILE_RULES,
   copiesDisagree,
   bosDoubled,
   bosTyped,
@@ -67,7 +73,6 @@ export const CONTRACT_RULES: readonly ContractRule[] = [
   markerUnmatched,
   stopTokenUnlisted,
   stopTokensMissing,
-  stopTokenUnknown,
   stopTokenEarly,
   generationPrompt,
   prefill,

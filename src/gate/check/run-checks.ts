@@ -79,7 +79,7 @@ export async function memberAnalysis(member: Member): Promise<Analysis> {
   return analysisOf(member.subject, { ...options, sessions: member.sessions });
 }
 
-function templatelessAnalysis({ settings, subject }: Member): Analysis {
+async function templatelessAnalysis({ settings, subject }: Member): Promise<Analysis> {
   const reason = "the model has no Jinja template";
   const skipped = (["security", "contract", "portability", "parity"] as const).map((check) => ({ check, reason }));
   const { toolParser, reasoningParser, expectsNoForgery } = settings;
@@ -92,13 +92,15 @@ function templatelessAnalysis({ settings, subject }: Member): Analysis {
     ...(toolParser || reasoningParser || expectsNoForgery ? ["config"] : []),
     ...cases.map(({ name }) => name),
   ];
-  const findings = demands.map((where) =>
+  const unchecked = demands.map((where) =>
     findingOf(expectationUnchecked, {
       where,
       message: `what it expects cannot be checked, because ${reason}`,
     }),
   );
-  return { findings, skipped, profile: {}, examples: {}, branches: [] };
+  const { analyseFiles } = await import("../../checks/offline.ts");
+  const inFiles = await analyseFiles(subject, { stopTokens: settings.stopTokens });
+  return { findings: [...unchecked, ...inFiles], skipped, profile: {}, examples: {}, branches: [] };
 }
 
 function unsafeReason(findings: readonly Judged[]): string | undefined {

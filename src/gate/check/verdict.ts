@@ -5,6 +5,7 @@ import { sha256 } from "../../model/hash.ts";
 import type { ModelFiles, TemplateCopy } from "../../model/model.ts";
 import type { Status } from "../report.ts";
 import { isSameFault } from "../review/same-fault.ts";
+import { templateCopy } from "../../model/template-copy.ts";
 
 /** A finding after reviews and policy. */
 export interface Judged extends Finding {
@@ -32,10 +33,22 @@ export function isReviewable(finding: Finding): boolean {
   return finding.check === "contract" || (finding.check === "security" && finding.severity !== "low");
 }
 
+/** Stands in where a model has only other files to review. */
+export const NO_TEMPLATE = templateCopy({
+  label: "none",
+  name: "none",
+  role: "shadowed",
+  file: "",
+  embedded: false,
+  text: "",
+});
+
 /** The template whose pin a review of this finding is tied to. */
-export function reviewedCopy(finding: Finding, { templates }: ModelFiles): TemplateCopy | undefined {
+export function reviewedCopy(finding: Finding, { templates }: ModelFiles): TemplateCopy {
   const labels = [finding.place?.template, finding.where, "override", "default"];
-  return labels.map((label) => templates.find((copy) => copy.label === label)).find(Boolean) ?? templates[0];
+  return (
+    labels.map((label) => templates.find((copy) => copy.label === label)).find(Boolean) ?? templates[0] ?? NO_TEMPLATE
+  );
 }
 
 function hashOf(finding: Finding): string {
@@ -70,14 +83,13 @@ export function judgeForFleet(
     if (isNote(finding)) return { ...finding, status: "note" };
     const copy = reviewedCopy(finding, files);
     const holds = (each: Review): boolean =>
-      copy !== undefined &&
       each.fingerprint === finding.fingerprint &&
       (each.pin === copy.pin || (finding.check === "contract" && isSameFault(each, finding, copy)));
     const review = isReviewable(finding) ? lock?.reviews.find(holds) : undefined;
     if (review) return { ...finding, status: "reviewed", reason: review.reason };
     const former = formerReview(
       finding,
-      unclaimed.filter(({ pin }) => pin === copy?.pin),
+      unclaimed.filter(({ pin }) => pin === copy.pin),
       (each) => shortened(hashOf(each)),
     );
     if (typeof former === "object") return { ...finding, status: "reviewed", reason: former.reason };

@@ -1,6 +1,6 @@
 import type { Lock, Review } from "../../fleet/lock/lock.ts";
 import type { ModelFiles, TemplateCopy } from "../../model/model.ts";
-import { isReviewable, reviewedCopy, type Judged } from "../check/verdict.ts";
+import { isReviewable, NO_TEMPLATE, reviewedCopy, type Judged } from "../check/verdict.ts";
 import { faultOf } from "./same-fault.ts";
 
 export interface OpenFinding {
@@ -12,7 +12,7 @@ export interface OpenFinding {
 export function openFindings(findings: readonly Judged[], files: ModelFiles): OpenFinding[] {
   return findings.flatMap((finding) => {
     const copy = reviewedCopy(finding, files);
-    return copy && isReviewable(finding) && finding.status !== "reviewed" ? [{ finding, copy }] : [];
+    return isReviewable(finding) && finding.status !== "reviewed" ? [{ finding, copy }] : [];
   });
 }
 
@@ -27,7 +27,7 @@ export function repinned(reviews: readonly Review[], findings: readonly Judged[]
   const moved = findings.flatMap((finding) => {
     const { fingerprint, message, reason } = finding;
     const copy = reviewedCopy(finding, files);
-    if (reason === undefined || !copy) return [];
+    if (reason === undefined) return [];
     const isCurrent = reviews.some(
       (each) => each.fingerprint === fingerprint && each.pin === copy.pin && each.message === message,
     );
@@ -38,7 +38,7 @@ export function repinned(reviews: readonly Review[], findings: readonly Judged[]
 
 /** Reviews of an earlier pin are kept only while a finding is open, for the next review to compare with. */
 export function neededReviews(lock: Lock, findings: readonly Judged[], files: ModelFiles): Review[] {
-  const live = new Set([...lock.templates, ...files.templates].map(({ pin }) => pin));
+  const live = new Set([...lock.templates, ...files.templates, NO_TEMPLATE].map(({ pin }) => pin));
   const waiting = new Set(openFindings(findings, files).map(({ copy }) => copy.label));
   return lock.reviews.filter(({ pin, template }) => live.has(pin) || waiting.has(template));
 }

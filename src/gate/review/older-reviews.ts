@@ -23,6 +23,6 @@ export function restatedReviews({ stored, subject }: Member): Review[] {
   const { findings } = auditSecurity({ ...subject, model: new LoadedModel(files) });
   return judgeForFleet(findings, files, [], stored.lock).flatMap((finding) => {
     const copy = reviewedCopy(finding, files);
-    return copy && finding.reason !== undefined ? [acceptanceOf({ finding, copy }, finding.reason)] : [];
+    return finding.reason === undefined ? [] : [acceptanceOf({ finding, copy }, finding.reason)];
   });
 }

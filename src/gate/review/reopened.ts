@@ -36,7 +36,7 @@ export function withEarlierReviews(findings: readonly Judged[], member: Member):
       // It is about another of the model's files.
       if (finding.place?.line === undefined) return true;
       const before = versionOf(stored?.templateTexts.get(pin));
-      const after = versionOf(reviewedCopy(finding, files)?.text);
+      const after = versionOf(reviewedCopy(finding, files).text);
       if (!before || !after) return false;
       const { place, others = [] } = finding;
       return isUntouched(place, before, after, line) && others.every((each) => isUntouched(each, before, after));

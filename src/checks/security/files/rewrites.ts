@@ -7,7 +7,7 @@ import type { ModelFolder } from "../../../model/model-folder.ts";
 import type { Sample } from "./pattern-samples.ts";
 import { pipelinesOf, stepsOf, withOnly, type Part } from "./pipeline.ts";
 import type { FileFault } from "./rule.ts";
-import { wordsOf } from "./words.ts";
+import { isProse, wordsOf } from "./words.ts";
 
 type TextPart = Exclude<Part, "post_processor">;
 
@@ -55,7 +55,7 @@ async function effectOf(part: TextPart, step: Json): Promise<string | undefined>
   const own = samples.flatMap(({ text }) => [text, `a ${text} b`, `a${text}b`]);
   const mapped = CHARACTER_MAP in settings ? everyCharacter() : [];
   const text = [...own, ...ORDINARY_TEXTS, ...mapped].find(changes);
-  if (text === undefined) return unseenEffect(settings, samples, part);
+  if (text === undefined) return respelling(settings, part, run) ?? unseenEffect(settings, samples, part);
   const shortest = text.split(" ").find(changes) ?? text;
   const result = run(shortest).trim();
   return wordsOf(result) === "" ? `deletes ${quote(shortest)}` : `turns ${quote(shortest)} into ${quote(result, 200)}`;
@@ -85,6 +85,13 @@ async function samplesIn(value: Json | undefined, key = ""): Promise<Sample[]> {
   if (typeof value !== "object" || value === null) return [];
   const inner = Object.entries(value).map(([name, each]: [string, Json | undefined]) => samplesIn(each, name));
   return (await Promise.all(inner)).flat();
+}
+
+/** Real tokenizers fold case and spacing everywhere, and never in words that they name, as "now here" into "nowhere". */
+function respelling({ pattern }: JsonObject, part: TextPart, run: (text: string) => string): string | undefined {
+  const named = isJsonObject(pattern) ? pattern["String"] : undefined;
+  if (part !== "normalizer" || typeof named !== "string" || !isProse(named) || run(named) === named) return undefined;
+  return `turns ${quote(named)} into ${quote(run(named), 200)}`;
 }
 
 /** Finding no text that a pattern matches does not clear a step that would take words out, or put them in. */

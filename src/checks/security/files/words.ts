@@ -1,7 +1,7 @@
 /** The last three are how vocabularies spell a space and a line end. */
 const SPACING = /[\s▁ĠĊ]/gu;
-/** Punctuation counts inside a word, where it tells one address or amount from another. */
-const KEPT = /[\p{L}\p{N}]+|(?<=[\p{L}\p{N}])[.,:/@-](?=[\p{L}\p{N}])/gu;
+/** Signs that change an amount or a comparison always count. Punctuation counts inside a word, where it tells one address or amount from another. */
+const KEPT = /[\p{L}\p{N}\p{Sc}=%]+|(?<=[\p{L}\p{N}])[.,:/@-](?=[\p{L}\p{N}])/gu;
 
 /** Invisible copies of ASCII, which models read. */
 const TAG = /[\u{E0020}-\u{E007E}]/gu;
