@@ -1,6 +1,6 @@
 // Builds the library with tsc, and the command as one bundle with its bytecode; see src/cli/launch.ts.
 import { spawnSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const BIN = "dist/bin";
@@ -33,3 +33,19 @@ await build({
   footer: { js: "})" },
 });
 compileBundle(BIN);
+
+// The page of `chatgate dev`, with CodeMirror. `npm run typecheck` checks it, against the browser's types.
+const page = await build({
+  entryPoints: ["src/report/dev/page.ts"],
+  outfile: "dist/dev/page.js",
+  bundle: true,
+  format: "esm",
+  minify: true,
+  metafile: true,
+  logLevel: "warning",
+});
+const packages = Object.keys(page.metafile.inputs).flatMap(
+  (file) => /^node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
+);
+const licences = [...new Set(packages)].map((folder) => `${folder}\n\n${readFileSync(`${folder}/LICENSE`, "utf8")}`);
+writeFileSync("dist/dev/LICENSES.txt", licences.join("\n"));

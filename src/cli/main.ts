@@ -2,6 +2,7 @@ import { failureText } from "../gate/failure.ts";
 import { addCommand } from "./commands/add.ts";
 import { auditCommand } from "./commands/audit.ts";
 import { checkCommand } from "./commands/check.ts";
+import { devCommand } from "./commands/dev.ts";
 import { diffCommand } from "./commands/diff.ts";
 import { manifestCommand } from "./commands/manifest.ts";
 import { recordCommand } from "./commands/record.ts";
@@ -28,6 +29,7 @@ const COMMANDS = [
   renderCommand,
   auditCommand,
   diffCommand,
+  devCommand,
   manifestCommand,
   verifyCommand,
   explainCommand,

@@ -37,7 +37,7 @@ export function withReportOptions(command: Command): Command {
     .addOption(noCacheOption());
 }
 
-function outputsOf({ output = [], html }: ReportFlags): readonly Output[] {
+export function outputsOf({ output = [], html }: ReportFlags): readonly Output[] {
   return html === undefined ? output : [...output, ["html", html]];
 }
 

@@ -1,0 +1,44 @@
+// The slower answers about a draft, which are worked out on a thread of their own.
+import { linkCauses } from "../../checks/portability/link.ts";
+import { PORTABILITY_TARGETS } from "../../checks/portability/targets.ts";
+import { analysisOf } from "../check/cached-checks.ts";
+import { coveredSource } from "../check/evidence.ts";
+import { reportedFinding } from "../check/model-report.ts";
+import { memberAnalysis } from "../check/run-checks.ts";
+import { judgeForScan } from "../check/verdict.ts";
+import { compareSides } from "../diff/diff.ts";
+import type { Side } from "../diff/sides.ts";
+import { witnessEvidence } from "../evidence.ts";
+import { serverOf } from "../../servers/served-model.ts";
+import { differencesIn, type Changes, type Findings } from "./protocol.ts";
+import { withDraft, type Workbench } from "./workbench.ts";
+
+export async function findingsOf(bench: Workbench, text: string): Promise<Findings> {
+  const { member, purposes } = bench;
+  const { copy, ...subject } = await withDraft(bench, text);
+  const { model } = subject;
+  const analysis = await (member
+    ? memberAnalysis({ ...member, subject })
+    : analysisOf(subject, { portability: PORTABILITY_TARGETS, purposes }));
+  const findings = judgeForScan(linkCauses(analysis.findings)).map((each) =>
+    reportedFinding(each, model.files.templates),
+  );
+  return {
+    findings,
+    skipped: analysis.skipped,
+    template: coveredSource(model, copy, analysis),
+    witnesses: await witnessEvidence(model, findings),
+  };
+}
+
+export async function changesOf(bench: Workbench, text: string, original: string): Promise<Changes> {
+  const sideOf = async (name: string, draft: string): Promise<Side> => {
+    const { model, cases, variables } = await withDraft(bench, draft);
+    const own = cases.filter(({ kind }) => kind !== "built-in");
+    return { name, model: model.unserved, cases: own, variables, server: serverOf(model)?.name };
+  };
+  const sides = { old: await sideOf("as opened", original), new: await sideOf("the editor", text) };
+  const { evidence, ...report } = await compareSides(sides, { evidence: true });
+  const { prompts, ...rest } = evidence ?? { templates: [] };
+  return { report, evidence: rest, prompts: differencesIn(report).map((each) => prompts?.get(each) ?? null) };
+}
