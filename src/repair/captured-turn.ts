@@ -2,7 +2,8 @@
 import type { ChatRequest } from "../chat/request.ts";
 import { switched } from "../probe/reasoning-controls.ts";
 import type { Draft } from "./draft.ts";
-import { afterLast, before, replacing } from "./edits.ts";
+import type { For } from "../jinja/syntax/ast.ts";
+import { afterLast, before, replacing, type Edit } from "./edits.ts";
 import type { Trial } from "./trial.ts";
 
 export const TURN = "turn_text";
@@ -24,20 +25,24 @@ export function capturesOf(draft: Draft): Capture[] {
     .flatMap((node) => (node.type === "For" ? [node] : []))
     .filter((loop) => draft.around(loop).every(({ type }) => type === "If"))
     .toSorted((a, b) => b.end - b.start - (a.end - a.start));
-  return loops.flatMap(({ target, body, iterable }): Capture[] => {
+  const editsOf = ({ body }: For, lines: readonly string[]): Edit[] => {
     const [first, last] = [body[0], body.at(-1)];
-    if (target.type !== "NameTarget" || !first || !last) return [];
+    if (!first || !last) return [];
     const isCaptured = last.type === "Output" && draft.code(last.value) === TURN;
-    const printing = (lines: readonly string[]): Draft => {
-      if (!isCaptured)
-        return draft.editing(
-          before(text, first, [`{%- set ${TURN} %}`]),
-          afterLast(text, last, ["{%- endset %}", ...lines]),
-        );
-      const { text: code } = afterLast(text, last, lines);
-      return draft.editing(replacing(last, code.trimStart()));
-    };
-    return [{ item: target.name, list: draft.code(iterable), printing }];
+    if (isCaptured) return [replacing(last, afterLast(text, last, lines).text.trimStart())];
+    return [before(text, first, [`{%- set ${TURN} %}`]), afterLast(text, last, ["{%- endset %}", ...lines])];
+  };
+  const printsReplies = (loop: For): boolean =>
+    draft.code(loop).includes("assistant") && draft.within(loop).some(({ type }) => type === "Output");
+  return loops.flatMap((loop) => {
+    const item = draft.code(loop.target);
+    // Some templates print history in one loop, and the last round in another.
+    const alike = loops.filter((other) => draft.code(other.target) === item && printsReplies(other));
+    return (alike.length > 1 && alike[0] === loop ? [[loop], alike] : [[loop]]).map((some): Capture => ({
+      item,
+      list: draft.code(loop.iterable),
+      printing: (lines) => draft.editing(...some.flatMap((each) => editsOf(each, lines))),
+    }));
   });
 }
 

@@ -6,11 +6,12 @@ import { conversing, withoutServer } from "../probe/served.ts";
 import { AGENT_SAMPLES } from "./samples.ts";
 import { REPAIRS } from "./repairs.ts";
 import type { Conversation, Trial } from "./trial.ts";
+import { samplesOf } from "./repair.ts";
 
 /** What the proof holds on: our samples as written and in the template's dialect, the cases, and those that cover its branches. */
 export function proofConversations(trial: Trial): Conversation[] {
   const { prober, subject } = trial;
-  const written: ChatRequest[] = [...REPAIRS.flatMap(({ shownBy }) => shownBy(trial)), ...AGENT_SAMPLES];
+  const written: ChatRequest[] = [...REPAIRS.flatMap((repair) => samplesOf(repair, trial)), ...AGENT_SAMPLES];
   const probed = [...requiredProbes(prober, ["agent", "training"]), ...prober.all()].map(({ request }) => request);
   const all: Conversation[] = [
     ...[...trial.samples, ...written, ...probed].map((request) => ({ request })),

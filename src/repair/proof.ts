@@ -19,8 +19,9 @@ import { lostFields } from "../probe/lost.ts";
 import { conversing, withoutServer } from "../probe/served.ts";
 import { serverNamed } from "../servers/serve.ts";
 import { ServedModel } from "../servers/served-model.ts";
-import type { Repair } from "./repair.ts";
+import { MISHANDLED, type Repair } from "./repair.ts";
 import type { Conversation, Trial, TrialFault } from "./trial.ts";
+import { fieldEscaped } from "../checks/contract/rules/field-escaped.ts";
 
 export interface Objection {
   readonly reason: string;
@@ -65,7 +66,7 @@ export class Proof {
       const wasFaulty = [...lacking(had, has), ...had.filter(({ id }) => removed.some((each) => each.id === id))].some(
         ({ rule }) => !BESIDE_THE_TEXT.includes(rule),
       );
-      if (!wasFaulty && !repair.mayChange?.(request))
+      if (!wasFaulty && !(await this.#isRepaired(conversation, had)) && !repair.mayChange?.(request))
         return { reason: "the prompt of a sound conversation would change", request };
       const gained = lacking(has, had).filter(({ rule }) => !BESIDE_THE_TEXT.includes(rule));
       // An error hides a conversation's other faults, which are not new if other conversations show them.
@@ -81,9 +82,17 @@ export class Proof {
     return undefined;
   }
 
+  /** An earlier repair made it carry its messages, so it was not sound to begin with. */
+  async #isRepaired(conversation: Conversation, faults: readonly TrialFault[]): Promise<boolean> {
+    const gone = lacking(await this.#original.faults(conversation), faults);
+    return gone.some(({ rule }) => [...MISHANDLED, fieldEscaped.id].includes(rule));
+  }
+
   #knownFaults(): Promise<TrialFault[]> {
-    this.#known ??= Promise.all(this.conversations.map((each) => this.#original.faults(each))).then((all) =>
-      all.flat(),
+    const { prober } = this.#original;
+    const respelt = this.#known ? [] : this.conversations.map(({ request }) => ({ request: prober.spell(request) }));
+    this.#known ??= Promise.all([...this.conversations, ...respelt].map((each) => this.#original.faults(each))).then(
+      (all) => all.flat(),
     );
     return this.#known;
   }

@@ -22,7 +22,7 @@ export interface Repair {
   /** The rules whose findings it can remove. */
   readonly rules: readonly string[];
   /** Conversations that show the fault, if the template has it. */
-  readonly shownBy: (trial: Trial) => readonly ChatRequest[];
+  readonly shownBy: readonly ChatRequest[] | ((trial: Trial) => readonly ChatRequest[]);
   /** The sound conversations whose prompts it has to change. By default there are none. */
   readonly mayChange?: (request: ChatRequest) => boolean;
   /** Smallest first. */
@@ -31,3 +31,6 @@ export interface Repair {
 
 /** How a template fails to carry a form of message. */
 export const MISHANDLED = ["render-crash", "request-refused", "field-lost", "python-spelling"] as const;
+
+export const samplesOf = ({ shownBy }: Repair, trial: Trial): readonly ChatRequest[] =>
+  typeof shownBy === "function" ? shownBy(trial) : shownBy;

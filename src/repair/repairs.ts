@@ -30,6 +30,7 @@ import { savedLength } from "./files/saved-length.ts";
 import { addedEos } from "./files/added-eos.ts";
 import { loadableConfig } from "./files/loadable-config.ts";
 import { unlistedStop } from "./files/unlisted-stop.ts";
+import { deadAssignment } from "./repairs/dead-assignment.ts";
 
 /** In the order in which they are tried. Removing a refusal comes after the repairs that leave it in force. */
 export const REPAIRS: readonly Repair[] = [
@@ -39,7 +40,7 @@ export const REPAIRS: readonly Repair[] = [
   missingPrompt,
   absentTools,
   plainText,
-  argumentSpelling,
+  deadAssignment, listChanges, lazyList, argumentSpelling,
   nullContent,
   emptyCalls,
   textParts,

@@ -5,7 +5,7 @@ import { normalizeNewlines } from "../jinja/position.ts";
 import type { TemplateCopy } from "../model/model.ts";
 import { Draft } from "./draft.ts";
 import { lacking, type Objection, type Proof } from "./proof.ts";
-import type { Repair } from "./repair.ts";
+import { samplesOf, type Repair } from "./repair.ts";
 import type { Trial, TrialFault } from "./trial.ts";
 
 interface Version {
@@ -106,16 +106,20 @@ export class Search {
         this.rejections.delete(repair.id);
         return { repair, before, after: { draft, trial }, ...gain };
       }
-      this.rejections.set(repair.id, { repair, ...objection, requests: gain.request && repair.shownBy(before.trial) });
+      this.rejections.set(repair.id, {
+        repair,
+        ...objection,
+        requests: gain.request && samplesOf(repair, before.trial),
+      });
     }
   }
 
   async #faultsFor(repair: Repair, trial: Trial): Promise<Shown[]> {
     const isOurs = ({ rule }: TrialFault): boolean => repair.rules.includes(rule);
     if (repair.purpose === "portable") return [{ request: undefined, faults: trial.hazards().filter(isOurs) }];
-    const requests = repair
-      .shownBy(trial)
-      .filter((each) => trial.prober.renderer.selected(each)?.label === this.#label);
+    const requests = samplesOf(repair, trial).filter(
+      (each) => trial.prober.renderer.selected(each)?.label === this.#label,
+    );
     return Promise.all(
       requests.map(async (request) => ({ request, faults: (await trial.faults({ request })).filter(isOurs) })),
     );

@@ -115,11 +115,14 @@ export function memberText(finding: ReportedFinding): string {
 }
 
 /** What follows a finding's message, as labels and sentences. */
-export function adviceOf({ message, witness, repair, reason }: ReportedFinding): [label: string, text: string][] {
+export function adviceOf({ message, witness, repair, reason, fix }: ReportedFinding): [label: string, text: string][] {
   const advice: [string, string | undefined][] = [
     ["Effect", witness && !message.includes(witness.effect) ? witness.effect : undefined],
     ["Clock", witness?.now],
-    ["Repair", repair],
+    [
+      "Repair",
+      fix ? `${repair ?? ""} Or try \`chatgate fix${fix === "chat" ? "" : ` --for ${fix}`}\`.`.trim() : repair,
+    ],
     ["Accepted because", reason],
   ];
   return advice.flatMap(([label, text]) => (text === undefined ? [] : [[label, text]]));

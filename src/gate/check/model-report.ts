@@ -12,6 +12,7 @@ import { LoadedModel } from "../../model/loaded-model.ts";
 import type { Case } from "../../conversation/case.ts";
 import { newerIdsRemarks, newerPromptRemarks } from "../releases.ts";
 import { relativePath } from "../../fleet/files.ts";
+import { purposeThatRepairs } from "../../repair/repairable.ts";
 
 const NEW_IN_RELEASE = "(new in this release, so only a warning until the next `record`)";
 
@@ -82,6 +83,7 @@ export function reportedFinding(finding: Judged, templates: readonly TemplateCop
     ...located,
     new: finding.new,
     for: finding.purpose,
+    fix: purposeThatRepairs(finding, copy),
     reopened: finding.earlierReason === undefined ? undefined : true,
     repair,
     request,

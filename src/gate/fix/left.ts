@@ -4,7 +4,7 @@ import type { Mender } from "../../repair/mend.ts";
 import { isGenerationTag } from "../../repair/proof.ts";
 import { isHighSecurity } from "../check/verdict.ts";
 import { lintPortability } from "../../checks/portability/lint.ts";
-import { stringifyJson } from "../../chat/json.ts";
+import { isAmong, lacksToolSyntax } from "../../repair/repairable.ts";
 
 export interface LeftFault {
   readonly check: Finding["check"];
@@ -27,18 +27,15 @@ export async function leftFaults(mender: Mender, skipped: ReadonlySet<string>): 
     ...lintPortability(trial.subject.model.unserved, engines).filter((finding) => !isNeeded(finding)),
   ];
   const { sources } = trial.prober.renderer;
-  const knows = (word: string): boolean => [...sources.values()].some(({ mentions }) => mentions.has(word));
+  const text = [...sources.keys()].map((copy) => copy.text).join("\n");
   const whyOf = (finding: Finding): string => {
     const { check, rule, request, repair = "" } = finding;
     if (check === "security") return "A security finding is for a person to review. It is never edited away.";
     if (skipped.has(rule)) return "It was skipped.";
-    const hasCall = request?.messages.some((message) => message["tool_calls"]);
-    if (hasCall ? !knows("tool_calls") : request?.tools && rule === "field-lost" && !knows("tools"))
+    if (lacksToolSyntax(finding, text))
       return "The template has no syntax for tools, and one that the model was not trained on would not work. Use a model that has one.";
     const tried = rejections.find(
-      ({ repair: { rules }, requests }) =>
-        rules.includes(rule) &&
-        (!requests || requests.some((each) => stringifyJson(each.messages) === stringifyJson(request?.messages ?? []))),
+      ({ repair: { rules }, requests }) => rules.includes(rule) && (!requests || isAmong(requests, request)),
     );
     return `${tried ? `The repair ${tried.repair.id} was not written, because ${tried.reason}.` : "No repair could be proved for it."} ${repair}`.trim();
   };

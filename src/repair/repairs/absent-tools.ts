@@ -6,7 +6,7 @@ export const absentTools: Repair = {
   purpose: "agent",
   summary: "A request without tools is one with an empty list of them",
   rules: ["render-crash"],
-  shownBy: () => [SAMPLES.plain],
+  shownBy: [SAMPLES.plain],
   *propose({ draft }) {
     yield draft.startingWith("{#- A request may come without tools. #}", "{%- set tools = tools or [] %}");
   },

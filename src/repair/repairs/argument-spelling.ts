@@ -12,7 +12,13 @@ export const argumentSpelling: Repair = {
   purpose: "agent",
   summary: "Arguments that are not text are printed as JSON",
   rules: ["python-spelling", "render-crash"],
-  shownBy: () => [SAMPLES.result, SAMPLES.typedArguments, SAMPLES.nestedArguments, SAMPLES.parallelCalls],
+  shownBy: [
+    SAMPLES.result,
+    SAMPLES.nullContent,
+    SAMPLES.typedArguments,
+    SAMPLES.nestedArguments,
+    SAMPLES.parallelCalls,
+  ],
   *propose({ draft, faults }) {
     const encoding = (values: readonly Node[]): Draft =>
       draft.editing(

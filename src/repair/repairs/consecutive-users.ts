@@ -7,6 +7,6 @@ export const consecutiveUsers: Repair = {
   purpose: "agent",
   summary: "User messages in a row are joined into one turn",
   rules: [...MISHANDLED, "role-confused", "turn-unclosed"],
-  shownBy: () => [SAMPLES.consecutiveUsers],
+  shownBy: [SAMPLES.consecutiveUsers],
   propose: ({ draft }) => [false, true].map((asParts) => draft.adding(merging("user", asParts))),
 };

@@ -8,7 +8,7 @@ export const developerRole: Repair = {
   purpose: "agent",
   summary: "A developer message is a system message",
   rules: [...MISHANDLED, "role-confused", "field-reordered"],
-  shownBy: () => [SAMPLES.developer, LATE_DEVELOPER],
+  shownBy: [SAMPLES.developer, LATE_DEVELOPER],
   *propose({ draft }) {
     for (const [which, test] of [
       ["A", ""],

@@ -7,7 +7,7 @@ export const emptyCalls: Repair = {
   purpose: "agent",
   summary: "A reply with an empty or null tool_calls is a plain reply",
   rules: MISHANDLED,
-  shownBy: () => [SAMPLES.emptyCalls, SAMPLES.nullCalls],
+  shownBy: [SAMPLES.emptyCalls, SAMPLES.nullCalls],
   *propose({ draft }) {
     yield draft.adding({
       stage: "form",

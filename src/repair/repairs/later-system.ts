@@ -10,7 +10,7 @@ export const laterSystem: Repair = {
   purpose: "agent",
   summary: "A later system message is printed at its place in the conversation",
   rules: [...MISHANDLED, "field-reordered", "role-confused", "field-doubled"],
-  shownBy: () => [SAMPLES.lateSystem, SAMPLES.onlyLateSystem],
+  shownBy: [SAMPLES.lateSystem, SAMPLES.onlyLateSystem],
   *propose(site) {
     yield* asOwnTurn(site);
     const { draft } = site;

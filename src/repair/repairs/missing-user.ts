@@ -7,7 +7,7 @@ export const missingUser: Repair = {
   purpose: "agent",
   summary: "A history that starts with a call gets an empty user turn before it",
   rules: MISHANDLED,
-  shownBy: () => [SAMPLES.noUser],
+  shownBy: [SAMPLES.noUser],
   *propose({ draft }) {
     yield draft.adding({
       stage: "merge",

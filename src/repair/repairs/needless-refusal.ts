@@ -13,11 +13,7 @@ export const needlessRefusal: Repair = {
   purpose: "agent",
   summary: "A refusal of conversations that the template can print is removed",
   rules: ["request-refused"],
-  shownBy: () => [
-    ...REQUIREMENTS.agent.map(({ request }) => request),
-    REASONING_SAMPLES.reasonedSpokenCall,
-    SAMPLES.longId,
-  ],
+  shownBy: [...REQUIREMENTS.agent.map(({ request }) => request), REASONING_SAMPLES.reasonedSpokenCall, SAMPLES.longId],
   *propose({ draft, faults }) {
     for (const refusal of refusalsIn(draft, faults)) {
       const [parent] = draft.around(refusal);

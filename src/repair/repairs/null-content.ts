@@ -8,7 +8,7 @@ export const nullContent: Repair = {
   purpose: "agent",
   summary: "A call's null, absent and empty content are treated alike",
   rules: MISHANDLED,
-  shownBy: () => [SAMPLES.nullContent, SAMPLES.absentContent, SAMPLES.result],
+  shownBy: [SAMPLES.nullContent, SAMPLES.absentContent, SAMPLES.result],
   *propose({ draft }) {
     const becoming = (comment: string, test: string, content: string): Draft =>
       draft.adding({ stage: "form", comment, lines: ({ copy }) => when(test, `{%- set m = ${copy({ content })} %}`) });

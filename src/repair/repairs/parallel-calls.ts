@@ -8,7 +8,7 @@ export const parallelCalls: Repair = {
   purpose: "agent",
   summary: "Each of a message's calls gets a turn of its own",
   rules: MISHANDLED,
-  shownBy: () => [SAMPLES.parallelCalls],
+  shownBy: [SAMPLES.parallelCalls],
   *propose({ draft, trial }) {
     for (const empty of ["''", "none"]) {
       const later = (call: string): string => `{'role': m.role, 'content': ${empty}, 'tool_calls': [${call}]}`;

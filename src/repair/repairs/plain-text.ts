@@ -7,7 +7,7 @@ export const plainText: Repair = {
   purpose: "agent",
   summary: "A template that reads only parts is given plain text as one part",
   rules: MISHANDLED,
-  shownBy: () => [SAMPLES.plain, SAMPLES.systemDialogue],
+  shownBy: [SAMPLES.plain, SAMPLES.systemDialogue],
   *propose({ draft, trial }) {
     if (!trial.prober.dialect.parts) return;
     const content = "[{'type': 'text', 'text': m.content}]";

@@ -1,9 +1,8 @@
 import type { Repair } from "../repair.ts";
-import type { Filter, Node } from "../../jinja/syntax/ast.ts";
+import type { Call, Filter, Node } from "../../jinja/syntax/ast.ts";
 import { isPath, literal, replacing } from "../edits.ts";
 import { rangesOf } from "../values.ts";
 import { contains } from "../../explore/decisions.ts";
-import type { Call } from "../../jinja/syntax/ast.ts";
 
 const FILTERS: Readonly<Record<string, string>> = {
   count: "length",
@@ -40,7 +39,7 @@ export const portableCode: Repair = {
     "printed-value",
     "type-test",
   ],
-  shownBy: () => [],
+  shownBy: [],
   *propose({ draft, faults }) {
     const code = (node: Node): string =>
       isPath(node) || ["Constant", "Call", "List", "Slice"].includes(node.type)

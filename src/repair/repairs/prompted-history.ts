@@ -1,11 +1,15 @@
 import type { Repair } from "../repair.ts";
-import { hasReply } from "./stable-history.ts";
+import type { Draft } from "../draft.ts";
+import type { Trial } from "../trial.ts";
 import { byMode, capturesOf, modesOf, PRINT_TURN, TURN, type Mode } from "../captured-turn.ts";
-import { literal, when } from "../edits.ts";
-import { Trial } from "../trial.ts";
+import { literal, replacing, when } from "../edits.ts";
+import { contains } from "../../explore/decisions.ts";
+import type { Range } from "../../jinja/syntax/ast.ts";
+import { hasReply } from "./stable-history.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { SAMPLES } from "../../conversation/samples.ts";
-import { markersOf, sharedStart } from "../../conversation/markers.ts";
+import { markersOf, sharedStart, withoutMarkers } from "../../conversation/markers.ts";
+import { spanAt } from "../../conversation/paths.ts";
 
 export const promptedHistory: Repair = {
   id: "prompted-history",
@@ -15,59 +19,97 @@ export const promptedHistory: Repair = {
   shownBy: ({ samples }) => samples,
   mayChange: hasReply,
   *propose({ draft, trial }) {
-    const modes = modesOf(trial);
-    const gaps = new Map(modes.map((mode) => [mode, gapOf(trial, mode)]));
-    const header = [...gaps.values()].find(Boolean)?.header;
-    if (header === undefined || draft.source.variables.has("turn_opening")) return;
-    const valued = (pick: (gap: Gap) => string): string =>
-      byMode(modes, (mode) => {
-        const gap = gaps.get(mode);
-        return literal(gap ? pick(gap) : "");
-      });
-    for (const { item, printing } of capturesOf(draft)) {
-      const rest = `${TURN}[${literal(header)} | length:]`;
-      const closing = valued(({ closing: text }) => text);
-      yield printing([
-        "{#- A reply repeats what the generation prompt wrote for it. #}",
-        `{%- set turn_opening = ${valued(({ opening }) => opening)} %}`,
-        ...when(
-          `${item}.role == 'assistant' and ${TURN}.startswith(${literal(header)}) and not ${rest}.startswith(turn_opening)`,
-          `{%- set ${TURN} = ${literal(header)} + turn_opening + ${closing === "''" ? "" : `(${closing}) + `}${rest} %}`,
-        ),
-        PRINT_TURN,
-      ]);
-    }
+    const gaps: Gaps = new Map(modesOf(trial).map((mode) => [mode, gapOf(trial, mode)]));
+    const found = [...gaps.values()].filter((gap) => gap !== undefined);
+    if (found.length === 0) return;
+    // Text that only a reply without reasoning has is a safe place to edit. The header is one only if nothing is opened.
+    if (found.every(({ rest }) => rest !== "")) yield* atCause(draft, gaps);
+    yield* inCapturedTurn(draft, gaps);
+    if (found.every(({ isOpen }) => !isOpen) || trial.prober.reasoning.fields.length === 0) yield* atCause(draft, gaps);
   },
 };
 
+/** Where a reply's start in history parts from the generation prompt. */
 interface Gap {
-  /** What the prompt and history agree on, from the start of the reply's turn. */
+  /** What the two agree on, from the start of the reply's turn. */
   readonly header: string;
-  /** What only the prompt goes on with. */
+  /** What the prompt goes on with. */
   readonly opening: string;
-  /** What ends the block that `opening` leaves open. */
-  readonly closing: string;
+  /** What history goes on with. */
+  readonly rest: string;
+  /** `opening` starts a block that `rest` does not end. */
+  readonly isOpen: boolean;
+  /** What history lacks after the header. */
+  readonly missing: string;
+  /** The template's text there, split where that belongs. */
+  readonly cause: { readonly range: Range; readonly before: string; readonly after: string } | undefined;
+}
+
+type Gaps = ReadonlyMap<Mode, Gap | undefined>;
+
+const valued = (gaps: Gaps, pick: (gap: Gap) => string): string =>
+  byMode([...gaps.keys()], (mode) => {
+    const gap = gaps.get(mode);
+    return literal(gap ? pick(gap) : "");
+  });
+
+function* atCause(draft: Draft, gaps: Gaps): Iterable<Draft> {
+  const cause = [...gaps.values()].find((gap) => gap?.cause)?.cause;
+  const node = cause && draft.nodes.findLast((each) => contains(each, cause.range));
+  const text = node?.type === "Text" ? node.text : node?.type === "Constant" ? node.value : undefined;
+  const found = cause && typeof text === "string" ? text.indexOf(cause.before + cause.after) : -1;
+  if (!cause || !node || typeof text !== "string" || found === -1) return;
+  const at = found + cause.before.length;
+  const missing = `(${valued(gaps, (gap) => gap.missing)})`;
+  const pieces = [literal(text.slice(0, at)), missing, literal(text.slice(at))].filter((piece) => piece !== "''");
+  yield draft.editing(
+    replacing(node, node.type === "Text" ? `{{ ${pieces.join(" ~ ")} }}` : `(${pieces.join(" ~ ")})`),
+  );
+}
+
+function* inCapturedTurn(draft: Draft, gaps: Gaps): Iterable<Draft> {
+  if (draft.source.variables.has("turn_prompt")) return;
+  for (const { item, printing } of capturesOf(draft)) {
+    yield printing([
+      "{#- A reply repeats what the generation prompt wrote for it. #}",
+      `{%- set turn_prompt = ${valued(gaps, ({ header, opening }) => header + opening)} %}`,
+      `{%- set turn_plain = ${valued(gaps, ({ header, rest }) => header + rest)} %}`,
+      ...when(
+        `${item}.role == 'assistant' and ${TURN}.startswith(turn_plain) and not ${TURN}.startswith(turn_prompt)`,
+        `{%- set ${TURN} = (${valued(gaps, ({ header, missing, rest }) => header + missing + rest)}) + ${TURN}[turn_plain | length:] %}`,
+      ),
+      PRINT_TURN,
+    ]);
+  }
 }
 
 function gapOf({ prober }: Trial, mode: Mode): Gap | undefined {
   const render = (request: ChatRequest) => prober.send(mode.set(prober.spell(request))).rendering;
   const [prompt, unprompted, history] = [SAMPLES.plain, SAMPLES.unprompted, SAMPLES.dialogue].map(render);
   const beforeReply = history?.between(0, 1);
-  if (
-    !prompt ||
-    !unprompted ||
-    beforeReply === undefined ||
-    beforeReply === prompt.tail ||
-    !prompt.tail.startsWith(beforeReply)
-  )
+  if (!prompt || !unprompted || !history || beforeReply === undefined || beforeReply.startsWith(prompt.tail))
     return undefined;
-  const opening = prompt.tail.slice(beforeReply.length);
-  const header = beforeReply.slice(sharedStart(beforeReply, unprompted.tail).length);
+  const shared = sharedStart(beforeReply, prompt.tail);
+  const [opening, rest] = [prompt.tail.slice(shared.length), beforeReply.slice(shared.length)];
+  const header = shared.slice(sharedStart(shared, unprompted.tail).length);
+  // Only markers and whitespace can be added without putting words into the model's mouth, a channel's name aside.
+  if (header === "" || withoutMarkers(opening).trim().includes(" ")) return undefined;
   const closer = markersOf(opening)
     .at(-1)
     ?.replace(/^(.)(?!\/)/, "$1/");
-  const isOpen = closer !== undefined && !opening.includes(closer);
-  // The marker that closes the block has to be the template's own.
-  if (isOpen && !prompt.source.text.includes(closer)) return undefined;
-  return { header, opening, closing: isOpen ? closer + (opening.endsWith("\n") ? "\n\n" : "") : "" };
+  const isOpen = closer !== undefined && !(opening + rest).includes(closer) && prompt.source.text.includes(closer);
+  const closing = isOpen ? closer + (opening.endsWith("\n") ? "\n\n" : "") : "";
+  const missing = rest !== "" && opening.endsWith(rest) ? opening.slice(0, -rest.length) : opening + closing;
+
+  const offset = (history.messageRange(0)?.end ?? 0) + shared.length;
+  const span = spanAt(history.trace.spans, rest === "" ? offset - 1 : offset);
+  const cause =
+    span?.origin.kind === "template"
+      ? {
+          range: span.origin.range,
+          before: history.text.slice(span.start, offset),
+          after: history.text.slice(offset, span.end),
+        }
+      : undefined;
+  return { header, opening, rest, isOpen, missing, cause };
 }

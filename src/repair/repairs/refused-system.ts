@@ -7,7 +7,7 @@ export const refusedSystem: Repair = {
   purpose: "agent",
   summary: "A system message that was refused or dropped reaches the prompt",
   rules: MISHANDLED,
-  shownBy: () => [SAMPLES.system, SAMPLES.systemDialogue, SAMPLES.systemWithTools, SAMPLES.systemResult],
+  shownBy: [SAMPLES.system, SAMPLES.systemDialogue, SAMPLES.systemWithTools, SAMPLES.systemResult],
   *propose({ draft, trial }) {
     // A format that puts it in the last message means the last of the user's.
     for (const node of draft.nodes.filter((each) => draft.code(each) === "loop.last")) {

@@ -9,7 +9,7 @@ export const resultEncoding: Repair = {
   purpose: "agent",
   summary: "A result that is text already is not escaped as JSON again",
   rules: ["field-escaped"],
-  shownBy: () => [SAMPLES.awkwardResult],
+  shownBy: [SAMPLES.awkwardResult],
   *propose({ draft, faults }) {
     const encoders = draft.nodes.flatMap((node) =>
       node.type === "Filter" &&

@@ -11,7 +11,7 @@ export const resultLabels: Repair = {
   purpose: "agent",
   summary: "Each result is labelled with the call that it answers",
   rules: ["result-mislabelled", "render-crash", "request-refused", "python-spelling"],
-  shownBy: () => [SAMPLES.parallelCalls, SAMPLES.swappedResults],
+  shownBy: [SAMPLES.parallelCalls, SAMPLES.swappedResults],
   *propose({ draft, trial }) {
     yield* labelledById(draft, trial);
     yield draft.adding({

@@ -7,6 +7,6 @@ export const severalSystems: Repair = {
   purpose: "agent",
   summary: "System messages in a row are joined into one",
   rules: [...MISHANDLED, "role-confused", "field-doubled"],
-  shownBy: () => [SAMPLES.severalSystems],
+  shownBy: [SAMPLES.severalSystems],
   propose: ({ draft }) => [false, true].map((asParts) => draft.adding(merging("system", asParts))),
 };

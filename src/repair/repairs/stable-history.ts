@@ -1,5 +1,5 @@
 import type { Repair } from "../repair.ts";
-import { replacing, type Edit } from "../edits.ts";
+import { appending, before, replacing, type Edit } from "../edits.ts";
 import { Draft } from "../draft.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Node } from "../../jinja/syntax/ast.ts";
@@ -10,6 +10,7 @@ import { unlessRefused } from "../../chat/attempt.ts";
 import { ChatTemplate } from "../../chat/chat-template.ts";
 import { fixedClock } from "../../conversation/clock.ts";
 import { stagesOf } from "../../probe/transitions.ts";
+import { Template } from "../../jinja/template.ts";
 
 const SWITCH = "stable_history";
 
@@ -92,7 +93,16 @@ function withoutEpilogue(draft: Draft, { prober }: Trial): Draft[] {
   if (!finished) return [];
   const { range } = printedAt(finished, finished.text.length - 1);
   if (draft.loopAround(range) || range.start < draft.start) return [];
-  return [draft.editing(replacing(range, "{#- Nothing follows the last turn, so that a longer conversation can. -#}"))];
+  const { body: outermost } = new Template(draft.text);
+  const first = outermost[outermost.findLastIndex((node) => draft.within(node).some(({ type }) => type === "For")) + 1];
+  const asked = first && [
+    before(draft.text, first, ["{%- if add_generation_prompt %}"]),
+    appending(draft.text, ["{%- endif %}"]),
+  ];
+  return [
+    ...(asked ? [draft.editing(...asked)] : []),
+    draft.editing(replacing(range, "{#- Nothing follows the last turn, so that a longer conversation can. -#}")),
+  ];
 }
 
 /** A system prompt that moves along with the last message stays with the first. */

@@ -7,7 +7,7 @@ export const textBesideCall: Repair = {
   purpose: "agent",
   summary: "Text beside a call is printed as a reply before the call",
   rules: MISHANDLED,
-  shownBy: () => [SAMPLES.spokenCall],
+  shownBy: [SAMPLES.spokenCall],
   *propose({ draft }) {
     for (const content of ["''", "none"]) {
       yield draft.adding({

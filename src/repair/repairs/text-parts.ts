@@ -18,7 +18,7 @@ export const textParts: Repair = {
   purpose: "agent",
   summary: "Content given as text parts is joined into one text",
   rules: [...MISHANDLED, "field-escaped"],
-  shownBy: () => Object.values(PARTS).flat(),
+  shownBy: Object.values(PARTS).flat(),
   *propose({ draft, trial }) {
     const joining = (test: string, roles: readonly string[]): Draft => {
       const isAll = roles.length === Object.keys(PARTS).length;
