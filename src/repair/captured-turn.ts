@@ -10,6 +10,7 @@ export const TURN = "turn_text";
 export const PRINT_TURN = `{{- ${TURN} }}`;
 
 export interface Capture {
+  readonly loops: readonly For[];
   /** The loop's name for the message. */
   readonly item: string;
   /** The loop's list. */
@@ -40,7 +41,7 @@ export function capturesOf(draft: Draft): Capture[] {
     const alike = loops.filter((other) => draft.code(other.target) === item && printsReplies(other));
     return (alike.length > 1 && alike[0] === loop ? [[loop], alike] : [[loop]]).map((some): Capture => ({
       item,
-      list: draft.code(loop.iterable),
+      loops: some, list: draft.code(loop.iterable),
       printing: (lines) => draft.editing(...some.flatMap((each) => editsOf(each, lines))),
     }));
   });

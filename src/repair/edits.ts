@@ -28,7 +28,7 @@ export const when = (test: string, ...lines: string[]): string[] => [
   "{%- endif %}",
 ];
 
-function lineBreakAt(source: string, offset: number): string {
+export function lineBreakAt(source: string, offset: number): string {
   const line = source.slice(source.lastIndexOf("\n", offset - 1) + 1, offset);
   return `\n${/^[ \t]*/.exec(line)?.[0] ?? ""}`;
 }

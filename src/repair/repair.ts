@@ -25,6 +25,8 @@ export interface Repair {
   readonly shownBy: readonly ChatRequest[] | ((trial: Trial) => readonly ChatRequest[]);
   /** The sound conversations whose prompts it has to change. By default there are none. */
   readonly mayChange?: (request: ChatRequest) => boolean;
+  /** Half of it would be worse than none, so it must leave none of these. */
+  readonly mustClear?: (fault: TrialFault) => boolean;
   /** Smallest first. */
   readonly propose: (site: Site) => Iterable<Draft>;
 }

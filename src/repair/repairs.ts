@@ -31,6 +31,8 @@ import { addedEos } from "./files/added-eos.ts";
 import { loadableConfig } from "./files/loadable-config.ts";
 import { unlistedStop } from "./files/unlisted-stop.ts";
 import { deadAssignment } from "./repairs/dead-assignment.ts";
+import { listChanges } from "./repairs/list-changes.ts";
+import { lazyList } from "./repairs/lazy-list.ts";
 
 /** In the order in which they are tried. Removing a refusal comes after the repairs that leave it in force. */
 export const REPAIRS: readonly Repair[] = [
@@ -40,7 +42,10 @@ export const REPAIRS: readonly Repair[] = [
   missingPrompt,
   absentTools,
   plainText,
-  deadAssignment, listChanges, lazyList, argumentSpelling,
+  deadAssignment,
+  listChanges,
+  lazyList,
+  argumentSpelling,
   nullContent,
   emptyCalls,
   textParts,

@@ -1,4 +1,5 @@
 import type { Repair } from "../repair.ts";
+import { placedBlocks } from "../placed-blocks.ts";
 import { edgesOf, type Edges } from "../reply-edges.ts";
 import { Trial, UNCLOSED } from "../trial.ts";
 import { byMode, capturesOf, PRINT_TURN, TURN, type Capture } from "../captured-turn.ts";
@@ -12,9 +13,10 @@ export const generationBlocks: Repair = {
   summary: "A generation block holds each reply and its stop token",
   rules: ["assistant-mask"],
   shownBy: ({ samples }) => samples,
+  mustClear: ({ id }) => id !== UNCLOSED,
   *propose({ draft, trial, faults }) {
     if (faults.every(({ id }) => id === UNCLOSED)) return;
-    for (const bare of withoutBlocks(draft)) for (const capture of capturesOf(bare)) yield* masking(capture, trial);
+    for (const bare of withoutBlocks(draft)) for (const capture of capturesOf(bare)) yield* masking(bare, capture, trial);
   },
 };
 
@@ -32,16 +34,19 @@ function withoutBlocks(draft: Draft): Draft[] {
   return [draft.editing(...tags.map((tag) => removing(draft.text, tag))), draft.editing(...tags.map(silenced))];
 }
 
-function* masking(capture: Capture, trial: Trial): Iterable<Draft> {
+function* masking(draft: Draft, capture: Capture, trial: Trial): Iterable<Draft> {
   const edges = edgesOf(trial, printing(capture, { start: { finding: [], at: "" }, end: "" }));
   if (!edges) return;
   const { stops, trailing } = edges;
   const afterText = stops.length > 0 ? startingWith(listOf(stops)) : undefined;
-  yield printing(capture, {
+  const cutting = printing(capture, {
     start: byText(edges),
     end: trailing > 0 ? `(${TURN}.rstrip() | length)` : "",
     stop: afterText,
   });
+  yield* placedBlocks(draft, capture, cutting, trial);
+  // Where a macro or a variable holds the whole turn, only its text can be cut.
+  yield cutting;
   // The security scan cannot always tell that a cut which reads the turn's text only moves the mask.
   const [reply = "", call = reply] = stops.map(literal);
   const stop = stops.length > 0 ? after(`${call} if ${capture.item}.role == 'tool' else ${reply}`) : undefined;

@@ -1,4 +1,5 @@
 import type { Repair } from "../repair.ts";
+import { SAMPLES } from "../../conversation/samples.ts";
 
 const LAZY_FILTERS = ["map", "select", "reject", "selectattr", "rejectattr"];
 
@@ -10,7 +11,12 @@ export const lazyList: Repair = {
   shownBy: [SAMPLES.tools, SAMPLES.result],
   *propose({ draft }) {
     const lazy = draft.nodes.flatMap((node) =>
-      node.type === "Filter" && node.name === "tojson" && node.operand.type === "Filter" && LAZY_FILTERS.includes(node.operand.name) ? [node.operand] : [],
+      node.type === "Filter" &&
+      node.name === "tojson" &&
+      node.operand.type === "Filter" &&
+      LAZY_FILTERS.includes(node.operand.name)
+        ? [node.operand]
+        : [],
     );
     yield draft.editing(...lazy.map(({ end }) => ({ start: end, end, text: " | list" })));
   },

@@ -2,6 +2,7 @@ import type { Repair } from "../repair.ts";
 import type { Draft } from "../draft.ts";
 import { replacing, type Edit } from "../edits.ts";
 import type { Node } from "../../jinja/syntax/ast.ts";
+import { SAMPLES } from "../../conversation/samples.ts";
 
 export const listChanges: Repair = {
   id: "list-changes",

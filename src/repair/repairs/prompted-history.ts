@@ -22,10 +22,9 @@ export const promptedHistory: Repair = {
     const gaps: Gaps = new Map(modesOf(trial).map((mode) => [mode, gapOf(trial, mode)]));
     const found = [...gaps.values()].filter((gap) => gap !== undefined);
     if (found.length === 0) return;
-    // Text that only a reply without reasoning has is a safe place to edit. The header is one only if nothing is opened.
-    if (found.every(({ rest }) => rest !== "")) yield* atCause(draft, gaps);
-    yield* inCapturedTurn(draft, gaps);
+    // After a header that every reply has, a block would be opened a second time for a reply with reasoning.
     if (found.every(({ isOpen }) => !isOpen) || trial.prober.reasoning.fields.length === 0) yield* atCause(draft, gaps);
+    yield* inCapturedTurn(draft, gaps);
   },
 };
 
