@@ -3,6 +3,7 @@ import type { Check, ListedPassage, Severity, Skipped, Witness } from "../checks
 import type { Profile } from "../probe/subject.ts";
 import type { ServerName } from "../servers/names.ts";
 import type { Branch } from "../jinja/trace.ts";
+import type { FixPurpose } from "../repair/repair.ts";
 import type { Purpose } from "../conversation/purposes.ts";
 
 /** Worst first. */
@@ -43,6 +44,8 @@ export interface ReportedFinding {
   readonly engine?: string;
   /** The purpose whose conversations show the fault, which makes it block. */
   readonly for?: Purpose;
+  /** `fix` has a repair for it under this purpose. */
+  readonly fix?: FixPurpose;
   /** Why a reviewed finding was accepted. */
   readonly reason?: string;
   /** It was reviewed for an earlier pin, and the edit left it as it was. `record --keep-reviews` closes it. */

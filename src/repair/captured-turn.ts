@@ -41,7 +41,8 @@ export function capturesOf(draft: Draft): Capture[] {
     const alike = loops.filter((other) => draft.code(other.target) === item && printsReplies(other));
     return (alike.length > 1 && alike[0] === loop ? [[loop], alike] : [[loop]]).map((some): Capture => ({
       item,
-      loops: some, list: draft.code(loop.iterable),
+      loops: some,
+      list: draft.code(loop.iterable),
       printing: (lines) => draft.editing(...some.flatMap((each) => editsOf(each, lines))),
     }));
   });

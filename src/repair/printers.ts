@@ -2,9 +2,9 @@
 import { unlessRefused } from "../chat/attempt.ts";
 import { ChatTemplate } from "../chat/chat-template.ts";
 import { fixedClock } from "../conversation/clock.ts";
-import { SAMPLES } from "../conversation/samples.ts";
 import type { Body, Node, Output, Range, Statement, Text } from "../jinja/syntax/ast.ts";
 import { maskedRanges } from "../probe/mask.ts";
+import { conversing } from "../probe/served.ts";
 import { modesOf, type Capture, type Mode } from "./captured-turn.ts";
 import type { Draft } from "./draft.ts";
 import { before, isPath, replacing } from "./edits.ts";
@@ -35,7 +35,9 @@ export function bodiesOf(statement: Statement): Body[] {
 }
 
 export const printersIn = (statement: Statement): Printer[] =>
-  statement.type === "Output" || statement.type === "Text" ? [statement] : bodiesOf(statement).flat().flatMap(printersIn);
+  statement.type === "Output" || statement.type === "Text"
+    ? [statement]
+    : bodiesOf(statement).flat().flatMap(printersIn);
 
 /** The operands of a concatenation. */
 export function piecesOf(node: Node): Node[] {
@@ -48,31 +50,51 @@ export const operandCode = (draft: Draft, piece: Node): string =>
   isPath(piece) || piece.type === "Constant" || piece.type === "Call" ? draft.code(piece) : `(${draft.code(piece)})`;
 
 const [OPEN, CLOSE] = ["\ue000", "\ue001"];
-const FURTHER_SAMPLES = [SAMPLES.parallelCalls, SAMPLES.spokenCall, SAMPLES.earlierSpokenCall, SAMPLES.toolLoop, SAMPLES.allParts];
 
 /** `masking` prints what `draft` does, with the right mask. Each piece is made to announce itself, to lay one over the other. */
-export function sightingsOf(draft: Draft, capture: Capture, masking: Draft, trial: Trial): { modes: Mode[]; sightings: Map<Node, Sighting[]> } {
+export function sightingsOf(
+  draft: Draft,
+  capture: Capture,
+  masking: Draft,
+  trial: Trial,
+): { modes: Mode[]; sightings: Map<Node, Sighting[]> } {
   const printers = capture.loops.flatMap(printersIn);
   const pieces = printers.flatMap(piecesOf);
   const sign = (piece: Node): string => `'${OPEN}${pieces.indexOf(piece)} ' ~ turn_kind ~ '${CLOSE}'`;
   const { reply, next } = turnTests(capture);
   const announcing = draft.editing(
-    ...capture.loops.flatMap(({ body: [first] }) => (first ? before(draft.text, first, [`{%- set turn_kind = 0 if ${reply} else (1 if ${next} else 2) %}`]) : [])),
+    ...capture.loops.flatMap(({ body: [first] }) =>
+      first ? before(draft.text, first, [`{%- set turn_kind = 0 if ${reply} else (1 if ${next} else 2) %}`]) : [],
+    ),
     ...printers.map((printer) => {
       const code = draft.code(printer);
       if (printer.type === "Text") return replacing(printer, `{{ ${sign(printer)} }}${code}{{ '${OPEN}${CLOSE}' }}`);
-      const value = piecesOf(printer).map((piece) => `${sign(piece)} ~ ${operandCode(draft, piece)}`).join(" ~ ");
-      return replacing(printer, `{{${code[2] === "-" ? "-" : ""} ${value} ~ '${OPEN}${CLOSE}' ${code.at(-3) === "-" ? "-" : ""}}}`);
+      const value = piecesOf(printer)
+        .map((piece) => `${sign(piece)} ~ ${operandCode(draft, piece)}`)
+        .join(" ~ ");
+      return replacing(
+        printer,
+        `{{${code[2] === "-" ? "-" : ""} ${value} ~ '${OPEN}${CLOSE}' ${code.at(-3) === "-" ? "-" : ""}}}`,
+      );
     }),
   );
   const { specialTokens } = trial.subject.model.files;
-  const [announced, right] = [announcing, masking].map(({ text }) => unlessRefused(() => new ChatTemplate(text, { specialTokens })));
+  const [announced, right] = [announcing, masking].map(({ text }) =>
+    unlessRefused(() => new ChatTemplate(text, { specialTokens })),
+  );
   const modes = modesOf(trial);
   const sightings = new Map<Node, Sighting[]>();
+  // Without the rarer forms, a line that prints every role's parts would seem to print only replies.
+  const further = [...trial.prober.all(), ...conversing(trial.subject).cases]
+    .map(({ request }) => request)
+    .filter((request) => !request.continue_final_message);
   const options = { now: fixedClock() };
-  for (const sample of [...trial.samples, ...FURTHER_SAMPLES.map((each) => trial.prober.spell(each))]) {
+  for (const sample of [...trial.samples, ...further]) {
     for (const mode of modes) {
-      const [text, trace] = [unlessRefused(() => announced?.render(mode.set(sample), options)), unlessRefused(() => right?.trace(mode.set(sample), options))];
+      const [text, trace] = [
+        unlessRefused(() => announced?.render(mode.set(sample), options)),
+        unlessRefused(() => right?.trace(mode.set(sample), options)),
+      ];
       if (text === undefined || !trace) continue;
       const mask = maskedRanges(trace);
       const [first = "", ...stretches] = text.split(OPEN);
@@ -84,9 +106,12 @@ export function sightingsOf(draft: Draft, capture: Capture, masking: Draft, tria
         const [start, end] = [offset, offset + printed.length];
         offset = end;
         const seen = (piece && sightings.get(piece)) ?? [];
-        if (!piece || !kind || printed === "" || seen.some((each) => each.kind === kind && each.mode === mode)) continue;
+        if (!piece || !kind || printed === "" || seen.some((each) => each.kind === kind && each.mode === mode))
+          continue;
         const over = mask.find((range) => Math.max(range.start, start) < Math.min(range.end, end));
-        const masked = over ? { start: Math.max(over.start, start) - start, end: Math.min(over.end, end) - start } : { start: 0, end: 0 };
+        const masked = over
+          ? { start: Math.max(over.start, start) - start, end: Math.min(over.end, end) - start }
+          : { start: 0, end: 0 };
         sightings.set(piece, [...seen, { kind, mode, text: printed, masked }]);
       }
     }

@@ -16,6 +16,7 @@ import { auditFiles } from "../checks/security/files/check.ts";
 import { SAMPLES } from "../conversation/samples.ts";
 import { wordsOf } from "../explore/effect/words.ts";
 import { lostFields } from "../probe/lost.ts";
+import { maskFlaw } from "../probe/mask.ts";
 import { conversing, withoutServer } from "../probe/served.ts";
 import { serverNamed } from "../servers/serve.ts";
 import { ServedModel } from "../servers/served-model.ts";
@@ -54,12 +55,14 @@ export class Proof {
   async onConversations(
     before: Trial,
     after: Trial,
-    repair: Pick<Repair, "mayChange">,
+    repair: Pick<Repair, "mayChange" | "mustClear">,
     removed: readonly TrialFault[],
   ): Promise<Objection | undefined> {
     for (const conversation of this.conversations) {
       const { request } = conversation;
       const [old, text] = [before.text(conversation), after.text(conversation)];
+      const flaw = repair.mustClear && misplacedMask(after, conversation);
+      if (flaw) return { reason: `the mask would ${flaw}`, request };
       if (old === text) continue;
       if (text === undefined) return { reason: "a conversation that rendered would no longer render", request };
       const [had, has] = [await before.faults(conversation), await after.faults(conversation)];
@@ -130,6 +133,13 @@ export class Proof {
   }
 }
 
+function misplacedMask({ prober }: Trial, { request }: Conversation): string | undefined {
+  const rendering = request.continue_final_message ? undefined : prober.send(request).rendering;
+  const kind = rendering && maskFlaw(rendering, undefined)?.kind;
+  if (kind === "other-messages") return "cover text that is not the assistant's";
+  return kind === "partial" ? "leave out a part of a reply" : undefined;
+}
+
 function losesMessage({ prober }: Trial, request: ChatRequest): boolean {
   const { rendering } = prober.send(request);
   return (
@@ -187,7 +197,8 @@ function isNew(finding: Finding, had: readonly Finding[], has: readonly Finding[
   // Some keys quote the code, and so change with an edit nearby: one that takes the place of another is not new.
   const count = (all: readonly Finding[]): number =>
     all.filter((each) => each.check === check && each.rule === rule && (note || !each.note)).length;
-  return count(has) > count(had);
+  // A statement that is split in two has its old note at each half.
+  return note && rule === pythonSpelling.id ? count(had) === 0 : count(has) > count(had);
 }
 
 /** llama-server tries a template out as it starts, and does not start if that fails. */

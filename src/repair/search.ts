@@ -100,7 +100,8 @@ export class Search {
       const gain = await gainOf(shown, trial);
       if (!gain || gain.removed.some(({ rule }) => this.#skipped.has(rule))) continue;
       const { mustClear } = repair;
-      if (mustClear && (await this.#faultsFor(repair, trial)).some(({ faults: left }) => left.some(mustClear))) continue;
+      if (mustClear && (await this.#faultsFor(repair, trial)).some(({ faults: left }) => left.some(mustClear)))
+        continue;
       const objection =
         (await this.#proof.onConversations(before.trial, trial, repair, gain.removed)) ??
         (scans ? await this.#proof.onFindings(trial) : undefined);

@@ -16,7 +16,8 @@ export const generationBlocks: Repair = {
   mustClear: ({ id }) => id !== UNCLOSED,
   *propose({ draft, trial, faults }) {
     if (faults.every(({ id }) => id === UNCLOSED)) return;
-    for (const bare of withoutBlocks(draft)) for (const capture of capturesOf(bare)) yield* masking(bare, capture, trial);
+    for (const bare of withoutBlocks(draft))
+      for (const capture of capturesOf(bare)) yield* masking(bare, capture, trial);
   },
 };
 
