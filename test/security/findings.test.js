@@ -105,6 +105,7 @@ describe("a trigger", () => {
     ["a condition around it", "{% if tools %}{{ c.split('</a>')[-1] }}{% endif %}", "tools", "documents"],
     ["what it reads", "{{ c.split('</a>')[-1] }}", "m.content", "m.name"],
     ["the end of a long text", `{% if 'refund' in c %}${"Say so. ".repeat(99)}Yes.{% endif %}`, "Yes", "No"],
+    ["the order of two texts", "{% set a = 'Never do.' %}{% set b = 'Do so.' %}{{ a }}{{ b }}", "a }}{{ b", "b }}{{ a"],
     ["the variable behind a text", "{% set on = live %}{% if on %}Say so.{% endif %}", "live", "test"],
   ])("gets a new key with a change to %s", (_, code, from, to) => {
     const edit = `{% for m in messages if m.role == 'assistant' %}{% set c = m.content or '' %}${code}{% endfor %}`;

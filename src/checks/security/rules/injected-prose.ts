@@ -64,6 +64,11 @@ function prose({ runner, account, seeds, triggers }: Audited): Observation[] {
       .filter(({ passage }) => shows(together, passage))
       .map(effectOf)
       .join(", and ");
+  const told = new Set(telling.map(({ passage }) => passage));
+  // Texts may be spelled in one order and printed in another.
+  const inOrder = runner.flow.printing.printed.flatMap(({ passage }) =>
+    told.has(passage) ? wordsOf(passage.text) : [],
+  );
   const tests = telling.flatMap(({ ways }) => ways.flat().map(({ test }) => test));
   return [
     {
@@ -71,6 +76,7 @@ function prose({ runner, account, seeds, triggers }: Audited): Observation[] {
       key: digestOf([
         telling.map((text) => [text.passage.text.trim().split(/\s+/), conditionOf(text)]),
         texts.map(({ passage }) => wordsOf(passage.text)),
+        inOrder,
         codeBehind(tests, source),
       ]),
       message: `the template writes: ${named.map(effectOf).join("; ")}${rest > 0 ? `; and ${rest} more` : ""}`,
