@@ -1,10 +1,10 @@
 // `chatgate audit` beside a Python script that only renders and encodes the same rows, start-up included.
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { COMMAND } from "../test/support/cli.js";
-import { corpusModel } from "../test/support/corpus.js";
 import { references, root } from "../test/support/references.js";
+import { writeModel } from "./check.js";
 import { measure } from "./measure.js";
 
 const CONVERSATIONS = 200;
@@ -28,7 +28,7 @@ function writer() {
 }
 
 /** Conversations take turns, as on a busy server. */
-export function agentLog(text = writer()) {
+function agentLog(text = writer()) {
   const parameters = { type: "object", properties: { query: { type: "string", description: text(1) } } };
   const tools = ["search", "open", "edit", "run"].map((name) => ({
     type: "function",
@@ -56,7 +56,7 @@ export function agentLog(text = writer()) {
   );
 }
 
-export function trainingSet(text = writer()) {
+function trainingSet(text = writer()) {
   const exchange = () => [
     { role: "user", content: text(3) },
     { role: "assistant", content: text(10) },
@@ -86,8 +86,7 @@ export async function auditRows() {
     };
   };
   try {
-    mkdirSync(model);
-    corpusModel("qwen3", model);
+    writeModel("qwen3", model);
     return [
       await compare("audit of an agent log", agentLog(), [], "4×"),
       await compare("audit of training rows", trainingSet(), ["--for", "training"], "1.5×"),

@@ -24,7 +24,7 @@ const CACHE = "cache";
 
 const corpus = (...parts) => join(references.corpus, ...parts);
 
-function writeModel(name, folder) {
+export function writeModel(name, folder) {
   const model = JSON.parse(readFileSync(corpus("models.json"), "utf8"))[name];
   const files = join(references.tokenizers, model.package.replace(/@[\d.]+$/, ""), "models");
   mkdirSync(folder, { recursive: true });

@@ -1,4 +1,5 @@
 import { chatml } from "../../src/checks/example.ts";
+import { readingFor, readRequests } from "../../src/fleet/requests/read.ts";
 import { audit, check, loadModel, mergeAudits, record, render } from "../../src/index.ts";
 import { formatAuditHtml } from "../../src/report/audit/html.ts";
 import { formatAuditMarkdown } from "../../src/report/audit/markdown.ts";
@@ -225,6 +226,13 @@ describe("an interleaved log", () => {
     writeFiles(space.folder, { "rows.jsonl": `{"messages\n${log(upTo)}` });
     expect(await messages()).toEqual([expect.stringContaining("rows.jsonl:1: invalid JSON")]);
   });
+});
+
+test("a case of another shape is converted, but not for a fleet that the first edition recorded", async () => {
+  const space = workspace({ "case.json": JSON.stringify({ system: "Rules", messages: [user("a")] }) });
+  const [entry] = await readRequests(space.path("case.json"));
+  expect(readingFor(entry, { served: false }).messages).toEqual([system("Rules"), user("a")]);
+  expect(readingFor(entry, { served: false, edition: 1 }).messages).toEqual([user("a")]);
 });
 
 test("another template's changes are grouped by its line", async () => {

@@ -13,6 +13,7 @@ import {
   purposeOption,
   serverOption,
   SOURCE_HELP,
+  transformersOption,
   verboseOption,
 } from "../options.ts";
 import { ChatgateError } from "../../chat/errors.ts";
@@ -50,6 +51,7 @@ export function auditCommand(program: Command): void {
     .argument("<source>", `a model of the fleet, or ${SOURCE_HELP}`)
     .argument("[files...]", "JSON Lines, JSON, gzip, Parquet or Arrow files, folders of them, or - for standard input")
     .addOption(serverOption())
+    .addOption(transformersOption())
     .addOption(purposeOption())
     .addOption(pathOption())
     .option("--max-tokens <count>", "flag the rows that are longer", parseCount)

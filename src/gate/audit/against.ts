@@ -27,7 +27,8 @@ export class Against {
 
   static async open(own: LoadedModel, source: string, options: NamedOptions, now: Date): Promise<Against> {
     const server = serverOf(own)?.name;
-    const { model } = await openNamed(source, { config: options.config, progress: options.progress, server });
+    const { config, progress, transformers } = options;
+    const { model } = await openNamed(source, { config, progress, transformers, server });
     // A bare template is tried on the same model, with its special tokens.
     const [bare] = model.files.kind === "template" ? model.files.templates : [];
     const other = bare ? own.using(bare) : model;
