@@ -88,6 +88,19 @@ describe.skipIf(lacks("chromium"))("the page of `dev` in Chromium", () => {
     expect(space.read(TEMPLATE)).toBe(`TWO\n${original}MINE`);
   });
 
+  test("offers a repair as a diff, and applies it to the editor alone", async () => {
+    const faulty = "{% for m in messages %}<|turn|>{{ m.role }}\n{{ m.content + '<|end|>' }}{% endfor %}";
+    space.write({ [TEMPLATE]: faulty });
+    await shows(".cm-line", "m.content");
+    await page.getByText("Repairs", { exact: true }).click();
+    await shows("#repairs .added", "");
+    const added = await page.locator("#repairs .added").last().innerText();
+    await page.getByRole("button", { name: "Apply to the editor" }).click();
+    await shows("#state", "Not saved");
+    expect(await page.locator(".cm-content").innerText()).toContain(added);
+    expect(space.read(TEMPLATE)).toBe(faulty);
+  });
+
   test("works by keyboard alone", async () => {
     const tabTo = async (selector) => {
       for (let presses = 0; (await page.locator(`${selector}:focus`).count()) === 0; presses++) {

@@ -9,8 +9,10 @@ import { judgeForScan } from "../check/verdict.ts";
 import { compareSides } from "../diff/diff.ts";
 import type { Side } from "../diff/sides.ts";
 import { witnessEvidence } from "../evidence.ts";
+import { Mender } from "../../repair/mend.ts";
+import { Trial } from "../../repair/trial.ts";
 import { serverOf } from "../../servers/served-model.ts";
-import { differencesIn, type Changes, type Findings } from "./protocol.ts";
+import { differencesIn, type Changes, type Findings, type Repairs } from "./protocol.ts";
 import { withDraft, type Workbench } from "./workbench.ts";
 
 export async function findingsOf(bench: Workbench, text: string): Promise<Findings> {
@@ -41,4 +43,13 @@ export async function changesOf(bench: Workbench, text: string, original: string
   const { evidence, ...report } = await compareSides(sides, { evidence: true });
   const { prompts, ...rest } = evidence ?? { templates: [] };
   return { report, evidence: rest, prompts: differencesIn(report).map((each) => prompts?.get(each) ?? null) };
+}
+
+export async function repairsOf(bench: Workbench, text: string): Promise<Repairs> {
+  const { purposes = [] } = bench;
+  const { copy, ...subject } = await withDraft(bench, text);
+  const mender = new Mender(new Trial(subject, { purposes, engines: [] }), new Set());
+  await mender.mendTemplates(purposes);
+  const mended = mender.trial.subject.model.files.templates.find(({ label }) => label === copy.label);
+  return { made: mender.made, text: mended?.text ?? text };
 }

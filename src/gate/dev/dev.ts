@@ -50,6 +50,7 @@ export async function dev(source: string, { port, progress, ...options }: DevOpt
     preview: ({ text, conversation }) => previewOf(bench, text, conversation),
     findings: ({ text }) => checked("findings", text),
     changes: ({ text }) => checked("changes", text),
+    repairs: ({ text }) => checked("repairs", text),
     async save({ text, base }) {
       if (!canSave) throw new ChatgateError(`${source} cannot be changed in place; download the template instead`);
       const saved = saving.then(() => saveTemplate(copy, text, base));

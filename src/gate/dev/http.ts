@@ -32,6 +32,7 @@ const QUESTIONS: { readonly [Name in keyof Calls]: z.ZodType<Calls[Name][0]> } =
   preview: draft.extend({ conversation: z.string() }),
   findings: draft,
   changes: draft,
+  repairs: draft,
   save: draft.extend({ base: z.string() }),
   saveCase: z.object({ name: z.string(), conversation: z.string() }),
 };

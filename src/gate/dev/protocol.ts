@@ -3,6 +3,7 @@ import type { ChatRequest } from "../../chat/request.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import type { DiffEvidence, DiffReport, ExplainedDifference } from "../diff-report.ts";
 import type { Evidence, ExplainedPiece, ReportedFinding, ShownPrompt, TemplateEvidence } from "../report.ts";
+import type { MadeRepair } from "../../repair/mend.ts";
 import type { Skipped } from "../../checks/finding.ts";
 
 export interface Draft {
@@ -55,6 +56,11 @@ export interface Changes {
 export const differencesIn = ({ text, ids, masks = [] }: Changes["report"]) =>
   [...text, ...ids, ...masks].flatMap(({ differences }) => differences);
 
+/** `text` is the draft with all of them made. */
+export interface Repairs extends Draft {
+  readonly made: readonly MadeRepair[];
+}
+
 /** Each call's question and answer. */
 export interface Calls {
   open: [object, Opening];
@@ -63,6 +69,7 @@ export interface Calls {
   preview: [Draft & { readonly conversation: string }, Preview];
   findings: [Draft, Findings];
   changes: [Draft, Changes];
+  repairs: [Draft, Repairs];
   /** `base` is the stored text that the draft started from. */
   save: [Draft & { readonly base: string }, { readonly saved: boolean }];
   saveCase: [

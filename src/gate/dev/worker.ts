@@ -3,10 +3,10 @@ import { stringifyJson } from "../../chat/json.ts";
 import { withoutCache } from "../../model/cache.ts";
 import { answerEach } from "../../model/thread.ts";
 import { failureText } from "../failure.ts";
-import { changesOf, findingsOf } from "./checks.ts";
+import { changesOf, findingsOf, repairsOf } from "./checks.ts";
 import { openWorkbench, type Workbench, type WorkbenchOptions } from "./workbench.ts";
 
-const TASKS = { findings: findingsOf, changes: changesOf };
+const TASKS = { findings: findingsOf, changes: changesOf, repairs: repairsOf };
 
 export interface Job {
   readonly task: keyof typeof TASKS;

@@ -14,6 +14,7 @@ import { counted, isOpen, leadOf, skippedText, STATUS_LABELS, statusOf } from ".
 import { call, coalesced } from "./calls.ts";
 import { element, show, showFailure } from "./dom.ts";
 import type { Editor } from "./editor.ts";
+import { repairsPane } from "./repairs.ts";
 import type { Diagnostic } from "@codemirror/lint";
 
 const PAUSE_MS = 300;
@@ -29,6 +30,7 @@ export function resultsPane(editor: Editor, original: string): () => void {
   const setBusy = (isBusy: boolean): void => element("results").setAttribute("aria-busy", String(isBusy));
   let timer: ReturnType<typeof setTimeout> | undefined;
 
+  const offerRepairs = repairsPane(editor);
   const run = coalesced(
     async () => {
       const { text } = editor;
@@ -39,6 +41,7 @@ export function resultsPane(editor: Editor, original: string): () => void {
       editor.mark("checks", marksOf(found));
       if (text === original) showUnchanged();
       else await call("changes", { text }).then((changes) => isCurrent() && showChanges(changes), showUncompared);
+      if (isCurrent()) await offerRepairs();
       if (isCurrent()) setBusy(false);
     },
     (error) => {
