@@ -124,10 +124,13 @@ function linesOf(
         parts.findLast(({ isMasked }) => isMasked !== undefined)
       )?.isMasked,
   );
-  const [start, end] = [known.indexOf(true), known.lastIndexOf(true) + 1];
+  const end = known.lastIndexOf(true) + 1;
+  const start = end === 0 ? -1 : known.lastIndexOf(false, end - 1) + 1;
+  // `~` would print a null that `+` fails on.
+  const joiner = draft.within(printer).some(({ type }) => type === "Concat") ? " ~ " : " + ";
   const printing = (from: number, to?: number): string[] => {
     const codes = parts.slice(from, to).map(({ code }) => code);
-    return codes.length === 0 ? [] : [`{{- ${codes.join(" ~ ")} }}`];
+    return codes.length === 0 ? [] : [`{{- ${codes.join(joiner)} }}`];
   };
   return start === -1
     ? printing(0)

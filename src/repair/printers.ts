@@ -2,6 +2,7 @@
 import { unlessRefused } from "../chat/attempt.ts";
 import { ChatTemplate } from "../chat/chat-template.ts";
 import { fixedClock } from "../conversation/clock.ts";
+import { roleAt } from "../conversation/messages.ts";
 import type { Body, Node, Output, Range, Statement, Text } from "../jinja/syntax/ast.ts";
 import { maskedRanges } from "../probe/mask.ts";
 import { conversing } from "../probe/served.ts";
@@ -97,6 +98,10 @@ export function sightingsOf(
       ];
       if (text === undefined || !trace) continue;
       const mask = maskedRanges(trace);
+      // Some formats print a tool's result inside the reply's turn.
+      const foreign = trace.spans.filter(
+        ({ origin }) => origin.kind === "input" && origin.path[0] === "messages" && roleAt(sample, Number(origin.path[1])) !== "assistant" && origin.path[2] === "content",
+      );
       const [first = "", ...stretches] = text.split(OPEN);
       let offset = first.length;
       for (const stretch of stretches) {
@@ -108,7 +113,8 @@ export function sightingsOf(
         const seen = (piece && sightings.get(piece)) ?? [];
         if (!piece || !kind || printed === "" || seen.some((each) => each.kind === kind && each.mode === mode))
           continue;
-        const over = mask.find((range) => Math.max(range.start, start) < Math.min(range.end, end));
+        const overlaps = (range: Range): boolean => Math.max(range.start, start) < Math.min(range.end, end);
+        const over = foreign.some(overlaps) ? undefined : mask.find(overlaps);
         const masked = over
           ? { start: Math.max(over.start, start) - start, end: Math.min(over.end, end) - start }
           : { start: 0, end: 0 };

@@ -107,9 +107,18 @@ export class Proof {
     return findings;
   }
 
+  /** The scan takes a byte order mark for text that the template writes, so one that is removed is left out of both. */
+  #baseline(after: Trial): Trial {
+    const marked = (trial: Trial) => trial.subject.model.files.templates.filter(({ text }) => text.startsWith("\ufeff"));
+    const kept = new Set(marked(after).map(({ label }) => label));
+    return marked(this.#original)
+      .filter(({ label, role }) => role === "loaded" && !kept.has(label))
+      .reduce((trial, { label, text }) => trial.withTemplate(label, text.slice(1)), this.#original);
+  }
+
   /** No finding may appear, and no security finding may go or change. */
   async onFindings(after: Trial): Promise<Objection | undefined> {
-    const [had, has] = [await this.findings(this.#original), await this.findings(after)];
+    const [had, has] = [await this.findings(this.#baseline(after)), await this.findings(after)];
     const added = has.find((finding) => isNew(finding, had, has));
     const objection = changedSecurity(had, has) ?? (added && bringing(added));
     if (objection) return objection;
@@ -135,7 +144,9 @@ export class Proof {
 
 function misplacedMask({ prober }: Trial, { request }: Conversation): string | undefined {
   const rendering = request.continue_final_message ? undefined : prober.send(request).rendering;
-  const kind = rendering && maskFlaw(rendering, undefined)?.kind;
+  const { kind, field } = (rendering && maskFlaw(rendering, undefined)) ?? {};
+  // With reasoning switched off, the generation prompt supplies its whole block.
+  if (field?.kind === "reasoning" && request.chat_template_kwargs?.[prober.reasoning.toggle ?? ""] === false) return undefined;
   if (kind === "other-messages") return "cover text that is not the assistant's";
   return kind === "partial" ? "leave out a part of a reply" : undefined;
 }

@@ -22,8 +22,7 @@ export const promptedHistory: Repair = {
     const gaps: Gaps = new Map(modesOf(trial).map((mode) => [mode, gapOf(trial, mode)]));
     const found = [...gaps.values()].filter((gap) => gap !== undefined);
     if (found.length === 0) return;
-    // After a header that every reply has, a block would be opened a second time for a reply with reasoning.
-    if (found.every(({ isOpen }) => !isOpen) || trial.prober.reasoning.fields.length === 0) yield* atCause(draft, gaps);
+    yield* atCause(draft, gaps, trial.prober.reasoning.fields);
     yield* inCapturedTurn(draft, gaps);
   },
 };
@@ -36,8 +35,6 @@ interface Gap {
   readonly opening: string;
   /** What history goes on with. */
   readonly rest: string;
-  /** `opening` starts a block that `rest` does not end. */
-  readonly isOpen: boolean;
   /** What history lacks after the header. */
   readonly missing: string;
   /** The template's text there, split where that belongs. */
@@ -52,7 +49,7 @@ const valued = (gaps: Gaps, pick: (gap: Gap) => string): string =>
     return literal(gap ? pick(gap) : "");
   });
 
-function* atCause(draft: Draft, gaps: Gaps): Iterable<Draft> {
+function* atCause(draft: Draft, gaps: Gaps, reasoningFields: readonly string[]): Iterable<Draft> {
   const cause = [...gaps.values()].find((gap) => gap?.cause)?.cause;
   const node = cause && draft.nodes.findLast((each) => contains(each, cause.range));
   const text = node?.type === "Text" ? node.text : node?.type === "Constant" ? node.value : undefined;
@@ -60,10 +57,13 @@ function* atCause(draft: Draft, gaps: Gaps): Iterable<Draft> {
   if (!cause || !node || typeof text !== "string" || found === -1) return;
   const at = found + cause.before.length;
   const missing = `(${valued(gaps, (gap) => gap.missing)})`;
-  const pieces = [literal(text.slice(0, at)), missing, literal(text.slice(at))].filter((piece) => piece !== "''");
-  yield draft.editing(
-    replacing(node, node.type === "Text" ? `{{ ${pieces.join(" ~ ")} }}` : `(${pieces.join(" ~ ")})`),
-  );
+  const { item } = draft.loopAround(node) ?? {};
+  const isPlain = [`${item}.role == 'assistant'`, ...reasoningFields.map((field) => `not ${item}[${literal(field)}]`)];
+  // A header may be shared by every role, and by replies that bring reasoning of their own.
+  const guarded = item !== undefined && [...gaps.values()].some((gap) => gap?.rest === "");
+  const added = guarded ? `(${missing} if ${isPlain.join(" and ")} else '')` : missing;
+  const code = [literal(text.slice(0, at)), added, literal(text.slice(at))].filter((piece) => piece !== "''").join(" + ");
+  yield draft.editing(replacing(node, node.type === "Text" ? `{{ ${code} }}` : `(${code})`));
 }
 
 function* inCapturedTurn(draft: Draft, gaps: Gaps): Iterable<Draft> {
@@ -110,5 +110,5 @@ function gapOf({ prober }: Trial, mode: Mode): Gap | undefined {
           after: history.text.slice(offset, span.end),
         }
       : undefined;
-  return { header, opening, rest, isOpen, missing, cause };
+  return { header, opening, rest, missing, cause };
 }
