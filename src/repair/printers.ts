@@ -100,7 +100,11 @@ export function sightingsOf(
       const mask = maskedRanges(trace);
       // Some formats print a tool's result inside the reply's turn.
       const foreign = trace.spans.filter(
-        ({ origin }) => origin.kind === "input" && origin.path[0] === "messages" && roleAt(sample, Number(origin.path[1])) !== "assistant" && origin.path[2] === "content",
+        ({ origin }) =>
+          origin.kind === "input" &&
+          origin.path[0] === "messages" &&
+          roleAt(sample, Number(origin.path[1])) !== "assistant" &&
+          origin.path[2] === "content",
       );
       const [first = "", ...stretches] = text.split(OPEN);
       let offset = first.length;

@@ -41,6 +41,7 @@ export class Proof {
   readonly conversations: readonly Conversation[];
   readonly #original: Trial;
   readonly #findings = new WeakMap<Trial, Promise<Finding[]>>();
+  readonly #audits = new Map<string, readonly Finding[]>();
   #known: Promise<TrialFault[]> | undefined;
 
   constructor(original: Trial, conversations: readonly Conversation[]) {
@@ -102,14 +103,23 @@ export class Proof {
 
   /** Security, contract and portability, as `scan` finds them. */
   findings(trial: Trial): Promise<Finding[]> {
-    const findings = this.#findings.get(trial) ?? findingsOf(trial);
+    const findings = this.#findings.get(trial) ?? findingsOf(trial, this.#audit(trial));
     this.#findings.set(trial, findings);
+    return findings;
+  }
+
+  /** It is the slowest check, and a repair of other files leaves it as it is. */
+  #audit({ subject }: Trial): readonly Finding[] {
+    const pins = subject.model.files.templates.map(({ pin }) => pin).join();
+    const findings = this.#audits.get(pins) ?? auditSecurity(withoutServer(conversing(subject))).findings;
+    this.#audits.set(pins, findings);
     return findings;
   }
 
   /** The scan takes a byte order mark for text that the template writes, so one that is removed is left out of both. */
   #baseline(after: Trial): Trial {
-    const marked = (trial: Trial) => trial.subject.model.files.templates.filter(({ text }) => text.startsWith("\ufeff"));
+    const marked = (trial: Trial) =>
+      trial.subject.model.files.templates.filter(({ text }) => text.startsWith("\ufeff"));
     const kept = new Set(marked(after).map(({ label }) => label));
     return marked(this.#original)
       .filter(({ label, role }) => role === "loaded" && !kept.has(label))
@@ -146,7 +156,8 @@ function misplacedMask({ prober }: Trial, { request }: Conversation): string | u
   const rendering = request.continue_final_message ? undefined : prober.send(request).rendering;
   const { kind, field } = (rendering && maskFlaw(rendering, undefined)) ?? {};
   // With reasoning switched off, the generation prompt supplies its whole block.
-  if (field?.kind === "reasoning" && request.chat_template_kwargs?.[prober.reasoning.toggle ?? ""] === false) return undefined;
+  if (field?.kind === "reasoning" && request.chat_template_kwargs?.[prober.reasoning.toggle ?? ""] === false)
+    return undefined;
   if (kind === "other-messages") return "cover text that is not the assistant's";
   return kind === "partial" ? "leave out a part of a reply" : undefined;
 }
@@ -159,11 +170,11 @@ function losesMessage({ prober }: Trial, request: ChatRequest): boolean {
   );
 }
 
-async function findingsOf({ subject: given, goal }: Trial): Promise<Finding[]> {
+async function findingsOf({ subject: given, goal }: Trial, audit: readonly Finding[]): Promise<Finding[]> {
   const subject = conversing(given);
   const direct = withoutServer(subject);
   return [
-    ...auditSecurity(direct).findings,
+    ...audit,
     ...(await auditFiles(direct.model)).findings,
     ...(await checkContracts(subject, { purposes: goal.purposes })).findings,
     ...lintPortability(direct.model, PORTABILITY_TARGETS),

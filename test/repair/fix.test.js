@@ -43,7 +43,10 @@ describe("fix", { timeout: 120_000 }, () => {
     const messages = ["user", "assistant", "user", "assistant"].map((role, at) => ({ role, content: `Text ${at}` }));
     const { text, generations } = bareModel(files[FILE]).trace({ messages });
     expect([ok, text]).toEqual([true, bareModel(chatml()).render({ messages })]);
-    expect(generations.map(({ start, end }) => text.slice(start, end))).toEqual(["Text 1<|im_end|>", "Text 3<|im_end|>"]);
+    expect(generations.map(({ start, end }) => text.slice(start, end))).toEqual([
+      "Text 1<|im_end|>",
+      "Text 3<|im_end|>",
+    ]);
   });
 
   test("invents no syntax for tools, and says so", async () => {
@@ -81,11 +84,14 @@ describe.skipIf(lacks("corpus"))("fix on real files", { timeout: 120_000 }, () =
     const [folder, output] = [scratchFolder(), scratchFolder()];
     cpSync(corpusPath("faults/model"), folder, { recursive: true });
     const read = (name, from = folder) => JSON.parse(readFileSync(join(from, name), "utf8"));
-    const change = (name, values) => writeFileSync(join(folder, name), JSON.stringify({ ...read(name), ...values }, null, 2));
+    const change = (name, values) =>
+      writeFileSync(join(folder, name), JSON.stringify({ ...read(name), ...values }, null, 2));
     const good = corpusText("faults/good.jinja");
     writeFileSync(join(folder, FILE), good);
     change("tokenizer_config.json", { add_eos_token: true, chat_template: chatml() });
-    change("tokenizer.json", { truncation: { direction: "Right", max_length: 512, strategy: "LongestFirst", stride: 0 } });
+    change("tokenizer.json", {
+      truncation: { direction: "Right", max_length: 512, strategy: "LongestFirst", stride: 0 },
+    });
     expect(ids(await fix(folder, { output }))).toEqual(["stale-copy", "saved-length", "added-eos"]);
     expect(read("tokenizer_config.json", output)).toMatchObject({ add_eos_token: false, chat_template: good });
     expect(read("tokenizer.json", output).truncation).toBeNull();
@@ -101,9 +107,14 @@ describe.skipIf(lacks("corpus"))("fix on real files", { timeout: 120_000 }, () =
     try {
       for (const request of corpusRows("agent-requests.jsonl")) {
         const body = JSON.stringify(request);
-        const prompts = [bareModel(template).render(request), new Template(template).render({ ...CORPUS_TOKENS, ...JSON.parse(body) })];
-        if (server) prompts.push((await (await fetch(`${server.url}/apply-template`, { method: "POST", body })).json()).prompt);
-        for (const prompt of prompts) expect(marksOf(prompt), request.id).toEqual(marksOf(JSON.stringify(request.messages)));
+        const prompts = [
+          bareModel(template).render(request),
+          new Template(template).render({ ...CORPUS_TOKENS, ...JSON.parse(body) }),
+        ];
+        if (server)
+          prompts.push((await (await fetch(`${server.url}/apply-template`, { method: "POST", body })).json()).prompt);
+        for (const prompt of prompts)
+          expect(marksOf(prompt), request.id).toEqual(marksOf(JSON.stringify(request.messages)));
       }
     } finally {
       await server?.stop();

@@ -62,7 +62,9 @@ function* atCause(draft: Draft, gaps: Gaps, reasoningFields: readonly string[]):
   // A header may be shared by every role, and by replies that bring reasoning of their own.
   const guarded = item !== undefined && [...gaps.values()].some((gap) => gap?.rest === "");
   const added = guarded ? `(${missing} if ${isPlain.join(" and ")} else '')` : missing;
-  const code = [literal(text.slice(0, at)), added, literal(text.slice(at))].filter((piece) => piece !== "''").join(" + ");
+  const code = [literal(text.slice(0, at)), added, literal(text.slice(at))]
+    .filter((piece) => piece !== "''")
+    .join(" + ");
   yield draft.editing(replacing(node, node.type === "Text" ? `{{ ${code} }}` : `(${code})`));
 }
 
