@@ -1,8 +1,8 @@
 // What a model is used for decides which conversations must work.
 import type { ChatRequest } from "../chat/request.ts";
-import { CALL, FOLLOW_UP, found, QUESTION, roundTrip, SAMPLES } from "./samples.ts";
+import { CALL, finding, FOLLOW_UP, found, QUESTION, roundTrip, SAMPLES } from "./samples.ts";
 import { withVariables } from "./messages.ts";
-import { asking, assistant, mediaPart, system, textPart, user } from "./builders.ts";
+import { asking, assistant, calling, mediaPart, system, textPart, user } from "./builders.ts";
 
 export const PURPOSES = ["chat", "agent", "training"] as const;
 export type Purpose = (typeof PURPOSES)[number];
@@ -46,6 +46,9 @@ export const REQUIREMENTS: Readonly<Record<Purpose, readonly Requirement[]>> = {
       "results in another order than their calls": SAMPLES.swappedResults,
       "text beside a call": SAMPLES.spokenCall,
       "a user message after a tool result": SAMPLES.userAfterResult,
+      "a second round of calls": SAMPLES.toolLoop,
+      "a call with no arguments": SAMPLES.noArguments,
+      "an argument that is zero": roundTrip(calling(finding({ station: "Lund", changes: 0 }))),
       "a history with no user message": SAMPLES.noUser,
       "a nested tool schema": SAMPLES.nestedSchema,
       "a tool schema with a list of types": SAMPLES.listedTypes,

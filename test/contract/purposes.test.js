@@ -58,6 +58,14 @@ describe("agent", () => {
     "{{ raise_exception('Ask first') if not messages | selectattr('role', 'eq', 'user') | list }}",
   );
 
+  it.each([
+    ["a call of the second round", "turn.tool_calls or []", "turn.tool_calls or [] if not messages[:loop.index0] | selectattr('tool_calls') | list"],
+    ["an argument that is zero", "= call.function.arguments", "= dict(call.function.arguments | items | selectattr(1))"],
+  ])("blocks the loss of %s", async (_, sound, faulty) => {
+    const { findings } = await scanned(SOUND.replace(sound, faulty), { for: "agent" });
+    expect(findings).toContainEqual(expect.objectContaining({ rule: "field-lost", status: "blocking", for: "agent" }));
+  });
+
   it("raises a fault from low to high under one id", async () => {
     const refusal = async (options) =>
       (await scanned(refusing, options)).findings.find(({ message }) => message.includes("Ask first"));
