@@ -1,5 +1,6 @@
 import { chatml } from "../../src/checks/example.ts";
 import { check, record } from "../../src/index.ts";
+import { formatText } from "../../src/report/text/report.ts";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { folderWith } from "../contract/models.js";
@@ -81,3 +82,10 @@ it.each([
   ["ShareGPT's keys", yaml("messages: [{from: human, value: Hi}]\nexpect: {contains: Hi}")],
   ["a log's own keys", yaml("- {role: user, content: Hi, weight: 0, refusal: null}  # a comment")],
 ])("does not block on %s", async (_, files) => expect(await blockers(files)).toBe(""));
+
+it("asks for a misread case to be corrected before it is recorded", async () => {
+  const models = { one: { source: folderWith(STRIPS_REASONING) } };
+  const files = { "chatgate.yaml": JSON.stringify({ models }), ...yaml("- {role: user, content: Hi, you}") };
+  const config = join(scratchFolder(files), "chatgate.yaml");
+  expect(formatText(await check({ config }))).toMatch(/^Next: put right what is marked/m);
+});

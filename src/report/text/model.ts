@@ -11,11 +11,15 @@ import { mark, sentence } from "./problem.ts";
 import { COLUMNS, rowsOf } from "./screen.ts";
 import { indented, listed, type Style } from "./style.ts";
 import { profileChanged } from "../../checks/golden/rules/profile-changed.ts";
+import { caseRefused } from "../../checks/expect/rules/case-refused.ts";
+import { caseMisread } from "../../checks/expect/rules/case-misread.ts";
 
 const ROW = COLUMNS - 2;
 
 export const isDrift = ({ check }: ReportedFinding): boolean => check === "provenance" || check === "golden";
-export const needsFixFirst = ({ rule }: ReportedFinding): boolean => rule === syntaxError.id;
+/** `record` would refuse, or would pin a case that is not the one meant. */
+export const needsFixFirst = ({ rule }: ReportedFinding): boolean =>
+  [syntaxError, caseRefused, caseMisread].some(({ id }) => id === rule);
 
 /** What an edit did to the prompt says more than that the file changed. */
 function urgencyOf(problem: Problem): number {
