@@ -19,7 +19,6 @@ import {
   counted,
   isOpen,
   leadOf,
-  memberName,
   membersOf,
   placeText,
   skippedText,
@@ -107,7 +106,7 @@ function problemEntry(problem: Problem): string {
   const lead = leadOf(problem);
   const place = placeText(lead);
   const facts = [code(ruleName(lead)), lead.severity, code(lead.where), `id ${code(lead.id)}`, place && code(place)];
-  const members = membersOf(problem).map((each) => `${code(memberName(each))}: ${prose(each.message)}`);
+  const members = membersOf(problem).map((each) => `${code(each.where)}: ${prose(each.message)}`);
   const request = lead.witness?.request ?? lead.request;
   return [
     `${titleLine(problem)}\\\n${facts.filter(Boolean).join(" · ")}`,

@@ -103,21 +103,15 @@ export function membersOf({ title, findings }: Problem): readonly ReportedFindin
   return findings.filter((finding) => finding !== first);
 }
 
-/** The case, and the engine unless the message names it. */
-export function memberName({ where, engine, message }: ReportedFinding): string {
-  return engine === undefined || message.includes(engine) ? where : `${where} on ${engine}`;
-}
-
 export function memberText(finding: ReportedFinding): string {
   // Each place of a portability hazard needs its own fix.
   const line = finding.check === "portability" && finding.line !== undefined ? `, line ${finding.line}` : "";
-  return `${memberName(finding)}${line}: ${finding.message}`;
+  return `${finding.where}${line}: ${finding.message}`;
 }
 
 /** What follows a finding's message, as labels and sentences. */
-export function adviceOf({ message, witness, repair, reason, fix }: ReportedFinding): [label: string, text: string][] {
+export function adviceOf({ witness, repair, reason, fix }: ReportedFinding): [label: string, text: string][] {
   const advice: [string, string | undefined][] = [
-    ["Effect", witness && !message.includes(witness.effect) ? witness.effect : undefined],
     ["Clock", witness?.now],
     [
       "Repair",

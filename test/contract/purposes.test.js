@@ -59,8 +59,16 @@ describe("agent", () => {
   );
 
   it.each([
-    ["a call of the second round", "turn.tool_calls or []", "turn.tool_calls or [] if not messages[:loop.index0] | selectattr('tool_calls') | list"],
-    ["an argument that is zero", "= call.function.arguments", "= dict(call.function.arguments | items | selectattr(1))"],
+    [
+      "a call of the second round",
+      "turn.tool_calls or []",
+      "turn.tool_calls or [] if not messages[:loop.index0] | selectattr('tool_calls') | list",
+    ],
+    [
+      "an argument that is zero",
+      "= call.function.arguments",
+      "= dict(call.function.arguments | items | selectattr(1))",
+    ],
   ])("blocks the loss of %s", async (_, sound, faulty) => {
     const { findings } = await scanned(SOUND.replace(sound, faulty), { for: "agent" });
     expect(findings).toContainEqual(expect.objectContaining({ rule: "field-lost", status: "blocking", for: "agent" }));
