@@ -16,7 +16,7 @@ const steps = [...page.matchAll(/^```console\n([^]*?)^```/gm)]
 
 test("the tutorial's commands print what it shows", () => {
   const [cwd, bin] = [scratchFolder(), scratchFolder()];
-  cpSync(join(root, "examples/models"), join(cwd, "models"), { recursive: true });
+  for (const name of ["models", "data"]) cpSync(join(root, "examples", name), join(cwd, name), { recursive: true });
   symlinkSync(COMMAND, join(bin, "chatgate"));
   const env = { ...process.env, PATH: bin + delimiter + process.env.PATH, NO_COLOR: "1" };
 
