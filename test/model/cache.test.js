@@ -93,7 +93,7 @@ describe("the cache of a check", () => {
   it.each([
     [TEMPLATE, "add_generation_prompt", "add_generation_promp_"],
     ["models/helpdesk/tokenizer.json", '"<|end|>"', '"<|fin|>"'],
-    ["models/helpdesk/generation_config.json", "eos_token_id", "pad_token_id"],
+    ["models/helpdesk/generation_config.json", "2", "1"],
   ])("notices an edit to %s that keeps its size and date", async (name, from, to) => {
     const [space, home] = [fleet.copy(), scratchFolder()];
     const date = () => utimesSync(space.path(name), 1000, 1000);
