@@ -21,7 +21,7 @@ export async function downloadHeader(
     if (part.length < end - start)
       throw new ChatgateError(`the download of ${shown} ended early. It was not kept; try again.`);
     parts.push(part);
-    return new Response(part);
+    return new Response(new Uint8Array(part));
   };
   // Only the scheme matters: it tells the parser to use `fetch`.
   const parsed = await gguf(`https://${name}`, { fetch: fetchRange }).catch((error: unknown) => {
