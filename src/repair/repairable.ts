@@ -6,7 +6,14 @@ import { COPY_REPAIRS } from "./files/copies.ts";
 import type { FixPurpose, Repair } from "./repair.ts";
 import { FILE_REPAIRS, REPAIRS } from "./repairs.ts";
 
-const keyOf = ({ messages, tools }: ChatRequest): string => stringifyJson([messages, tools ?? null]);
+/** Every finding is compared with the same few samples. */
+const keys = new WeakMap<ChatRequest, string>();
+
+function keyOf(request: ChatRequest): string {
+  const key = keys.get(request) ?? stringifyJson([request.messages, request.tools ?? null]);
+  keys.set(request, key);
+  return key;
+}
 
 export const isAmong = (requests: readonly ChatRequest[], request: ChatRequest | undefined): boolean =>
   request !== undefined && requests.some((each) => keyOf(each) === keyOf(request));

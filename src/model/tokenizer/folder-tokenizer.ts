@@ -13,15 +13,25 @@ export function folderTokenizer(
   const { path, repository, transformers, edition } = folder;
   const where = folder.file(definition.file.names.join(" or "));
   const tokenizer = new LazyTokenizer(
-    { key: definition.key, where, define: rereading(path, { repository, transformers, edition }) },
+    {
+      key: definition.key,
+      where,
+      define: rereading(new WeakRef(definition), path, { repository, transformers, edition }),
+    },
     options,
   );
   return { available: true, folder: path, tokenizer, since: definition.since };
 }
 
 /** It holds no file's bytes, so a large fleet keeps only those in use. */
-function rereading(path: string, options: FolderOptions): () => FolderDefinition | Unsupported {
+function rereading(
+  read: WeakRef<FolderDefinition>,
+  path: string,
+  options: FolderOptions,
+): () => FolderDefinition | Unsupported {
   return () => {
+    const kept = read.deref();
+    if (kept) return kept;
     const folder = new ModelFolder(path, options);
     return defineTokenizer(folder, readSettings(folder));
   };

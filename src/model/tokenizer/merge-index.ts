@@ -11,11 +11,15 @@ export interface MergeIndex {
   fields: Int32Array<ArrayBuffer>;
   /** Where the last one ends. */
   end: number;
+  /** By entry, the last merge that makes it; by merge, the one before it with the same result. */
+  lastMaking: Int32Array<ArrayBuffer>;
+  earlier: Int32Array<ArrayBuffer>;
 }
 
 /** Reads `"merges":[…]`. A merge of tokens that `entries` lacks is irregular. */
-export function scanMerges(scanner: TableScanner, entries: HashTable): MergeIndex {
-  const index = { count: 0, fields: new Int32Array(0), end: 0 };
+export function scanMerges(scanner: TableScanner, entries: HashTable, size: number): MergeIndex {
+  const [fields, earlier] = [new Int32Array(0), new Int32Array(0)];
+  const index = { count: 0, fields, end: 0, lastMaking: new Int32Array(size).fill(NONE), earlier };
   scanner.key("merges");
   scanner.expect("[");
   const scan = scanner.peek() === "[".charCodeAt(0) ? scanPair : scanSpaced;
@@ -24,20 +28,31 @@ export function scanMerges(scanner: TableScanner, entries: HashTable): MergeInde
   scanner.expect("]");
   // In a pass of their own, the look-ups wait for memory together.
   resolve(index.fields, FIELDS * index.count, entries);
+  chainByResult(index);
   return index;
 }
 
 /** As JSON, each merge whose three tokens are selected. */
-export function mergesAmong(selection: Uint8Array, { count, fields, end }: MergeIndex, tables: Buffer): string[] {
-  const length = FIELDS * count;
-  const found: string[] = [];
-  for (let at = 0; at < length; at += FIELDS) {
-    if (!selection[fields[at + 3] ?? 0] || !selection[fields[at + 1] ?? 0] || !selection[fields[at + 2] ?? 0]) continue;
-    found.push(
-      tables.toString("utf8", fields[at], at + FIELDS < length ? (fields[at + FIELDS] ?? 0) - ",".length : end),
-    );
+export function mergesAmong(selection: Uint8Array, index: MergeIndex, tables: Buffer): string[] {
+  const { count, fields, end, lastMaking, earlier } = index;
+  const found: number[] = [];
+  for (let entry = selection.indexOf(1); entry !== NONE; entry = selection.indexOf(1, entry + 1))
+    for (let merge = lastMaking[entry] ?? NONE; merge !== NONE; merge = earlier[merge] ?? NONE)
+      if (selection[fields[FIELDS * merge + 1] ?? 0] && selection[fields[FIELDS * merge + 2] ?? 0]) found.push(merge);
+  const endOf = (merge: number): number => (merge + 1 < count ? (fields[FIELDS * (merge + 1)] ?? 0) - ",".length : end);
+  return Array.from(Int32Array.from(found).toSorted(), (merge) =>
+    tables.toString("utf8", fields[FIELDS * merge], endOf(merge)),
+  );
+}
+
+function chainByResult(index: MergeIndex): void {
+  const { count, fields, lastMaking } = index;
+  const earlier = (index.earlier = new Int32Array(count));
+  for (let merge = 0; merge < count; merge++) {
+    const result = fields[FIELDS * merge + 3] ?? 0;
+    earlier[merge] = lastMaking[result] ?? NONE;
+    lastMaking[result] = merge;
   }
-  return found;
 }
 
 /** Reads `["a","b"]`, and says whether another follows. */

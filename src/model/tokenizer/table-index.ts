@@ -17,6 +17,8 @@ export class TableIndex {
   readonly #bytes: Buffer;
   readonly #scan: TableScan;
   readonly #byHash: HashTable;
+  /** Each load names the tokens of the one before again. */
+  readonly #tokens = new Map<number, string>();
 
   constructor(tables: Buffer, scan: TableScan) {
     this.size = scan.entries.size;
@@ -89,6 +91,8 @@ export class TableIndex {
   }
 
   #token(entry: number): string {
-    return tokenAt(this.#bytes, this.#scan.entries, entry);
+    const token = this.#tokens.get(entry) ?? tokenAt(this.#bytes, this.#scan.entries, entry);
+    this.#tokens.set(entry, token);
+    return token;
   }
 }

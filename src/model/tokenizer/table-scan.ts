@@ -44,7 +44,7 @@ export function scanTables(tables: Buffer): TableScan | undefined {
     const byHash = HashTable.withRoomFor(entries.size);
     const twins = register(entries, byHash);
     if (hasDuplicate(tables, entries, twins)) return undefined;
-    const merges = scanMerges(scanner, byHash);
+    const merges = scanMerges(scanner, byHash, entries.size);
     if (scanner.peek() !== 0 || scanner.offset < tables.length) return undefined;
     return { entries, slots: byHash.slots, twins, entryOfId: entriesById(entries), merges };
   } catch (error) {

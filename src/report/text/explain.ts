@@ -1,8 +1,8 @@
+import { widthOf } from "./screen.ts";
 import type { ExplainedPiece } from "../../gate/report.ts";
 import { quote } from "../../jinja/visible.ts";
 import { oneLine } from "../wording.ts";
 import { page, styleOf, type TextOptions } from "./style.ts";
-import stringWidth from "string-width";
 
 const TEXT_WIDTH = 28;
 
@@ -12,7 +12,7 @@ export function formatExplained(pieces: readonly ExplainedPiece[], options: Text
   const hasIds = pieces.some(({ id }) => id !== undefined);
   const row = (index: string, id: string, text: string, rest: string, paint = style.reset): string => {
     const numbers = hasIds ? `${style.dim(index.padStart(5))} ${id.padStart(7)}  ` : "";
-    return `${numbers}${paint(text)}${" ".repeat(Math.max(0, TEXT_WIDTH - stringWidth(text)))} ${rest}`;
+    return `${numbers}${paint(text)}${" ".repeat(Math.max(0, TEXT_WIDTH - widthOf(text)))} ${rest}`;
   };
   const rows = pieces.map(({ text, id, piece, control, line, field, trained }, index) => {
     const author = field === undefined ? style.dim(`template, line ${line}`) : style.green(oneLine(field));

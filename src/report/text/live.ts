@@ -1,4 +1,4 @@
-import stringWidth from "string-width";
+import { widthOf } from "./screen.ts";
 import type { LiveCase, LiveReport } from "../../gate/live-report.ts";
 import { visible } from "../../jinja/visible.ts";
 import { changedCases, liveHeadline, liveScope, replyText, structureNotes } from "../diff-wording.ts";
@@ -40,7 +40,7 @@ function caseLines({ name, replies, differences }: LiveCase, style: Style): stri
   });
   const rows = Array.from({ length: Math.max(left.length, right.length) }, (_, index) => {
     const cell = left[index] ?? "";
-    return `${cell}${" ".repeat(Math.max(0, COLUMN - stringWidth(cell)))} ${style.dim("│")} ${right[index] ?? ""}`;
+    return `${cell}${" ".repeat(Math.max(0, COLUMN - widthOf(cell)))} ${style.dim("│")} ${right[index] ?? ""}`;
   });
   return [`${differences.length > 0 ? style.red("✗") : style.dim("·")} ${oneLine(name)}`, ...indented(rows), ""];
 }
@@ -49,7 +49,7 @@ function wrapped(line: string): string[] {
   const rows = [""];
   for (const character of line) {
     const longer = `${rows.at(-1)}${character}`;
-    if (stringWidth(longer) > COLUMN) rows.push(character);
+    if (widthOf(longer) > COLUMN) rows.push(character);
     else rows[rows.length - 1] = longer;
   }
   return rows;

@@ -5,10 +5,9 @@ import { visible } from "../../jinja/visible.ts";
 import type { Problem } from "../problems.ts";
 import { adviceOf, counted, leadOf, membersOf, memberText, oneLine, placeText, statusOf } from "../wording.ts";
 import { conversationLines } from "./conversation.ts";
-import { COLUMNS, fitted } from "./screen.ts";
+import { COLUMNS, fitted, widthOf } from "./screen.ts";
 import { diffLines, indented, listed, type Style } from "./style.ts";
 import { shownPath } from "../../fleet/files.ts";
-import stringWidth from "string-width";
 
 /** What is left of a row inside a model's and a problem's indentation. */
 const ROW = COLUMNS - 4;
@@ -40,8 +39,15 @@ function titleOf(problem: Problem): string {
 }
 
 function titleLine(problem: Problem, style: Style, symbol: string | undefined, width: number): string {
-  const { rule, line, causedBy, new: isNew } = leadOf(problem);
-  const facts = [rule, line !== undefined && `line ${line}`, causedBy === "server" && "by the server", isNew && "new"];
+  const { check, rule, where, line, causedBy, new: isNew } = leadOf(problem);
+  // Two copies of a template can have findings that read the same.
+  const copy = check === "security" && where !== "default" ? ` of ${oneLine(where)}` : "";
+  const facts = [
+    rule,
+    line !== undefined && `line ${line}${copy}`,
+    causedBy === "server" && "by the server",
+    isNew && "new",
+  ];
   const about = `(${facts.filter(Boolean).join(", ")})`;
   const title = sentence(titleOf(problem), style, width - about.length - 1);
   return `${symbol ?? mark(statusOf(problem), style)} ${title} ${style.dim(about)}`;
@@ -126,12 +132,12 @@ function frameLines(frame: string): string[] {
   const lines = frame.split("\n");
   const [code = "", carets = ""] = lines;
   const gutter = carets.indexOf("|") + 2;
-  const excess = Math.min(stringWidth(code) - ROW + 1, carets.indexOf("^") - gutter - LEAD_IN);
-  if (stringWidth(code) <= ROW || excess <= 1) return lines.map((line) => fitted(line, ROW));
+  const excess = Math.min(widthOf(code) - ROW + 1, carets.indexOf("^") - gutter - LEAD_IN);
+  if (widthOf(code) <= ROW || excess <= 1) return lines.map((line) => fitted(line, ROW));
   const dropped = fitted(code.slice(gutter), excess).slice(0, -1);
   return [
     `${code.slice(0, gutter)}…${code.slice(gutter + dropped.length)}`,
-    carets.slice(0, gutter) + carets.slice(gutter + stringWidth(dropped) - 1),
+    carets.slice(0, gutter) + carets.slice(gutter + widthOf(dropped) - 1),
   ].map((line) => fitted(line, ROW));
 }
 

@@ -1,9 +1,8 @@
 import type { ModelReport } from "../../gate/report.ts";
 import { oneLine } from "../wording.ts";
 import type { Style } from "./style.ts";
-import { fitted } from "./screen.ts";
+import { fitted, widthOf } from "./screen.ts";
 import { basename } from "node:path";
-import stringWidth from "string-width";
 
 const COLUMNS_PER_TABLE = 4;
 
@@ -68,10 +67,10 @@ const WIDEST_CELL = 36;
 const WIDEST_VALUE = 18;
 
 function table(rows: readonly (readonly string[])[]): string[] {
-  const widthOf = (column: number): number =>
-    Math.max(...rows.map((row) => stringWidth(row[column] ?? "")).filter((width) => width <= WIDEST_CELL));
-  const widths = (rows[0] ?? []).map((_, column) => widthOf(column));
+  const widestIn = (column: number): number =>
+    Math.max(...rows.map((row) => widthOf(row[column] ?? "")).filter((width) => width <= WIDEST_CELL));
+  const widths = (rows[0] ?? []).map((_, column) => widestIn(column));
   const padded = (cell: string, column: number): string =>
-    cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - stringWidth(cell)));
+    cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)));
   return rows.map((row) => `  ${row.map(padded).join("  ")}`.trimEnd());
 }

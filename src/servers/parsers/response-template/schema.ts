@@ -1,5 +1,5 @@
 // A `response_template` that vLLM will serve with. transformers accepts more: other fields, and typed text.
-import { z } from "zod";
+import * as z from "zod";
 
 /** Python spells named groups and the end of the text differently. */
 const pattern = z.string().transform((source, context) => {
