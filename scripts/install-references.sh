@@ -26,4 +26,4 @@ conda_environment ollama ollama "ollama=0.24.0=cpu*"
 conda_environment node-20 node nodejs=20
 conda_environment node-26 node nodejs=26
 
-command -v chromium >/dev/null || { apt-get update -qq && apt-get install -y -qq chromium; }
+command -v chromium >/dev/null || { apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium fonts-liberation; }
