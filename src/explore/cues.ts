@@ -15,6 +15,7 @@ import { contains, type Decision } from "./decisions.ts";
 import { needleOf, wordsOf } from "./effect/words.ts";
 import type { Flow } from "./flow/flow.ts";
 import { isRequestWord, NUMBERS, SAID, Taint } from "./flow/taint.ts";
+import { weighsWording } from "./flow/wholes.ts";
 import { numbersIn } from "./values.ts";
 import { identityOf } from "../jinja/analysis/identity.ts";
 
@@ -106,6 +107,7 @@ export function searchedBy<Operand>(node: Expression, operands: readonly Operand
 function kindOf(decision: Decision, needles: readonly string[], flow: Flow): CueKind {
   const { taint } = decision;
   if (taint & Taint.clock) return "clock";
+  if (weighsWording(decision.node, flow)) return "measure";
   if (isEscape(decision, needles, flow)) return "escape";
   const isText = (taint & (Taint.content | Taint.text)) !== 0 && !isAboutNames(decision, flow);
   const words = needles.filter((needle) => needleOf(needle) === "words");

@@ -4,7 +4,8 @@ import { walk } from "../jinja/syntax/walk.ts";
 import type { Flow } from "./flow/flow.ts";
 import { makesKeys, questionOf, spreadOf, type Question } from "./flow/names.ts";
 import { calls, CLASSIFIERS, operandsOf, operationOf, SELECTIONS } from "../jinja/analysis/operation.ts";
-import { elementTaint, fieldTaint, LABELS, LISTS, NUMBERS, STEERING, Taint, WORDING } from "./flow/taint.ts";
+import { elementTaint, LABELS, LISTS, NUMBERS, STEERING, Taint, WORDING } from "./flow/taint.ts";
+import { matchesWhole, weighsWording } from "./flow/wholes.ts";
 import { numbersIn, stringsIn } from "./values.ts";
 
 /** An expression that looks at a value, and so is a decision if that value comes from the request. */
@@ -82,7 +83,7 @@ function formOf(node: Node, question: Question | undefined, flow: Flow): Decisio
   const operation = operationOf(node);
   if (question) return SELECTIONS.has(operation?.name ?? "") ? "match" : "member";
   if (makesKeys(node, flow) || spreadOf(node, flow)) return "keys";
-  if (node.type === "Compare") return "match";
+  if (node.type === "Compare" || weighsWording(node, flow)) return "match";
   if (node.type === "Slice") return "cut";
   if (node.type === "Binary" || calls(node, "range")) return "arithmetic";
   if (node.type === "Item") {
@@ -113,7 +114,7 @@ function hasText(operands: readonly Expression[], flow: Flow): boolean {
 
 /** Of what a dotted `path` finds in each item of a list. */
 function attributeTaint(list: number, path: Expression | undefined, flow: Flow): number {
-  return constantText(path, flow).split(".").reduce(fieldTaint, elementTaint(list));
+  return flow.fieldOf(elementTaint(list), constantText(path, flow));
 }
 
 /** A label counts where it meets the template's own text. An id is also tried against a number. */
@@ -132,7 +133,8 @@ function labelTaint(node: Expression, operands: Expression[], flow: Flow): numbe
 function steeringTaint(node: Expression, form: Decision["form"], operands: Expression[], flow: Flow): number {
   const [subject = Taint.none, ...others] = operands.map((operand) => flow.taintOf(operand));
   const rest = others.reduce((all, taint) => all | taint, 0);
-  if (form === "member" || form === "keys") return Taint.text;
+  if (form === "member" || form === "keys" || weighsWording(node, flow)) return Taint.text;
+  if (form === "match" && matchesWhole(operands, flow)) return Taint.text;
   if (form === "arithmetic") {
     const numeric = operands.some((operand) => numbersIn(flow.constants.at(operand)).length > 0);
     return numeric || (node.type === "Binary" && node.operator === "*") ? (subject | rest) & NUMBERS : Taint.none;
@@ -148,7 +150,7 @@ function steeringTaint(node: Expression, form: Decision["form"], operands: Expre
 }
 
 function isRoutine(node: Expression, form: Decision["form"], operands: Expression[], flow: Flow): boolean {
-  if (form === "member" || form === "keys") return false;
+  if (form === "member" || form === "keys" || weighsWording(node, flow) || matchesWhole(operands, flow)) return false;
   const name = operationOf(node)?.name ?? "";
   const constants = operands.map((operand) => flow.constants.at(operand));
   const taints = operands.map((operand) => flow.taintOf(operand));

@@ -97,7 +97,7 @@ export class Flow {
     const all = this.#all(operands);
     switch (node.type) {
       case "Attribute":
-        return this.#field(this.of(first), node.name);
+        return this.fieldOf(this.of(first), node.name);
       case "Item":
         return this.#item(this.of(first), second);
       case "Slice":
@@ -150,7 +150,8 @@ export class Flow {
     );
   }
 
-  #field(object: number, path: string): number {
+  /** Of what a dotted `path` finds in a value. */
+  fieldOf(object: number, path: string): number {
     return path.split(".").reduce((taint, name) => {
       const member = taint & Taint.record ? (this.#members.get(name) ?? Taint.none) : Taint.none;
       return taints.fieldTaint(taint, name) | member;
@@ -159,7 +160,7 @@ export class Flow {
 
   #item(object: number, key: Term | undefined): number {
     const name = this.textOf(key);
-    return name === undefined ? taints.elementTaint(object) : this.#field(object, name);
+    return name === undefined ? taints.elementTaint(object) : this.fieldOf(object, name);
   }
 
   #operation(name: string, operands: readonly Term[]): number {
@@ -174,7 +175,7 @@ export class Flow {
     if (name === "get" || name === "attr") return this.#item(subject, first) | this.#all(others);
     if (name === "groupby") return subject | taints.listTaint(this.#item(element, first));
     if (name === "map" || name === "join") {
-      const fields = args.reduce((taint, arg) => taint | this.#field(element, this.textOf(arg) ?? ""), 0);
+      const fields = args.reduce((taint, arg) => taint | this.fieldOf(element, this.textOf(arg) ?? ""), 0);
       if (fields & taints.WORDING || name === "map") return taints.listTaint(fields | (element & taints.STEERING));
     }
     return PRINTING.has(name) ? taints.printedTaint(this.#all(operands)) : this.#all(operands);

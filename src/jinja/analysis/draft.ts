@@ -21,6 +21,7 @@ export class Draft {
   readonly #strays: Term[] = [];
   /** Those whose namespace is not known. */
   readonly #stores: Store[] = [];
+  readonly #leftOf = new Map<Term, Merge>();
 
   add<Made extends Unnumbered<Term>>(made: Made): Made & { id: number } {
     const numbered = Object.assign(made, { id: this.terms.length });
@@ -82,6 +83,14 @@ export class Draft {
     this.#stores.push(store);
     // Python refuses to change a dict, but other engines do it.
     this.stray(value);
+  }
+
+  /** Reads a generator here, and gives what is left of it, which depends on where else it is read. */
+  usedUp(generator: Evaluation): Term {
+    const left = this.#leftOf.get(generator) ?? this.merge("member", generator);
+    this.#leftOf.set(generator, left);
+    left.operands.push(this.#guarded(this.nothing, left, this.conditions, generator.conditions));
+    return left;
   }
 
   stray(value: Term): void {

@@ -2,7 +2,7 @@
 import { asksFor, Scope } from "../compile/scope.ts";
 import { Draft, optionsOf } from "./draft.ts";
 import { namesSetIn, Variables, type Names } from "./names.ts";
-import { calls, operandsOf, operationOf } from "./operation.ts";
+import { calls, LAZY, operandsOf, operationOf } from "./operation.ts";
 import { conditionsIn, reachable, sourcesOf, type Evaluation, type Graph, type Merge, type Term } from "./terms.ts";
 import type * as Ast from "../syntax/ast.ts";
 
@@ -250,6 +250,15 @@ class Follower {
     return inherited ? this.#draft.merge("inherited", term) : term;
   }
 
+  #consumed(value: Term): Term {
+    const generators = optionsOf(value).filter(
+      (each): each is Evaluation =>
+        each.kind === "expression" && each.node.type === "Filter" && LAZY.has(each.node.name),
+    );
+    const draft = this.#draft;
+    return generators.length === 0 ? value : draft.merge("any", value, ...generators.map((each) => draft.usedUp(each)));
+  }
+
   #macro(node: Macro["node"], names: Names): Term {
     const term = this.#draft.add({ kind: "macro", operands: [] });
     this.#macros.set(term, { node, names });
@@ -262,7 +271,7 @@ class Follower {
       draft.add({ kind: "expression", node, operands, conditions: draft.conditions, value, members });
     const under = (test: Term, holds: boolean, part: Ast.Expression | undefined): Term =>
       part ? draft.under(test, holds, () => this.#expression(part, names)) : draft.nothing;
-    if (node.type === "Name") return made([], this.#read(node.name, names));
+    if (node.type === "Name") return made([], this.#consumed(this.#read(node.name, names)));
     if (node.type === "BlockText") return made([], this.#blockText);
     if (node.type === "Conditional") {
       const test = this.#expression(node.test, names);

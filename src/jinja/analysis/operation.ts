@@ -46,6 +46,12 @@ export const MEASURES: ReadonlySet<string> = new Set(
 
 export const SELECTIONS: ReadonlySet<string> = new Set(["select", "reject", "selectattr", "rejectattr"]);
 
+/** Filters that give a generator. */
+export const LAZY: ReadonlySet<string> = new Set([...SELECTIONS, ..."map unique batch slice reverse items".split(" ")]);
+
+/** Operations that compare values with each other, where no comparison is spelled. */
+export const COMPARING: ReadonlySet<string> = new Set("sort unique groupby min max changed".split(" "));
+
 /** Filters that can follow a dotted path into each item. */
 export const BY_ATTRIBUTE: ReadonlySet<string> = new Set(
   "map selectattr rejectattr sort groupby unique sum min max join".split(" "),
