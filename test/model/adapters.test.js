@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { add, check, loadModel, render, scan } from "../../src/index.ts";
 import { scratchFolder } from "../support/scratch.js";
+import { lacks } from "../support/references.js";
+import { autoTokenizer } from "./auto-tokenizer.js";
 import { CHATML, tinyFolder } from "./tiny-tokenizers.js";
 
 const request = { messages: [{ role: "user", content: "Hello world" }] };
@@ -61,3 +63,30 @@ describe("a processor's folder", () => {
     expect(value.unexpandedMedia).toBe(2);
   });
 });
+
+it.skipIf(lacks("baselinePython"))(
+  "an adapter's and a processor's folder have the ids that transformers gives",
+  async () => {
+    const base = tinyFolder();
+    const processor = tinyFolder({
+      "chat_template.jinja": undefined,
+      "preprocessor_config.json": {
+        feature_extractor_type: "WhisperFeatureExtractor",
+        processor_class: "Qwen2AudioProcessor",
+      },
+      "chat_template.json": {
+        chat_template:
+          "{% for part in messages[0].content %}{{ part.text or '<|im_start|>' }}{% endfor %}{{ eos_token }}",
+      },
+    });
+    const spoken = {
+      messages: [{ role: "user", content: [{ type: "audio" }, { type: "text", text: "Hello world" }] }],
+    };
+    const [ofBase, ofProcessor] = autoTokenizer([
+      { folder: base, prompts: [request] },
+      { folder: processor, for_processor: spoken },
+    ]);
+    expect(await idsOf(adapterOf(base))).toEqual(ofBase.prompts[0]);
+    expect(await (await loadModel(processor)).encode(spoken)).toEqual(ofProcessor);
+  },
+);

@@ -2,7 +2,7 @@
 import json
 import sys
 
-from transformers import AutoTokenizer
+from transformers import AutoProcessor, AutoTokenizer
 
 
 def chat(tokenizer, request):
@@ -20,7 +20,14 @@ def prompt(tokenizer, messages, chat_template_kwargs=None, **arguments):
         return "refused"
 
 
-def describe(folder, texts=(), requests=(), prompts=()):
+def processed(folder, messages):
+    processor = AutoProcessor.from_pretrained(folder)
+    return processor.tokenizer(processor.apply_chat_template(messages), add_special_tokens=False)["input_ids"]
+
+
+def describe(folder, texts=(), requests=(), prompts=(), for_processor=None):
+    if for_processor:
+        return processed(folder, **for_processor)
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder)
         with_specials = tokenizer("a")["input_ids"]
