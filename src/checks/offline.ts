@@ -24,7 +24,7 @@ export interface Analysis extends Outcome {
   /** The conversation behind each fact of the profile. */
   readonly examples: Readonly<Record<string, ChatRequest>>;
   /** By template label, each branch's place and whether a case takes it. */
-  readonly branches: readonly { readonly template: string; readonly sides: readonly BranchReach[] }[];
+  readonly coverage: readonly { readonly template: string; readonly branches: readonly BranchReach[] }[];
 }
 
 export interface BranchReach {
@@ -65,7 +65,7 @@ export async function analyse(given: Subject, options: AnalysisOptions): Promise
     skipped,
     profile,
     examples: probed.examples,
-    branches: branchesOf(subject),
+    coverage: coverageOf(subject),
   };
 }
 
@@ -75,7 +75,7 @@ export async function analyseFiles(subject: Subject, deployment: Deployment): Pr
   return findings.map((finding) => (finding.since === 1 ? { ...finding, since: 2 } : finding));
 }
 
-function branchesOf({ model, cases }: Subject): Analysis["branches"] {
+function coverageOf({ model, cases }: Subject): Analysis["coverage"] {
   const reached = reachedBranches(model, cases);
   const { templates } = model.files;
   const overrides = templates.filter(({ role }) => role === "override");
@@ -85,7 +85,7 @@ function branchesOf({ model, cases }: Subject): Analysis["branches"] {
     if (!compiled) return [];
     const { source, branches } = compiled;
     const taken = reached.get(copy.label);
-    const sides = branches.map(({ id, body }) => ({ ...positionAt(source, body.start), reached: !!taken?.has(id) }));
-    return [{ template: copy.label, sides }];
+    const reach = branches.map(({ id, body }) => ({ ...positionAt(source, body.start), reached: !!taken?.has(id) }));
+    return [{ template: copy.label, branches: reach }];
   });
 }

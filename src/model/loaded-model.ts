@@ -31,6 +31,8 @@ export interface AddedIds {
 
 /** A model's templates and tokenizer, used as `apply_chat_template` uses them. */
 export interface Model {
+  /** Why the chosen server may build another prompt than ours. Usually empty. */
+  readonly caveats: readonly string[];
   /** The prompt, from the template that transformers would pick. */
   render(request: RequestInput, options?: RenderOptions): string;
   encode(request: RequestInput, options?: EncodeOptions): Promise<number[]>;
@@ -49,6 +51,10 @@ export class LoadedModel implements Model {
     this.files = files;
     this.tokenizer = files.tokenizer.available ? files.tokenizer.tokenizer : undefined;
     this.forced = forced;
+  }
+
+  get caveats(): readonly string[] {
+    return [];
   }
 
   /** The model as transformers runs it, whatever server it is behind. */

@@ -35,6 +35,12 @@ export class ServedModel extends LoadedModel {
     return this.#unserved;
   }
 
+  override get caveats(): readonly string[] {
+    const { server } = this;
+    const untested = `${server.name} is untested: chatgate's account of it has never been compared with a running one`;
+    return [...(server.tested ? [] : [untested]), ...[server.doubt?.(this.files) ?? []].flat()];
+  }
+
   override using(copy: TemplateCopy): ServedModel {
     return this.#sibling(this.#unserved.using(copy), this.#hasClient);
   }
@@ -141,14 +147,6 @@ export class ServedModel extends LoadedModel {
 
 export function serverOf(model: LoadedModel): Server | undefined {
   return model instanceof ServedModel ? model.server : undefined;
-}
-
-/** What a reader should know about the server's part in a result. */
-export function serverRemarks(model: LoadedModel): string[] {
-  const server = serverOf(model);
-  if (!server) return [];
-  const untested = `${server.name} is untested: chatgate's account of it has never been compared with a running one`;
-  return [...(server.tested ? [] : [untested]), ...[server.doubt?.(model.files) ?? []].flat()];
 }
 
 function finished(trace: Trace, { start = 0, end = trace.text.length, ending = "" }: Finish): Trace {

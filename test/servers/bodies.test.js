@@ -71,6 +71,7 @@ describe("a model that the server uses no template for", () => {
     const { model } = withTemplate(`<|channel|>${NARROW}`);
     const known = withTemplate(`<|channel|>${NARROW}`, { "config.json": '{"model_type": "llama"}' }).model;
     expect(await Promise.all([`${model}/chat_template.jinja`, model, known].map(doubts))).toEqual([true, true, false]);
+    expect((await loadModel(model, { server: "vllm" })).caveats.join()).toContain("vllm ignores the template");
   });
 });
 

@@ -45,10 +45,10 @@ export async function evidenceOf(
   };
 }
 
-export function coveredSource(model: LoadedModel, copy: TemplateCopy, { branches }: Analysis): TemplateEvidence {
-  const sides = branches.find(({ template }) => template === copy.label)?.sides;
-  const jinja = sides && unlessRefused(() => model.compiled(copy).jinja);
-  return sourceEvidence(copy, jinja && branchEvidence(jinja.source, jinja.branches, (id) => !!sides[id]?.reached));
+export function coveredSource(model: LoadedModel, copy: TemplateCopy, { coverage }: Analysis): TemplateEvidence {
+  const reach = coverage.find(({ template }) => template === copy.label)?.branches;
+  const jinja = reach && unlessRefused(() => model.compiled(copy).jinja);
+  return sourceEvidence(copy, jinja && branchEvidence(jinja.source, jinja.branches, (id) => !!reach[id]?.reached));
 }
 
 /** Undefined where the lock has lost a template's copy, which is a finding of its own. */

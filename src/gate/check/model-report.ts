@@ -7,7 +7,7 @@ import { failureText } from "../failure.ts";
 import type { ModelReport, ReportedFinding } from "../report.ts";
 import type { Audit } from "./run-checks.ts";
 import type { Judged } from "./verdict.ts";
-import { serverOf, serverRemarks } from "../../servers/served-model.ts";
+import { serverOf } from "../../servers/served-model.ts";
 import { LoadedModel } from "../../model/loaded-model.ts";
 import type { Case } from "../../conversation/case.ts";
 import { newerIdsRemarks, newerPromptRemarks } from "../releases.ts";
@@ -38,9 +38,9 @@ export function modelReport(
     findings: audit.findings.map((finding) => reportedFinding(finding, files.templates)),
     pins: Object.fromEntries(files.templates.map(({ label, pin }) => [label, pin])),
     cases: cases.length,
-    coverage: analysis.branches.map(({ template, sides }) => {
-      const missed = sides.filter(({ reached }) => !reached).map(({ line, column }) => ({ line, column }));
-      return { template, reached: sides.length - missed.length, total: sides.length, missed };
+    coverage: analysis.coverage.map(({ template, branches }) => {
+      const missed = branches.filter(({ reached }) => !reached).map(({ line, column }) => ({ line, column }));
+      return { template, reached: branches.length - missed.length, total: branches.length, missed };
     }),
     engines,
     remarks: [...remarksOn(model), ...newerPromptRemarks(model, [...cases, ...tried])],
@@ -63,7 +63,7 @@ export function remarksOn(model: LoadedModel): string[] {
   return [
     ...(placeholderTokens ? ["a bare template has no tokenizer: bos_token is <s> and eos_token is </s>"] : []),
     ...(hub ? [`${hub.repository} at commit ${hub.commit}`] : []),
-    ...serverRemarks(model),
+    ...model.caveats,
     ...newerIdsRemarks(model),
   ];
 }

@@ -100,7 +100,7 @@ async function templatelessAnalysis({ settings, subject }: Member): Promise<Anal
   );
   const { analyseFiles } = await import("../../checks/offline.ts");
   const inFiles = await analyseFiles(subject, { stopTokens: settings.stopTokens });
-  return { findings: [...unchecked, ...inFiles], skipped, profile: {}, examples: {}, branches: [] };
+  return { findings: [...unchecked, ...inFiles], skipped, profile: {}, examples: {}, coverage: [] };
 }
 
 function unsafeReason(findings: readonly Judged[]): string | undefined {

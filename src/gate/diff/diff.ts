@@ -18,7 +18,6 @@ import { completed, openSides, type Side } from "./sides.ts";
 import { changedFiles, changedTemplates, templateDiff } from "./sources.ts";
 import { AWKWARD_TOOL_CASES } from "../../conversation/variations/tools.ts";
 import type { ServerOptions } from "../../servers/serve.ts";
-import { serverRemarks } from "../../servers/served-model.ts";
 import { mustLeaveCache, withoutCache } from "../../model/cache.ts";
 import { compareTokenizers } from "./tokenizers.ts";
 
@@ -126,7 +125,7 @@ function sourceRemarks(opened: Change<Side>, sides: Pairing): string[] {
       ? remarksOn(sides[side].model)
       : [
           `the ${side} side is a bare template, so it takes the other side's tokenizer and special tokens`,
-          ...serverRemarks(sides[side].model),
+          ...sides[side].model.caveats,
         ],
   );
   return [...new Set(remarks)];
