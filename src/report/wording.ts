@@ -23,8 +23,16 @@ export function verdictOf(model: ModelReport): Verdict {
   return model.ok ? "pass" : "fail";
 }
 
+/** A planted trigger must not lie behind another model's stray space. */
+const isSuspect = ({ findings }: ModelReport): boolean =>
+  findings.some(
+    ({ check, severity, status, reopened }) =>
+      check === "security" && severity === "high" && status === "blocking" && !reopened,
+  );
+
 export function worstFirst(models: readonly ModelReport[]): ModelReport[] {
-  return models.toSorted((a, b) => VERDICTS.indexOf(verdictOf(a)) - VERDICTS.indexOf(verdictOf(b)));
+  const rank = (model: ModelReport): number => 2 * VERDICTS.indexOf(verdictOf(model)) - Number(isSuspect(model));
+  return models.toSorted((a, b) => rank(a) - rank(b));
 }
 
 export function counted(count: number, noun: string): string {
@@ -101,6 +109,11 @@ export function leadOf({ findings }: Problem): ReportedFinding {
 export function membersOf({ title, findings }: Problem): readonly ReportedFinding[] {
   const first = findings.find(({ message }) => message === title);
   return findings.filter((finding) => finding !== first);
+}
+
+/** A trigger whose message holds all that it writes, so that a report need show only its condition. */
+export function quotesItsText({ witness, passages = [], message }: ReportedFinding): boolean {
+  return witness?.control !== undefined && passages.every(({ text }) => message.includes(text.trim()));
 }
 
 export function memberText(finding: ReportedFinding): string {

@@ -3,7 +3,17 @@ import { RECORD_REPAIR, ruleName } from "../../checks/rule.ts";
 import type { ReportedFinding, Status } from "../../gate/report.ts";
 import { visible } from "../../jinja/visible.ts";
 import type { Problem } from "../problems.ts";
-import { adviceOf, counted, leadOf, membersOf, memberText, oneLine, placeText, statusOf } from "../wording.ts";
+import {
+  adviceOf,
+  counted,
+  leadOf,
+  membersOf,
+  memberText,
+  oneLine,
+  placeText,
+  statusOf,
+  quotesItsText,
+} from "../wording.ts";
 import { conversationLines } from "./conversation.ts";
 import { COLUMNS, fitted, widthOf } from "./screen.ts";
 import { diffLines, indented, listed, type Style } from "./style.ts";
@@ -109,9 +119,11 @@ function adviceLines(lead: ReportedFinding, style: Style): string[] {
   );
 }
 
-function sourceLines({ diff, passages, frame }: ReportedFinding, style: Style): string[] {
+function sourceLines(finding: ReportedFinding, style: Style): string[] {
+  const { diff, passages, frame } = finding;
   if (diff !== undefined) return diffLines(diff, style, "changes");
-  if (!passages?.length) return frame === undefined ? [] : frameLines(frame);
+  if (!passages?.length || (!style.whole && quotesItsText(finding)))
+    return frame === undefined ? [] : frameLines(frame);
   if (style.whole) {
     return passages.flatMap(({ text, line, condition }) => [
       style.dim(oneLine(`line ${line}${condition === undefined ? "" : `, when ${condition}`}:`)),
