@@ -1,6 +1,8 @@
 // The HTML report's script: builds deferred parts, and says who wrote the token under the pointer or the cursor.
 const inspector = document.querySelector("#inspector");
 const LONGEST_LINE = 240;
+/** More tokens than two rows hold. */
+const TWO_ROWS = 600;
 let current;
 /** The token from which the reader went to a line. */
 let departure;
@@ -14,9 +16,11 @@ function lineOf(source, number) {
   return source?.querySelector(`[data-number="${number}"]`);
 }
 
+const promptOf = (token) => token.closest(".prompt");
+
 function sourceLine(token) {
   const sources = (token.closest(".model") ?? document).querySelectorAll("[data-source]");
-  const source = [...sources].find((each) => each.dataset.source === token.parentElement.dataset.template);
+  const source = [...sources].find((each) => each.dataset.source === promptOf(token).dataset.template);
   return lineOf(source, token.dataset.line);
 }
 
@@ -38,7 +42,7 @@ function inspect(token) {
   token.classList.add("current");
   const { id, line, field } = token.dataset;
   const kind = token.classList.contains("control") ? "control token" : "token";
-  const position = [...token.parentElement.querySelectorAll(".token")].indexOf(token);
+  const position = [...promptOf(token).querySelectorAll(".token")].indexOf(token);
   const source = token.classList.contains("forged") ? "typed in" : "from";
   const author = field
     ? `${source} ${field}, printed by line ${line}`
@@ -108,9 +112,11 @@ async function copy(button) {
 
 document.addEventListener("toggle", ({ target }) => build(target), true);
 document.addEventListener("mousemove", ({ target }) => {
-  const token = target.closest?.(".prompt > .token") ?? undefined;
+  const token = target.closest?.(".prompt .token") ?? undefined;
   if (token !== current) inspect(token);
 });
+// In `dev`, typing draws the tokens anew.
+document.addEventListener("input", () => current && inspect(undefined));
 document.addEventListener("focusin", ({ target }) => {
   if (!target.matches(".prompt")) inspect(undefined);
   else if (target.matches(":focus-visible")) {
@@ -120,7 +126,7 @@ document.addEventListener("focusin", ({ target }) => {
   }
 });
 document.addEventListener("dblclick", ({ target }) => {
-  if (target.closest(".prompt > .token")) goToLine(current);
+  if (target.closest(".prompt .token")) goToLine(current);
 });
 document.addEventListener("click", ({ target }) => {
   if (target.matches('a[href^="#"]')) reveal(document.querySelector(target.hash));
@@ -133,7 +139,7 @@ document.addEventListener("keydown", (event) => {
   if (key === "Escape") {
     const origin = target.matches(".line") ? departure : undefined;
     inspect(origin);
-    origin?.parentElement.focus();
+    if (origin) promptOf(origin).focus();
   }
   const tokens = target.matches(".prompt") ? shownTokens(target) : [];
   if (tokens.length === 0) return;
@@ -143,8 +149,8 @@ document.addEventListener("keydown", (event) => {
     Enter: () => goToLine(token),
     ArrowRight: () => moveCursor(tokens[index + 1] ?? token),
     ArrowLeft: () => moveCursor(tokens[index - 1] ?? token),
-    ArrowDown: () => moveCursor(onNextRow(token, tokens.slice(index))),
-    ArrowUp: () => moveCursor(onNextRow(token, tokens.slice(0, index).toReversed())),
+    ArrowDown: () => moveCursor(onNextRow(token, tokens.slice(index, index + TWO_ROWS))),
+    ArrowUp: () => moveCursor(onNextRow(token, tokens.slice(0, index).slice(-TWO_ROWS).toReversed())),
     Home: () => moveCursor(tokens[0]),
     End: () => moveCursor(tokens.at(-1)),
   }[key];

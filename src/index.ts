@@ -18,6 +18,8 @@ export { audit, type AuditOptions } from "./gate/audit/audit.ts";
 export { mergeAudits } from "./gate/audit/merge.ts";
 export type { AuditReport, RowVerdict } from "./gate/audit/report.ts";
 export { check, type CheckOptions } from "./gate/check/check.ts";
+export { dev, type DevOptions } from "./gate/dev/dev.ts";
+export type { DevServer } from "./gate/dev/http.ts";
 export type { DiffReport } from "./gate/diff-report.ts";
 export { diff, type DiffOptions } from "./gate/diff/diff.ts";
 export type { LaunchFlag, LaunchNote } from "./gate/flags/advice.ts";

@@ -88,17 +88,51 @@ describe.skipIf(lacks("chromium"))("the page of `dev` in Chromium", () => {
     expect(space.read(TEMPLATE)).toBe(`TWO\n${original}MINE`);
   });
 
-  test("offers a repair as a diff, and applies it to the editor alone", async () => {
-    const faulty = "{% for m in messages %}<|turn|>{{ m.role }}\n{{ m.content + '<|end|>' }}{% endfor %}";
+  test("offers repairs as diffs, and applies one or all to the editor alone", async () => {
+    const faulty = "{% for m in messages %}\n    {{ '<|turn|>' + m.role + '\\n' + m.content + '<|end|>' }}{% endfor %}";
+    const repaired = "<|turn|>user\nWhere is my order?<|end|><|turn|>assistant\n";
+    const promptText = () => page.locator("#tokens").textContent();
     space.write({ [TEMPLATE]: faulty });
     await shows(".cm-line", "m.content");
-    await page.getByText("Repairs", { exact: true }).click();
-    await shows("#repairs .added", "");
-    const added = await page.locator("#repairs .added").last().innerText();
-    await page.getByRole("button", { name: "Apply to the editor" }).click();
-    await shows("#state", "Not saved");
-    expect(await page.locator(".cm-content").innerText()).toContain(added);
+    await page.getByRole("tab", { name: "Repairs" }).click();
+    await shows("#repairs .added", "add_generation_prompt");
+    const second = page.locator("#repairs .problem", { hasText: "header" });
+    await second.getByRole("button", { name: "Apply" }).click();
+    // With the indentation still leaking, a header is another text. The editor gets no edit that was not shown.
+    await shows("#repairs", "Alone, it takes this edit");
+    expect(await page.locator("#state").innerText()).toBe("Saved");
+    expect(await second.innerText()).toContain("'    <|turn|>assistant");
+    await second.getByRole("button", { name: "Apply" }).click();
+    await promptHas("assistant");
+    expect(await promptText()).toBe(repaired.replaceAll("<|turn|>", "    <|turn|>"));
+
+    await page.getByRole("textbox", { name: "Template" }).press("Control+z");
+    await shows("#state", /^Saved/);
+    await page.getByRole("button", { name: "Apply all" }).click();
+    await shows("#repairs", "No repair");
+    expect(await promptText()).toBe(repaired);
     expect(space.read(TEMPLATE)).toBe(faulty);
+  });
+
+  test("puts a finding's conversation beside the editor", async () => {
+    await page.locator("#findings summary", { hasText: /notes/ }).click();
+    await page.locator("#findings .row summary", { hasText: "refuses" }).click();
+    await page.getByRole("button", { name: "Try its conversation" }).click();
+    await shows("#failure", "This model reads text only.");
+  });
+
+  test("brings all of a long prompt up to date, and the keyboard crosses its blocks", async () => {
+    const messages = Array.from({ length: 60 }, (_, index) => ({ role: "user", content: `Order ${index}?` }));
+    const promptWith = (mark) => messages.map(({ content }) => `<|turn|>user\n${content}<|end|>\n${mark}`).join("");
+    await page.selectOption("#case", "");
+    await page.fill("#conversation", JSON.stringify(messages));
+    await promptHas("Order 59?");
+    space.write({ [TEMPLATE]: original.replace("'<|end|>\\n' }}\n{%- endfor", "'<|end|>\\n#\\n' }}\n{%- endfor") });
+    await expect.poll(() => page.locator("#tokens").textContent(), { timeout: 60_000 }).toBe(promptWith("#\n"));
+    expect(await page.locator("#tokens.long > div").count()).toBeGreaterThan(1);
+    await page.locator("#tokens").press("End");
+    await page.keyboard.press("ArrowUp");
+    expect(await page.locator("#tokens > :last-child > .current").isVisible()).toBe(true);
   });
 
   test("works by keyboard alone", async () => {
@@ -123,6 +157,10 @@ describe.skipIf(lacks("chromium"))("the page of `dev` in Chromium", () => {
     await page.keyboard.press("ArrowDown");
     expect(await linkedText()).toBe("Hi <|end|>");
     await tabTo(".prompt");
+    await tabTo("#findings-tab");
+    await page.keyboard.press("ArrowRight");
+    await shows("#branches", "The cases take");
+    await page.keyboard.press("Shift+Tab");
     await page.keyboard.press("Enter");
     await page.keyboard.insertText("HERE");
     await shows(".cm-line", /^HERE.*message\.role/);
@@ -134,7 +172,7 @@ describe.skipIf(lacks("chromium"))("the page of `dev` in Chromium", () => {
   ])("is readable in %s at %i pixels", async (colorScheme, width) => {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
-    await shows("#findings-count", "blocking");
+    await shows("#findings", "notes");
     await page.evaluate(axe.source);
     const { violations } = await page.evaluate(() =>
       window.axe.run({ runOnly: ["wcag2a", "wcag2aa"], resultTypes: ["violations"], preload: false }),

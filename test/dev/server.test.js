@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { request } from "node:http";
 import { createInterface } from "node:readline";
 import { afterEach, describe, expect, test } from "vitest";
-import { dev } from "../../src/gate/dev/dev.ts";
 import { merge } from "../../src/gate/dev/merge.ts";
+import { dev } from "../../src/index.ts";
 import { COMMAND } from "../support/cli.js";
 import { exampleModels, TEMPLATE, workspace } from "../support/fleet.js";
 
@@ -29,7 +29,8 @@ async function serve(source, options) {
   const call = async (name, question = {}) => {
     const { status, body } = await send(name, question);
     if (status !== 200) throw new Error(body);
-    return JSON.parse(body);
+    const answer = JSON.parse(body);
+    return answer.json ? JSON.parse(answer.json) : answer;
   };
   return { url, send, call };
 }
@@ -80,6 +81,32 @@ describe("the server of `dev`", () => {
     await call("save", { text: 'c\n"', base: "b" });
     expect(space.read("tokenizer_config.json")).toBe(config('"c\\n\\""'));
     await expect(dev(space.path("tokenizer_config.json"), { edit: "tool-use" })).rejects.toThrow('mean "tool_use"');
+  });
+
+  test("does not write into the Hub's cache, where a file is named by its hash", async () => {
+    const space = workspace();
+    space.write({ "models--a--b/blobs/1f": SIMPLE });
+    symlinkSync(space.path("models--a--b/blobs/1f"), space.path("a.jinja"));
+    const { call } = await serve(space.path("a.jinja"));
+    await expect(call("save", { text: "x", base: SIMPLE })).rejects.toThrow("download the template instead");
+    expect(space.read("models--a--b/blobs/1f")).toBe(SIMPLE);
+  });
+
+  test("offers only the repairs of the template in the editor", async () => {
+    const faulty = "{% for m in messages %}\n    {{ '<|' + m.role + '|>' + m.content + '<|end|>' }}{% endfor %}";
+    const chat_template = ["default", "tool_use"].map((name) => ({ name, template: `{# ${name} #}${faulty}` }));
+    const { call } = await serveFile("tokenizer_config.json", JSON.stringify({ chat_template }), { for: "agent" });
+    const { made } = await call("repairs", { text: chat_template[0].template });
+    expect(made.length).toBeGreaterThan(0);
+    expect(made.filter(({ diff }) => diff.includes("tool_use"))).toEqual([]);
+  });
+
+  test("counts every conversation that an edit changes, and sends a few", async () => {
+    const { call } = await serveFile("a.jinja", SIMPLE);
+    const { report, differing, prompts } = await call("changes", { text: `A${SIMPLE}` });
+    expect(differing).toBeGreaterThan(26);
+    expect(report.text.map(({ total, differences }) => [total, differences.length])).toEqual([[differing, 3]]);
+    expect(prompts.map((each) => each.new[0].text)).toEqual(["A", "A", "A"]);
   });
 
   test.each([

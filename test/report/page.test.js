@@ -77,7 +77,8 @@ describe.skipIf(lacks("chromium"))("the HTML page in Chromium", () => {
     });
     const { stdout } = await space.succeed("render", "models/helpdesk", "plain.json", "--ids", "--format", "json");
     const { text, ids } = JSON.parse(stdout);
-    const prompt = page.getByRole("group", { name: "Tokens of plain, today" }).last();
+    await page.locator("#model-1 .cases summary", { hasText: /^plain/ }).click();
+    const prompt = page.locator(".cases").getByRole("group", { name: "Tokens of plain, today" });
     expect(await prompt.textContent()).toBe(text);
 
     const line =
@@ -106,8 +107,8 @@ describe.skipIf(lacks("chromium"))("the HTML page in Chromium", () => {
     await page.keyboard.press("Enter");
     await tabTo("#model-2 details > summary:has(code)");
     await page.keyboard.press("Enter");
-    await page.locator("#model-2 > details > .prompt").waitFor();
-    await tabTo("#model-2 > details > .prompt");
+    await page.locator("#model-2 .cases .prompt").waitFor();
+    await tabTo("#model-2 .cases .prompt");
     await page.keyboard.press("ArrowRight");
     const status = await page.getByRole("status").innerText();
     expect(status).toContain("token 1 ");
@@ -183,6 +184,34 @@ describe.skipIf(lacks("chromium"))("the HTML page in Chromium", () => {
     expect(await red.locator("main").innerText()).toContain("2 reviews reopened");
   });
 
+  test("shows a note once, however many copies of the template have it", async () => {
+    const note = { check: "contract", rule: "field-lost", severity: "low", status: "note" };
+    const findings = [
+      finding({ ...note, id: "000001", message: "a call is lost" }),
+      finding({ ...note, id: "000002", message: "a call is lost", where: "copy", template: "copy" }),
+      finding({ ...note, id: "000003", message: "a call is lost", line: 4 }),
+      finding({ ...note, id: "000004", message: "a result is lost" }),
+      finding({ ...note, id: "000005", message: "a result is lost" }),
+    ];
+    const templates = [{ label: "default", file: "a.jinja", source: "a\nb\nc\nd", branches: [] }];
+    const { page } = await open(written(fleetOf(model({ findings, evidence: { templates, prompts: [] } }))));
+    await openEverything(page);
+    const ids = (await page.locator(".problem > .muted").allInnerTexts()).map((facts) => /id (\d+)/.exec(facts)[1]);
+    expect(ids).toEqual(["000001", "000003", "000004"]);
+    expect(await page.locator(".inline").count()).toBe(3);
+    expect(await page.locator('td[data-label="Note"]').innerText()).toBe("3");
+  });
+
+  test("leads with a planted trigger, wherever its model stands, and names every model that fails", async () => {
+    const moved = finding({ check: "golden", rule: "text-mismatch", message: "a space moved" });
+    const models = ["a", "b", "c", "d"].map((name) => model({ name, findings: [moved] }));
+    const { page } = await open(written(fleetOf(...models, model({ name: "planted", findings: [finding()] }))));
+    const top = page.locator("main > section").first();
+    expect(await top.locator("h3").allInnerTexts()).toEqual(["planted", "a", "b"]);
+    expect(await top.locator(".why").first().innerText()).toContain("chatgate review planted");
+    expect(await top.locator("> ul li").allInnerTexts()).toEqual(["c: a space moved", "d: a space moved"]);
+  });
+
   test("a diff marks the tokens that only one side has", async () => {
     const { page, trouble } = await open(space.path("diff.html"));
     const sides = page
@@ -230,12 +259,12 @@ describe.skipIf(lacks("chromium"))("the HTML page in Chromium", () => {
     const report = await scan(space.path("models/helpdesk"), { evidence: true });
     const models = Array.from({ length: 100 }, (_, index) => ({ ...report.models[0], name: `model${index}` }));
     const { page, trouble } = await open(written({ ...report, models }));
-    // For each of three models: its first case, and its trigger's two prompts.
-    expect(await page.locator(".prompt").count()).toBe(9);
+    // For each of three models, its trigger's two prompts.
+    expect(await page.locator(".prompt").count()).toBe(6);
     expect(await page.locator("*").count()).toBeLessThan(100 * 800);
     await page.locator('a[href="#model-100"]').click();
     await page.locator("#model-100 summary", { hasText: "russian" }).click();
-    expect(await page.locator("#model-100 > details > .prompt").textContent()).toContain("Где мой заказ?");
+    expect(await page.locator("#model-100 .cases .prompt").textContent()).toContain("Где мой заказ?");
     expect(trouble).toEqual([]);
   });
 });

@@ -1,5 +1,4 @@
 import { ChatgateError } from "../../chat/errors.ts";
-import { parseJson } from "../../chat/json.ts";
 import { shownPath } from "../../fleet/files.ts";
 import { normalizeNewlines } from "../../jinja/position.ts";
 import { Thread } from "../../model/thread.ts";
@@ -7,9 +6,9 @@ import { serverOf } from "../../servers/served-model.ts";
 import { remarksOn } from "../check/model-report.ts";
 import { downloadProgress, type Progress } from "../options.ts";
 import { listedCases, readConversation, saveCase } from "./conversations.ts";
-import { listen, type Listening } from "./http.ts";
+import { listen, type DevServer } from "./http.ts";
 import { previewOf } from "./preview.ts";
-import type { Calls, Handlers } from "./protocol.ts";
+import type { Handlers } from "./protocol.ts";
 import { isWritable, saveTemplate, storedText } from "./stored-template.ts";
 import { openWorkbench, type Workbench, type WorkbenchOptions } from "./workbench.ts";
 import type { Job, JobResult } from "./worker.ts";
@@ -21,7 +20,7 @@ export interface DevOptions extends WorkbenchOptions {
 }
 
 /** Serves a page on which a template is edited, until it is closed. `source` is a source or a model of the fleet. */
-export async function dev(source: string, { port, progress, ...options }: DevOptions = {}): Promise<Listening> {
+export async function dev(source: string, { port, progress, ...options }: DevOptions = {}): Promise<DevServer> {
   let bench = await openWorkbench(source, options, { whole: true, progress: downloadProgress(progress) });
   const { copy } = bench;
   const { files, tokenizer } = bench.subject.model;
@@ -33,10 +32,10 @@ export async function dev(source: string, { port, progress, ...options }: DevOpt
 
   const thread = new Thread<Job, JobResult>("gate/dev/worker");
   let revision = 0;
-  const checked = async <Task extends Job["task"]>(task: Task, text: string): Promise<Calls[Task][1]> => {
-    const result = await thread.ask({ task, source, options, revision, text, original });
+  const checked = (task: Job["task"]) => async (question: Pick<Job, "text" | "only">) => {
+    const result = await thread.ask({ task, source, options, revision, original, ...question });
     if ("error" in result) throw new ChatgateError(result.error);
-    return parseJson(result.json) as unknown as Calls[Task][1];
+    return result;
   };
   // Two tabs may save at once, and the second must see what the first wrote.
   let saving: Promise<unknown> = Promise.resolve();
@@ -48,9 +47,9 @@ export async function dev(source: string, { port, progress, ...options }: DevOpt
     },
     stored: async () => ({ text: stored() }),
     preview: ({ text, conversation }) => previewOf(bench, text, conversation),
-    findings: ({ text }) => checked("findings", text),
-    changes: ({ text }) => checked("changes", text),
-    repairs: ({ text }) => checked("repairs", text),
+    findings: checked("findings"),
+    changes: checked("changes"),
+    repairs: checked("repairs"),
     async save({ text, base }) {
       if (!canSave) throw new ChatgateError(`${source} cannot be changed in place; download the template instead`);
       const saved = saving.then(() => saveTemplate(copy, text, base));

@@ -1,6 +1,6 @@
 // The page's server. It can write files, so it answers only the page that it gave out.
 import { ChatgateError, messageOf } from "../../chat/errors.ts";
-import { readJson, stringifyJson } from "../../chat/json.ts";
+import { readJson } from "../../chat/json.ts";
 import { REQUEST_LIMITS } from "../../chat/limits.ts";
 import { tooLarge } from "../../fleet/files.ts";
 import { sha256 } from "../../model/hash.ts";
@@ -32,12 +32,12 @@ const QUESTIONS: { readonly [Name in keyof Calls]: z.ZodType<Calls[Name][0]> } =
   preview: draft.extend({ conversation: z.string() }),
   findings: draft,
   changes: draft,
-  repairs: draft,
+  repairs: draft.extend({ only: z.string().optional() }),
   save: draft.extend({ base: z.string() }),
   saveCase: z.object({ name: z.string(), conversation: z.string() }),
 };
 
-export interface Listening {
+export interface DevServer {
   /** Holds the secret without which the server answers nothing. */
   readonly url: string;
   close(): Promise<void>;
@@ -52,7 +52,7 @@ interface Reply {
 const refusal = (status: number, body: string): Reply => ({ status, type: "text/plain", body });
 const secret = (): string => randomBytes(24).toString("hex");
 
-export async function listen(handlers: Handlers, port = 0): Promise<Listening> {
+export async function listen(handlers: Handlers, port = 0): Promise<DevServer> {
   const token = secret();
   const server = createServer((request, response) => {
     // CodeMirror writes a style element, which this lets through.
@@ -112,5 +112,5 @@ async function replyTo(
 async function answerTo<Name extends keyof Calls>(name: Name, body: string, handlers: Handlers): Promise<Reply> {
   const question = QUESTIONS[name].safeParse(readJson(body));
   if (!question.success) return refusal(400, z.prettifyError(question.error));
-  return { status: 200, type: "application/json", body: stringifyJson(await handlers[name](question.data)) };
+  return { status: 200, type: "application/json", body: JSON.stringify(await handlers[name](question.data)) };
 }

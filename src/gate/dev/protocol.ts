@@ -1,10 +1,21 @@
 // What the page asks the server. Both sides are typed by this.
+import { parseJson, stringifyJson } from "../../chat/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Range } from "../../jinja/syntax/ast.ts";
 import type { DiffEvidence, DiffReport, ExplainedDifference } from "../diff-report.ts";
-import type { Evidence, ExplainedPiece, ReportedFinding, ShownPrompt, TemplateEvidence } from "../report.ts";
+import type { Evidence, ReportedFinding, ShownPrompt, TemplateEvidence } from "../report.ts";
 import type { MadeRepair } from "../../repair/mend.ts";
 import type { Skipped } from "../../checks/finding.ts";
+
+/** A value that holds requests, as JSON that keeps `1.0`. That is slow to read, so tokens travel as plain JSON. */
+export interface Packed<Value> {
+  readonly json: string;
+  /** Never set; it only carries the type. */
+  readonly value?: Value;
+}
+
+export const packed = <Value>(value: Value): Packed<Value> => ({ json: stringifyJson(value) });
+export const unpacked = <Value>({ json }: Packed<Value>): Value => parseJson(json) as Value;
 
 export interface Draft {
   /** The template as it stands in the editor. */
@@ -31,12 +42,10 @@ export interface Opening extends Draft {
 
 export interface Preview {
   /** Absent if the conversation cannot be read. */
-  readonly request?: ChatRequest;
+  readonly request?: Packed<ChatRequest>;
   readonly remark?: string;
   /** Absent on a failure. */
   readonly prompt?: ShownPrompt;
-  /** The prompt of the template as it was opened, once that is edited. */
-  readonly before?: readonly ExplainedPiece[];
   readonly failure?: { readonly message: string; readonly line?: number; readonly range?: Range };
 }
 
@@ -48,7 +57,10 @@ export interface Findings extends Pick<Evidence, "witnesses"> {
 
 /** JSON has no maps, so `prompts` follows the order of `differencesIn`. */
 export interface Changes {
+  /** Each group lists only the conversations whose prompts are explained. */
   readonly report: Omit<DiffReport, "evidence">;
+  /** The number of conversations that differ. */
+  readonly differing: number;
   readonly evidence: Omit<DiffEvidence, "prompts">;
   readonly prompts: readonly (ExplainedDifference | null)[];
 }
@@ -67,9 +79,10 @@ export interface Calls {
   /** The template as it is on disk now. */
   stored: [object, Draft];
   preview: [Draft & { readonly conversation: string }, Preview];
-  findings: [Draft, Findings];
-  changes: [Draft, Changes];
-  repairs: [Draft, Repairs];
+  findings: [Draft, Packed<Findings>];
+  changes: [Draft, Packed<Changes>];
+  /** With `only`, the id of a repair, it is proved and made without the others. */
+  repairs: [Draft & { readonly only?: string | undefined }, Packed<Repairs>];
   /** `base` is the stored text that the draft started from. */
   save: [Draft & { readonly base: string }, { readonly saved: boolean }];
   saveCase: [

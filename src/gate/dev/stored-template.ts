@@ -6,14 +6,26 @@ import type { ModelFiles, TemplateCopy } from "../../model/model.ts";
 import { textOf } from "../../model/read.ts";
 import { writeWhole } from "../../model/write.ts";
 import { findNodeAtLocation, parseTree, type Node } from "jsonc-parser";
+import { realpathSync } from "node:fs";
 
-/** The Hub's files are a cache, and a GGUF cannot be edited in place. */
+/** A snapshot's files are links to blobs, which are named by their hashes and shared between revisions. */
+const IN_HUB_CACHE = /[\\/]models--[^\\/]+[\\/](?:blobs|snapshots)[\\/]/;
+
+/** The Hub's files are a cache, even when they are named by their path, and a GGUF cannot be edited in place. */
 export function isWritable({ hub }: ModelFiles, { role, embedded, file }: TemplateCopy): boolean {
-  return role === "override" || (!hub && (!embedded || /\.json$/i.test(file)));
+  const isEditable = role === "override" || (!hub && (!embedded || /\.json$/i.test(file)));
+  return isEditable && !IN_HUB_CACHE.test(realpathSync(file));
 }
 
+/** The page asks several times a second, and a tokenizer config may take longer to parse than a keystroke may wait. */
+const lastRead = new WeakMap<TemplateCopy, { readonly whole: string; readonly text: string }>();
+
 export function storedText(copy: TemplateCopy, whole = textOf(copy.file)): string {
-  return normalizeNewlines(copy.embedded ? (valueOf(copy, whole).value as string) : whole);
+  const last = lastRead.get(copy);
+  if (last?.whole === whole) return last.text;
+  const text = normalizeNewlines(copy.embedded ? (valueOf(copy, whole).value as string) : whole);
+  lastRead.set(copy, { whole, text });
+  return text;
 }
 
 /** Writes nothing, and gives false, unless the file still holds `base`. Its line ends and other keys stay. */

@@ -1,4 +1,3 @@
-import { parseJson } from "../../chat/json.ts";
 import type { Calls } from "../../gate/dev/protocol.ts";
 
 /** Throws with the server's own words. The page's address holds the token, and so does a relative one. */
@@ -8,7 +7,7 @@ export async function call<Name extends keyof Calls>(name: Name, question: Calls
   });
   const body = await response.text();
   if (!response.ok) throw new Error(body);
-  return parseJson(body) as unknown as Calls[Name][1];
+  return JSON.parse(body) as Calls[Name][1];
 }
 
 /** Runs one `task` at a time. However often it is asked for meanwhile, it runs once more. */

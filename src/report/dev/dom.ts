@@ -7,13 +7,13 @@ export function element<Kind extends HTMLElement = HTMLElement>(id: string): Kin
   return found;
 }
 
-const shown = new Map<string, string>();
+const shown = new WeakMap<Element, string>();
 
 /** The only way into the page. What has not changed is left alone, so that its folds and focus stay. */
-export function show(id: string, content: Content): void {
-  const { source } = markup`${content}`;
-  if (shown.get(id) !== source) element(id).innerHTML = source;
-  shown.set(id, source);
+export function show(place: string | Element, content: Content): void {
+  const [target, { source }] = [typeof place === "string" ? element(place) : place, markup`${content}`];
+  if (shown.get(target) !== source) target.innerHTML = source;
+  shown.set(target, source);
 }
 
 export const showFailure =

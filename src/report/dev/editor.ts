@@ -3,11 +3,12 @@ import { highlightedLines } from "../html/highlight.ts";
 import { element } from "./dom.ts";
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { lintGutter, lintKeymap, setDiagnostics, type Diagnostic } from "@codemirror/lint";
-import { search, searchKeymap } from "@codemirror/search";
+import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
 import { RangeSetBuilder, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration,
   EditorView,
+  highlightActiveLineGutter,
   highlightSpecialChars,
   keymap,
   lineNumbers,
@@ -38,6 +39,15 @@ const colours = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
+const indents = EditorView.decorations.of(({ state: { doc }, viewport }) => {
+  const lines = new RangeSetBuilder<Decoration>();
+  for (let number = doc.lineAt(viewport.from).number; number <= doc.lineAt(viewport.to).number; number++) {
+    const { from, text } = doc.line(number);
+    lines.add(from, from, Decoration.line({ attributes: { style: `--indent: ${text.search(/[^ ]|$/)}` } }));
+  }
+  return lines.finish();
+});
+
 const pointAt = StateEffect.define<number | undefined>();
 const pointedLine = StateField.define<DecorationSet>({
   create: () => Decoration.none,
@@ -63,12 +73,15 @@ export class Editor {
     const extensions = [
       lineNumbers(),
       lintGutter(),
+      highlightActiveLineGutter(),
+      highlightSelectionMatches(),
       history(),
       search(),
       highlightSpecialChars({ addSpecialChars: /[\p{Cf}\p{Default_Ignorable_Code_Point}]/u }),
       // Tab stays the browser's, so that the keyboard can leave the editor.
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
       colours,
+      indents,
       pointedLine,
       EditorView.lineWrapping,
       EditorView.darkTheme.of(matchMedia("(prefers-color-scheme: dark)").matches),

@@ -19,6 +19,7 @@ export function fileBar(editor: Editor, { text: opened, canSave }: Opening): () 
   const showState = (): void => {
     const isEdited = editor.text !== base;
     show("state", canSave ? (isEdited ? "Not saved" : "Saved") : "This source cannot be changed in place");
+    element("save").classList.toggle("due", isEdited);
     const both = stored !== base && merge(base, editor.text, stored) !== undefined;
     show(
       "conflict",
@@ -57,7 +58,7 @@ export function fileBar(editor: Editor, { text: opened, canSave }: Opening): () 
   element("save").textContent = canSave ? "Save" : "Download";
   element("save").addEventListener("click", save);
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+    if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     save();
   });

@@ -10,8 +10,10 @@ declare global {
   }
 }
 
-const tokens = (): HTMLElement[] => [...element("prompt").querySelectorAll<HTMLElement>(".token")];
-const fields = (): HTMLElement[] => [...element("turns").querySelectorAll<HTMLElement>("[data-field]")];
+const within = (pane: string, selector: string): HTMLElement[] => [
+  ...element(pane).querySelectorAll<HTMLElement>(selector),
+];
+const fields = (pane = "turns"): HTMLElement[] => within(pane, "[data-field]");
 
 /** `messages[0].content` holds `messages[0].content[1].text`. */
 function holds({ dataset: { field: outer } }: HTMLElement, { dataset: { field: inner } }: HTMLElement): boolean {
@@ -23,18 +25,20 @@ function holds({ dataset: { field: outer } }: HTMLElement, { dataset: { field: i
   );
 }
 
-/** Marks some of a pane's items, and scrolls the pane alone to the first. */
-function highlight(
-  pane: string,
-  all: readonly HTMLElement[],
-  isLinked: (item: HTMLElement) => boolean,
-  scroll = true,
-): void {
-  const [first] = all.filter((item) => item.classList.toggle("linked", isLinked(item)));
-  if (!first || !scroll) return;
-  const [box, view] = [first.getBoundingClientRect(), element(pane).getBoundingClientRect()];
-  if (box.bottom < view.top || box.top > view.bottom - 20)
-    element(pane).scrollTop += box.top - view.top - view.height / 3;
+/** Marks some of a pane's items, and scrolls the pane alone to the first, unless one is in view. */
+function highlight(pane: string, linked: readonly HTMLElement[]): void {
+  for (const item of within(pane, ".linked")) item.classList.remove("linked");
+  for (const item of linked) item.classList.add("linked");
+  const [first] = linked;
+  if (!first) return;
+  const view = element(pane).getBoundingClientRect();
+  const isInView = (item: Element | null): boolean => {
+    const box = item?.getBoundingClientRect();
+    return box !== undefined && box.bottom > view.top && box.top < view.bottom - 10;
+  };
+  // A block is asked first, since asking a token in one that is out of view makes the browser lay that out.
+  if (linked.some((item) => isInView(item.parentElement) && isInView(item))) return;
+  element(pane).scrollTop += first.getBoundingClientRect().top - view.top - view.height / 3;
 }
 
 let pointedLine: number | undefined;
@@ -43,7 +47,7 @@ let pointedLine: number | undefined;
 export function showTokensOfLine(line = pointedLine): void {
   // The lines of another template of the model are not the editor's.
   const isOwn = element("prompt").dataset["own"] === "true";
-  highlight("prompt", tokens(), (token) => isOwn && token.dataset["line"] === String(line));
+  highlight("prompt", isOwn && line !== undefined ? within("prompt", `[data-line="${line}"]`) : []);
 }
 
 export function pointAtLine(line: number | undefined): void {
@@ -54,8 +58,8 @@ export function pointAtLine(line: number | undefined): void {
 
 function pointAtField(field: HTMLElement | undefined): void {
   pointedLine = undefined;
-  highlight("turns", fields(), (each) => each === field, false);
-  highlight("prompt", tokens(), (token) => field !== undefined && holds(field, token));
+  highlight("turns", field ? [field] : []);
+  highlight("prompt", field ? fields("prompt").filter((token) => holds(field, token)) : []);
 }
 
 export function linkPanes(editor: Editor): void {
@@ -63,7 +67,7 @@ export function linkPanes(editor: Editor): void {
     token?.closest('#prompt[data-own="true"]') ? Number(token.dataset["line"]) : undefined;
   document.addEventListener("token-inspected", ({ detail: token }) => {
     editor.point(lineOf(token));
-    highlight("turns", fields(), (field) => !!token?.closest("#prompt") && holds(field, token));
+    highlight("turns", token?.closest("#prompt") ? fields().filter((field) => holds(field, token)) : []);
   });
   document.addEventListener("token-chosen", ({ detail: token }) => {
     const line = lineOf(token);

@@ -1,27 +1,45 @@
 // The conversation and its prompt, which follow each keystroke.
-import type { ListedCase, Opening, Preview } from "../../gate/dev/protocol.ts";
-import { markup } from "../html/markup.ts";
+import { stringifyJson } from "../../chat/json.ts";
+import type { ChatRequest } from "../../chat/request.ts";
+import { unpacked, type ListedCase, type Opening, type Preview } from "../../gate/dev/protocol.ts";
+import type { ShownPrompt } from "../../gate/report.ts";
+import { visibleJson } from "../../jinja/visible.ts";
+import { markup, type Content } from "../html/markup.ts";
 import { conversationView } from "../html/request.ts";
-import { changedPieces, tokenLegend, tokenView, unitOf } from "../html/tokens.ts";
+import { changedPieces, tokenLegend, unitOf } from "../html/tokens.ts";
 import { counted } from "../wording.ts";
 import { call, coalesced } from "./calls.ts";
-import { element, show, showFailure } from "./dom.ts";
+import { closest, element, show, showFailure } from "./dom.ts";
 import type { Editor } from "./editor.ts";
-import { showTokensOfLine } from "./links.ts";
+import { showTokens } from "./tokens.ts";
+
+/** Puts a request beside the editor, where its prompt follows the edits. */
+export function tryButton(request: ChatRequest | undefined): Content {
+  const json = request && visibleJson(stringifyJson(request, 2));
+  return json && markup`<button class="link" data-try="${json}">Try its conversation</button>`;
+}
 
 /** Gives the function that brings the prompt up to date. */
 export function promptPane(editor: Editor, opening: Opening, casesChanged: () => void): () => void {
   const [choice, pasted] = [element<HTMLSelectElement>("case"), element<HTMLTextAreaElement>("conversation")];
   let cases: readonly ListedCase[] = [];
   let rendered: string | undefined;
+  /** The conversation as it was last read, with its prompt before any edit. */
+  let opened: (Preview & { readonly conversation: string }) | undefined;
 
   const refresh = coalesced(async () => {
     const question = { text: editor.text, conversation: pasted.value };
-    const preview = await call("preview", question);
+    const { conversation } = question;
+    if (opened?.conversation !== conversation) {
+      opened = { ...(await call("preview", { text: opening.original, conversation })), conversation };
+      showRequest(opened);
+    }
+    const isEdited = question.text !== opening.original;
+    const preview = isEdited ? await call("preview", question) : opened;
     // Another conversation's prompt would mislead; the same one's helps to mend the template.
-    if (preview.prompt || (preview.request && rendered !== question.conversation)) {
-      showPrompt(preview, opening.label);
-      rendered = preview.prompt && question.conversation;
+    if (preview.prompt || (preview.request && rendered !== conversation)) {
+      showPrompt(preview.prompt, isEdited ? (opened.prompt ?? { pieces: [] }) : undefined, opening.label);
+      rendered = preview.prompt && conversation;
     }
     showStanding(preview, rendered !== undefined, opening.label);
     const { range, message = "" } = preview.failure ?? {};
@@ -51,6 +69,13 @@ export function promptPane(editor: Editor, opening: Opening, casesChanged: () =>
     choice.value = "";
     refresh();
   });
+  element("results").addEventListener("click", (event) => {
+    const conversation = closest(event, "[data-try]")?.dataset["try"];
+    if (conversation === undefined) return;
+    [choice.value, pasted.value] = ["", conversation];
+    element("request").scrollIntoView({ block: "nearest" });
+    refresh();
+  });
   element("save-case").addEventListener("submit", (event) => {
     event.preventDefault();
     const name = element<HTMLInputElement>("case-name").value.trim();
@@ -67,9 +92,9 @@ export function promptPane(editor: Editor, opening: Opening, casesChanged: () =>
   return refresh;
 }
 
-function showPrompt({ prompt, before }: Preview, label: string): void {
+function showPrompt(prompt: ShownPrompt | undefined, before: ShownPrompt | undefined, label: string): void {
   const { pieces = [], template } = prompt ?? {};
-  const changed = before && changedPieces({ old: before, new: pieces });
+  const changed = before && changedPieces({ old: before.pieces, new: pieces });
   const count = (flags: readonly boolean[]): number => flags.filter(Boolean).length;
   const change =
     changed &&
@@ -77,14 +102,16 @@ function showPrompt({ prompt, before }: Preview, label: string): void {
       ? ", as before the edit"
       : `, ${count(changed.new)} new and ${count(changed.old)} gone`);
   show("size", prompt && [counted(pieces.length, unitOf(pieces)), change]);
-  show("prompt", prompt && tokenView("the prompt", pieces, { isChanged: (index) => changed?.new[index] === true }));
   element("prompt").dataset["own"] = String(template === label);
-  showTokensOfLine();
+  showTokens(pieces, changed?.new);
 }
 
-function showStanding({ request, remark, prompt, failure }: Preview, hasPrompt: boolean, label: string): void {
-  if (request)
-    show("turns", [remark !== undefined && markup`<p class="muted">${remark}</p>`, conversationView(request)]);
+function showRequest({ request, remark }: Preview): void {
+  const note = remark !== undefined && markup`<p class="muted">${remark}</p>`;
+  if (request) show("turns", [note, conversationView(unpacked(request))]);
+}
+
+function showStanding({ request, prompt, failure }: Preview, hasPrompt: boolean, label: string): void {
   element("prompt").classList.toggle("stale", failure !== undefined);
   const line =
     failure?.line !== undefined &&

@@ -1,8 +1,9 @@
 // The slower checks, which follow once the typing pauses.
-import { differencesIn, type Changes, type Findings } from "../../gate/dev/protocol.ts";
+import { differencesIn, unpacked, type Changes, type Findings } from "../../gate/dev/protocol.ts";
 import type { BranchEvidence, ReportedFinding, Status } from "../../gate/report.ts";
 import { offsetAt } from "../../jinja/position.ts";
 import { visible } from "../../jinja/visible.ts";
+import { sourceEdits } from "../../probe/source-diff.ts";
 import { missedText } from "../html/branches.ts";
 import { diffView } from "../html/diff.ts";
 import { deferred, markup, type Content } from "../html/markup.ts";
@@ -14,7 +15,9 @@ import { counted, isOpen, leadOf, skippedText, STATUS_LABELS, statusOf } from ".
 import { call, coalesced } from "./calls.ts";
 import { element, show, showFailure } from "./dom.ts";
 import type { Editor } from "./editor.ts";
+import { tryButton } from "./prompt.ts";
 import { repairsPane } from "./repairs.ts";
+import { tabBar, type Tab } from "./tabs.ts";
 import type { Diagnostic } from "@codemirror/lint";
 
 const PAUSE_MS = 300;
@@ -28,32 +31,55 @@ const SEVERITIES: Readonly<Record<Status, Diagnostic["severity"]>> = {
 /** Gives the function to call after an edit. */
 export function resultsPane(editor: Editor, original: string): () => void {
   const setBusy = (isBusy: boolean): void => element("results").setAttribute("aria-busy", String(isBusy));
+  const repairs = repairsPane(editor);
   let timer: ReturnType<typeof setTimeout> | undefined;
+  let shownTab: Tab = "findings";
+  /** The tabs that are up to date. Each edit starts a new set. */
+  let done = new Set<Tab>();
 
-  const offerRepairs = repairsPane(editor);
-  const run = coalesced(
-    async () => {
-      const { text } = editor;
-      const isCurrent = (): boolean => text === editor.text;
-      const found = await call("findings", { text });
-      if (!isCurrent()) return;
+  const updates: Partial<Record<Tab, (text: string) => Promise<void>>> = {
+    async findings(text) {
+      const { length } = sourceEdits(original, text);
+      show("changes-count", length > 0 && badge("note", counted(length, "edit")));
+      const found = unpacked(await call("findings", { text }));
+      if (text !== editor.text) return;
       showFindings(found);
       editor.mark("checks", marksOf(found));
-      if (text === original) showUnchanged();
-      else await call("changes", { text }).then((changes) => isCurrent() && showChanges(changes), showUncompared);
-      if (isCurrent()) await offerRepairs();
-      if (isCurrent()) setBusy(false);
     },
-    (error) => {
-      show("findings-count", "not checked");
-      showFailure("findings")(error);
-      setBusy(false);
+    async changes(text) {
+      if (text === original)
+        return show("changes", markup`<p>The template is as it was when <code>dev</code> started.</p>`);
+      const changes = unpacked(await call("changes", { text }));
+      if (text === editor.text) showChanges(changes);
     },
-  );
-  return () => {
+    repairs: () => repairs.offer(),
+  };
+  // Comparing and repairing take seconds, which the next findings would wait for. So they run only while in view.
+  const run = coalesced(async () => {
+    const [tabs, { text }] = [done, editor];
+    for (const tab of ["findings", shownTab] as const) {
+      if (tabs !== done || tabs.has(tab)) continue;
+      tabs.add(tab);
+      await updates[tab]?.(text).catch((error: unknown) => {
+        show(`${tab}-count`, badge("error", "failed"));
+        showFailure(tab)(error);
+      });
+    }
+    if (tabs === done && tabs.has(shownTab)) setBusy(false);
+  }, showFailure("findings"));
+  const runAfter = (pause: number): void => {
     setBusy(true);
     clearTimeout(timer);
-    timer = setTimeout(run, PAUSE_MS);
+    timer = setTimeout(run, pause);
+  };
+  tabBar((tab) => {
+    shownTab = tab;
+    runAfter(0);
+  });
+  return () => {
+    done = new Set();
+    repairs.withdraw();
+    runAfter(PAUSE_MS);
   };
 }
 
@@ -85,46 +111,45 @@ const lineLink = (line: number): Content => markup`<button class="link" data-edi
 function showFindings({ findings, skipped, template, witnesses = {} }: Findings): void {
   const sources = [new SourceView(template)];
   const row = (problem: Problem): Content => {
-    const { line, template: label } = leadOf(problem);
+    const { line, template: label, request } = leadOf(problem);
     const status = statusOf(problem);
     const card = fold(
       [badge(status, STATUS_LABELS[status]), " ", sentence(problem.title)],
-      deferred(problemView(problem, sources, { witnesses })),
+      deferred([tryButton(request), problemView(problem, sources, { witnesses })]),
     );
     return markup`<div class="row">${card}${line !== undefined && label === template.label && lineLink(line)}</div>`;
   };
   const problems = problemsOf(findings);
   const notes = problems.filter((problem) => !isOpen(problem));
   const having = (status: Status): number => problems.filter((problem) => statusOf(problem) === status).length;
-  show("findings-count", `${having("blocking")} blocking, ${counted(having("warning"), "warning")}`);
+  const [blocking, warnings] = [having("blocking"), having("warning")];
+  const milder = badge(warnings > 0 ? "warning" : "pass", counted(warnings, "warning"));
+  show("findings-count", blocking > 0 ? badge("blocking", `${blocking} blocking`) : milder);
   show("findings", [
+    notes.length === problems.length && markup`<p>Nothing blocks, and nothing warns.</p>`,
     problems.filter(isOpen).map(row),
     notes.length > 0 && fold(counted(notes.length, "note"), notes.map(row)),
     skipped.length > 0 && fold(`${counted(skipped.length, "check")} skipped`, bullets(skipped.map(skippedText))),
   ]);
   const missed = template.branches.filter(({ reached }) => !reached);
-  show("branches-count", `${missed.length} of ${template.branches.length}`);
-  show("branches", bullets(missed.map((branch) => [lineLink(branch.line), ": ", sentence(missedText(branch))])));
+  show("branches-count", missed.length > 0 && badge("note", String(missed.length)));
+  show("branches", [
+    markup`<p>The cases take ${template.branches.length - missed.length} of ${template.branches.length} branches.${missed.length > 0 && " A ring in the gutter marks each of the others. Save a conversation as a case to test one."}</p>`,
+    bullets(missed.map((branch) => [lineLink(branch.line), ": ", sentence(missedText(branch))])),
+  ]);
 }
 
-function showUnchanged(): void {
-  show("changes-count", "no edit yet");
-  show("changes", undefined);
-}
-
-function showUncompared(error: unknown): void {
-  show("changes-count", "not compared");
-  showFailure("changes")(error);
-}
-
-function showChanges({ report, evidence, prompts }: Changes): void {
-  const differences = differencesIn(report);
-  const explained = differences.flatMap((each, index) => (prompts[index] ? [[each, prompts[index]] as const] : []));
+function showChanges({ report, differing, evidence, prompts }: Changes): void {
+  const explained = differencesIn(report).flatMap((each, index) =>
+    prompts[index] ? [[each, prompts[index]] as const] : [],
+  );
   const parts = [
-    `${differences.length} of ${counted(report.conversations, "conversation")}`,
+    `${differing} of ${counted(report.conversations, "conversation")}`,
     report.facts.length > 0 && counted(report.facts.length, "fact"),
     report.unreached.length > 0 && "code that none of them runs",
   ];
-  show("changes-count", parts.filter(Boolean).join(", "));
-  show("changes", diffView({ ...report, evidence: { ...evidence, prompts: new Map(explained) } }));
+  show("changes", [
+    markup`<p class="title">Changed: ${parts.filter(Boolean).join(", ")}</p>`,
+    diffView({ ...report, evidence: { ...evidence, prompts: new Map(explained) } }),
+  ]);
 }

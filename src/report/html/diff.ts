@@ -49,8 +49,13 @@ export function diffView(report: DiffReport): Content {
   ];
 }
 
-function groupView(group: DifferenceGroup, views: readonly SourceView[], evidence: DiffEvidence | undefined): Markup {
-  const { cause, template, line, differences } = group;
+/** `total` is given where the group lists only some of its conversations. */
+function groupView(
+  group: DifferenceGroup & { readonly total?: number },
+  views: readonly SourceView[],
+  evidence: DiffEvidence | undefined,
+): Markup {
+  const { cause, template, line, differences, total = differences.length } = group;
   const conversations = differences.map((difference, index) => {
     const { name, message, now, request } = difference;
     const body = [
@@ -61,7 +66,7 @@ function groupView(group: DifferenceGroup, views: readonly SourceView[], evidenc
     return fold(markup`<code>${name}</code> ${sentence(message)}`, index === 0 ? body : deferred(body), index === 0);
   });
   const [first, ...others] = conversations;
-  const title = markup`<p class="title">${badge("blocking", counted(differences.length, "conversation"))} ${cause}${viewOf(views, template)?.conditionAt(line)}</p>`;
+  const title = markup`<p class="title">${badge("blocking", counted(total, "conversation"))} ${cause}${viewOf(views, template)?.conditionAt(line)}</p>`;
   const excerpt = line !== undefined && viewOf(views, template)?.excerpt({ line });
   const more = others.length > 0 && fold(counted(others.length, "more conversation"), others);
   return markup`<article class="problem blocking">${title}${excerpt}${first}${more}</article>`;

@@ -1,8 +1,7 @@
 import { STATUSES, type ModelReport, type Report } from "../../gate/report.ts";
-import { problemsOf } from "../problems.ts";
 import { STATUS_LABELS, statusOf, worstFirst } from "../wording.ts";
 import { markup, type Content, type Markup } from "./markup.ts";
-import { anchorOf, modelView, MOST_MODELS_OPEN, verdictBadge } from "./model.ts";
+import { anchorOf, distinctProblems, modelView, MOST_MODELS_OPEN, verdictBadge } from "./model.ts";
 import { table } from "./parts.ts";
 import { profilesView } from "./profiles.ts";
 import { whyView } from "./why.ts";
@@ -13,8 +12,8 @@ export function fleetView(report: Report): Content {
   const models = worstFirst(report.models);
   const isOpen = ({ ok }: ModelReport, index: number): boolean => index === 0 || (!ok && index < MOST_MODELS_OPEN);
   return [
-    whyView(models),
-    models.length > 0 && [verdictTable(models), VERDICT_TERMS],
+    whyView(models, report.command),
+    models.length > 0 && markup`<div class="verdicts">${verdictTable(models)}${VERDICT_TERMS}</div>`,
     profilesView(models),
     models.map((model, index) => modelView(model, anchorOf(index), isOpen(model, index))),
   ];
@@ -31,7 +30,7 @@ function verdictTable(models: readonly ModelReport[]): Markup {
     "Pin",
   ];
   const rows = models.map((model, index) => {
-    const statuses = problemsOf(model.findings).map(statusOf);
+    const statuses = distinctProblems(model.findings).map(statusOf);
     const [pin] = Object.values(model.pins);
     return [
       markup`<a href="#${anchorOf(index)}">${model.name}</a>`,

@@ -1,4 +1,4 @@
-import type { ModelReport, PromptEvidence } from "../../gate/report.ts";
+import type { ModelReport, PromptEvidence, ReportedFinding } from "../../gate/report.ts";
 import { problemsOf, type Problem } from "../problems.ts";
 import { openProblems } from "../text/model.ts";
 import { counted, isOpen, leadOf, skippedText, statusOf, VERDICT_LABELS, verdictOf } from "../wording.ts";
@@ -26,11 +26,10 @@ export function modelView(model: ModelReport, anchor: string, open: boolean): Ma
   const card = (problem: Problem, id?: string): Markup => problemView(problem, sources, evidence, id);
   const folded = (summary: Content, problems: readonly Problem[]): Content =>
     problems.length > 0 && fold(summary, deferred(problems.map((problem) => card(problem))));
-  const problems = problemsOf(findings);
+  const problems = distinctProblems(findings);
   const reopened = problems.filter((problem) => isOpen(problem) && problem.findings.every((each) => each.reopened));
-  const quiet = distinct(problems.filter((problem) => !isOpen(problem)));
+  const quiet = problems.filter((problem) => !isOpen(problem));
   const cards = openProblems(model).map((problem, index) => card(problem, cardAnchor(anchor, index)));
-  const first = prompts.find(({ before }) => before) ?? prompts[0];
   const body = [
     error !== undefined && markup`<p class="problem blocking"><b>Could not be checked:</b> ${error}</p>`,
     open ? cards : deferred(cards),
@@ -44,10 +43,7 @@ export function modelView(model: ModelReport, anchor: string, open: boolean): Ma
       ...model.remarks,
       ...engines.map((engine) => `compared with ${engine.name} ${engine.version}`),
     ]),
-    prompts.length > 0 && [
-      markup`<h3>Prompts</h3>${tokenLegend(first?.before !== undefined)}`,
-      prompts.map((prompt) => promptView(prompt, open && prompt === first)),
-    ],
+    prompts.length > 0 && promptsView(prompts, open && model.ok),
     sources.length > 0 && [markup`<h3>Templates</h3>`, sources.map((source) => source.whole(findings))],
   ];
   const summary = markup`<summary><h2>${name}</h2> ${verdictBadge(model)}</summary>`;
@@ -55,10 +51,19 @@ export function modelView(model: ModelReport, anchor: string, open: boolean): Ma
 }
 
 /** Copies of a template repeat each other's notes. */
-function distinct(problems: readonly Problem[]): Problem[] {
+export function distinctProblems(findings: readonly ReportedFinding[]): Problem[] {
+  const problems = problemsOf(findings);
   const keyOf = (problem: Problem): string => `${statusOf(problem)} ${leadOf(problem).line} ${problem.title}`;
   const keys = problems.map(keyOf);
-  return problems.filter((problem, index) => keys.indexOf(keyOf(problem)) === index);
+  return problems.filter((problem, index) => isOpen(problem) || keys.indexOf(keyOf(problem)) === index);
+}
+
+/** The changed ones come first. A failing model's cards show the prompts that matter, so none of its own starts open. */
+function promptsView(prompts: readonly PromptEvidence[], opensFirst: boolean): Content {
+  const changed = prompts.filter(({ before }) => before);
+  const ordered = [...changed, ...prompts.filter(({ before }) => !before)];
+  const views = ordered.map((prompt, index) => promptView(prompt, opensFirst && index === 0));
+  return markup`<h3>Prompts</h3>${tokenLegend(changed.length > 0)}<div class="cases">${views}</div>`;
 }
 
 function promptView(prompt: PromptEvidence, open: boolean): Markup {

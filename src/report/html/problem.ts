@@ -1,7 +1,17 @@
 import { ruleName } from "../../checks/rule.ts";
 import type { Evidence, ReportedFinding } from "../../gate/report.ts";
 import type { Problem } from "../problems.ts";
-import { adviceOf, counted, leadOf, membersOf, memberText, placeText, STATUS_LABELS, statusOf } from "../wording.ts";
+import {
+  adviceOf,
+  counted,
+  leadOf,
+  membersOf,
+  memberText,
+  placeText,
+  quotesItsText,
+  STATUS_LABELS,
+  statusOf,
+} from "../wording.ts";
 import { patchView, textBlock } from "./compare.ts";
 import { exactLines, markup, type Content, type Markup } from "./markup.ts";
 import { badge, bullets, fold, sentence } from "./parts.ts";
@@ -27,10 +37,11 @@ export function problemView(problem: Problem, sources: readonly SourceView[], sh
   const place = source ? source.excerpt(lead) : lead.frame !== undefined && textBlock(lead.frame);
   const body = [
     lead.diff === undefined ? place : fold("The difference", patchView(lead.diff), lead.check !== "provenance"),
-    lead.passages?.map(({ text, line, condition }) => [
-      markup`<p class="label">Line ${line}${condition !== undefined && [", when ", sentence(condition)]}</p>`,
-      textBlock(exactLines(text)),
-    ]),
+    !quotesItsText(lead) &&
+      lead.passages?.map(({ text, line, condition }) => [
+        markup`<p class="label">Line ${line}${condition !== undefined && [", when ", sentence(condition)]}</p>`,
+        textBlock(exactLines(text)),
+      ]),
     moved,
     bullets(members.slice(0, listed)),
     more.length > 0 && fold(counted(more.length, moved ? "finding" : "more finding"), bullets(more)),

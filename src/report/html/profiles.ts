@@ -19,6 +19,9 @@ function unusualAmong(values: readonly Value[]): Set<Value> {
 const meaningOf = (value: Value): string | undefined =>
   value !== undefined && Object.hasOwn(VALUE_MEANINGS, value) ? VALUE_MEANINGS[value] : undefined;
 
+const termView = (value: Value): Content =>
+  meaningOf(value) ? markup`<span title="${meaningOf(value)}">${value}</span>` : (value ?? "not measured");
+
 export function profilesView(all: readonly ModelReport[]): Content {
   const models = all.filter(({ profile }) => Object.keys(profile).length > 0);
   const facts = [...new Set(models.flatMap(({ profile }) => Object.keys(profile)))].map((key) => {
@@ -28,7 +31,7 @@ export function profilesView(all: readonly ModelReport[]): Content {
   const matrix = (name: string, shown: typeof facts): Content => {
     const rows = shown.map(({ key, values, unusual }) => [
       markup`${ALL_PROFILE_KEYS[key]?.meaning} <code class="muted">${key}</code>`,
-      ...values.map((value) => (unusual.has(value) ? markup`<mark>${value}</mark>` : (value ?? "not measured"))),
+      ...values.map((value) => (unusual.has(value) ? markup`<mark>${termView(value)}</mark>` : termView(value))),
     ]);
     const terms = [...new Set(shown.flatMap(({ values }) => values))].filter(meaningOf);
     const glossary = terms.map((term) => markup`<span><code>${term}</code> ${meaningOf(term)}</span> `);

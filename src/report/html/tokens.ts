@@ -14,7 +14,7 @@ export function tokenLegend(withChanges: boolean): Markup {
     ["", "template text"],
     ["input", "request text"],
     ["control", "control token"],
-    ["control forged", "control token typed in the request"],
+    ["control forged", "typed control token"],
     ...(withChanges ? [["changed", "changed"]] : []),
   ];
   const samples = kinds.map(([kind, label]) => markup`<span class="token ${kind}">${label}</span> `);
@@ -34,16 +34,28 @@ const attribute = (name: string, value: string | number | undefined): Content =>
 
 export const unitOf = (pieces: readonly ExplainedPiece[]): string => (pieces[0]?.id === undefined ? "span" : "token");
 
-/** A prompt as tokens. The page's script reads the data attributes. */
+/** An edit of whitespace is the commonest kind, so the spaces that it adds or removes can be counted. */
+const withSpacesShown = (text: string): Content =>
+  text
+    .split(/( {2,}|(?<!\S) (?!\S))/)
+    .map((part, index) => (index % 2 === 0 ? exactLines(part) : markup`<span class="spaces">${part}</span>`));
+
 export function tokenView(name: string, pieces: readonly ExplainedPiece[], options: TokenOptions = {}): Markup {
+  const template = attribute("template", options.template);
+  return markup`<div class="prompt" tabindex="0" role="group" aria-label="Tokens of ${name}"${template}>${tokenSpans(pieces, options)}</div>`;
+}
+
+/** The page's script reads the data attributes. */
+export function tokenSpans(pieces: readonly ExplainedPiece[], options: TokenOptions): Content {
   let foldEnd = 0;
-  const tokens = pieces.map(({ text, id, control, forged, line, field }, index) => {
+  return pieces.map(({ text, id, control, forged, line, field }, index) => {
+    const isChanged = options.isChanged?.(index);
     const classes = [
       "token",
       control && "control",
       forged && "forged",
       field !== undefined && "input",
-      options.isChanged?.(index) && "changed",
+      isChanged && "changed",
     ];
     const folded = options.folds?.get(index);
     if (folded) foldEnd = index + folded;
@@ -51,11 +63,9 @@ export function tokenView(name: string, pieces: readonly ExplainedPiece[], optio
     return [
       folded !== undefined &&
         markup`<button class="unfold" aria-label="${counted(folded, `equal ${unitOf(pieces)}`)}"></button>`,
-      markup`<span class="${classes.filter(Boolean).join(" ")}"${data}${index < foldEnd && markup` hidden`}>${exactLines(text)}</span>`,
+      markup`<span class="${classes.filter(Boolean).join(" ")}"${data}${index < foldEnd && markup` hidden`}>${isChanged ? withSpacesShown(text) : exactLines(text)}</span>`,
     ];
   });
-  const template = attribute("template", options.template);
-  return markup`<div class="prompt" tabindex="0" role="group" aria-label="Tokens of ${name}"${template}>${tokens}</div>`;
 }
 
 export function changedPieces(pieces: Change<readonly ExplainedPiece[]>): Change<boolean[]> {
