@@ -13,7 +13,10 @@ import { resolve } from "node:path";
 
 export interface NamedOptions extends FleetOptions, ServerOptions, Pick<SourceOptions, "template" | "tokenizer"> {}
 
-/** A path wins over a model of the same name. */
+/**
+ * A path wins over a model of the same name.
+ * @internal
+ */
 export async function openNamed(
   source: string,
   options: NamedOptions,

@@ -7,6 +7,7 @@ import { sha256 } from "./hash.ts";
 
 const DIGEST_LENGTH = 64;
 
+/** @internal */
 export function cacheHome(variables = process.env): string {
   const configured = variables["XDG_CACHE_HOME"] ?? "";
   return isAbsolute(configured) ? configured : join(homedir(), ".cache");

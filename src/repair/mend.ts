@@ -32,12 +32,16 @@ export interface MadeRepair {
 /** `masked` is the text of each generation block. */
 type Shown = { readonly text: string; readonly masked?: readonly string[] } | { readonly error: string };
 
-/** The folder that holds a model's files, with some of them replaced. */
+/**
+ * The folder that holds a model's files, with some of them replaced.
+ * @internal
+ */
 export interface Overlay {
   readonly folder: ModelFolder;
   readonly open: (files: ReadonlyMap<string, string>) => Promise<ModelFiles>;
 }
 
+/** @internal */
 export class Mender {
   readonly made: MadeRepair[] = [];
   readonly rejections: Rejection[] = [];

@@ -6,7 +6,10 @@ import type { Trial, TrialFault } from "./trial.ts";
 export const FIX_PURPOSES = [...PURPOSES, "portable"] as const;
 export type FixPurpose = (typeof FIX_PURPOSES)[number];
 
-/** What a repair is given: the template as it stands, and what is wrong with it. */
+/**
+ * What a repair is given: the template as it stands, and what is wrong with it.
+ * @internal
+ */
 export interface Site {
   readonly draft: Draft;
   readonly trial: Trial;
@@ -14,7 +17,10 @@ export interface Site {
   readonly faults: readonly TrialFault[];
 }
 
-/** A way to repair one kind of fault. It only proposes: the proof decides. */
+/**
+ * A way to repair one kind of fault. It only proposes: the proof decides.
+ * @internal
+ */
 export interface Repair {
   readonly id: string;
   readonly purpose: FixPurpose;
@@ -34,5 +40,6 @@ export interface Repair {
 /** How a template fails to carry a form of message. */
 export const MISHANDLED = ["render-crash", "request-refused", "field-lost", "python-spelling"] as const;
 
+/** @internal */
 export const samplesOf = ({ shownBy }: Repair, trial: Trial): readonly ChatRequest[] =>
   typeof shownBy === "function" ? shownBy(trial) : shownBy;

@@ -34,11 +34,22 @@ const nobody: Message = { content: "Hello" };
 const nameless: Message = { role: "assistant", tool_calls: [{ function: { arguments: {} } }] };
 `;
 
-it("types messages and tools, and still takes any object", () => {
-  const cwd = scratchFolder({ "program.mts": PROGRAM });
+function compiled(program) {
+  const cwd = scratchFolder({ "program.mts": program });
   const options = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "program.mts"];
   const { stdout, status } = spawnSync(join(root, "node_modules/.bin/tsc"), options, { cwd, encoding: "utf8" });
-  expect({ stdout, status }).toEqual({ stdout: "", status: 0 });
+  return { stdout, status };
+}
+
+it("types messages and tools, and still takes any object", () => {
+  expect(compiled(PROGRAM)).toEqual({ stdout: "", status: 0 });
+});
+
+it("has declarations that compile without Node's types, and without skipLibCheck", () => {
+  const program = `import { dev, type DevOptions } from ${JSON.stringify(join(root, "dist/index.js"))};
+const options: DevOptions = { as: "vllm", for: "agent" };
+const url: string = (await dev("a.jinja", options)).url;`;
+  expect(compiled(program)).toEqual({ stdout: "", status: 0 });
 });
 
 it("gives every error one base, and none is a kind of another", () => {

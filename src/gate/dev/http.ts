@@ -52,6 +52,7 @@ interface Reply {
 const refusal = (status: number, body: string): Reply => ({ status, type: "text/plain", body });
 const secret = (): string => randomBytes(24).toString("hex");
 
+/** @internal */
 export async function listen(handlers: Handlers, port = 0): Promise<DevServer> {
   const token = secret();
   const server = createServer((request, response) => {

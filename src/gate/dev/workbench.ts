@@ -25,7 +25,10 @@ export interface WorkbenchOptions extends ServerOptions, PurposeOptions, Pick<So
   readonly edit?: string | undefined;
 }
 
-/** A model, and the one template of it that is being edited. */
+/**
+ * A model, and the one template of it that is being edited.
+ * @internal
+ */
 export interface Workbench {
   readonly subject: Subject;
   readonly copy: TemplateCopy;
@@ -35,6 +38,7 @@ export interface Workbench {
   readonly member: Member | undefined;
 }
 
+/** @internal */
 export async function openWorkbench(
   source: string,
   options: WorkbenchOptions,
@@ -84,7 +88,10 @@ function editedCopy({ files, forced }: LoadedModel, source: string, label: strin
   throw new ChatgateError(`${source} has no template ${quote(label)}. ${suggestion(label, labels)}`);
 }
 
-/** The subject as it would be with `text` in the edited template's place. */
+/**
+ * The subject as it would be with `text` in the edited template's place.
+ * @internal
+ */
 export async function withDraft(
   { subject, copy: edited }: Workbench,
   text: string,

@@ -37,6 +37,7 @@ export async function diff(before: string, after: string, options: DiffOptions =
   }
 }
 
+/** @internal */
 export async function compareSides(opened: Change<Side>, options: DiffOptions): Promise<DiffReport> {
   const sides = { old: await completed(opened.old, opened.new), new: await completed(opened.new, opened.old) };
   const models = mapChange(sides, ({ model }) => model);

@@ -17,7 +17,10 @@ export interface LeftFault {
   readonly request?: ChatRequest | undefined;
 }
 
-/** What still blocks for the chosen purposes. */
+/**
+ * What still blocks for the chosen purposes.
+ * @internal
+ */
 export async function leftFaults(mender: Mender, skipped: ReadonlySet<string>): Promise<LeftFault[]> {
   const { trial, proof, rejections } = mender;
   const { engines, purposes } = trial.goal;

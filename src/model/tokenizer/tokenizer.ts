@@ -38,7 +38,10 @@ export interface Tokenizer {
   tokenizeWithPlainText(text: string, plain: readonly Range[]): Promise<Token[]>;
   pieces(ids: readonly number[]): Promise<string[]>;
   vocabulary(): Promise<Vocabulary>;
-  /** What it is built from. This may read its files again. */
+  /**
+   * What it is built from. This may read its files again.
+   * @internal
+   */
   definition(): Definition;
   /** Frees the loaded vocabulary. A later call loads it again. */
   release(): Promise<void>;
