@@ -173,6 +173,8 @@ describe.skipIf(lacks("chromium"))("the page of `dev` in Chromium", () => {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
     await shows("#findings", "notes");
+    await page.getByRole("textbox", { name: "Template" }).press("Control+f");
+    await shows(".cm-search", "replace all");
     await page.evaluate(axe.source);
     const { violations } = await page.evaluate(() =>
       window.axe.run({ runOnly: ["wcag2a", "wcag2aa"], resultTypes: ["violations"], preload: false }),

@@ -114,10 +114,23 @@ describe("the server of `dev`", () => {
     ["YAML", "messages:\n  - { role: user, content: Hello }"],
     ["JSON Lines", `{"messages": ${HELLO}}\r\n{"messages": [{"role": "user", "content": "Other"}]}\r\n`],
     ["ShareGPT", '\uFEFF{"conversations": [{"from": "human", "value": "Hello"}]}'],
+    ["an array of rows", `[\n  {"messages": ${HELLO}},\n  {"messages": []}\n]`],
     ["Responses", '{"model": "m", "input": "Hello"}'],
   ])("reads a conversation pasted as %s", async (_, conversation) => {
     const { call } = await serveFile("a.jinja", SIMPLE);
     expect(textOf(await call("preview", { text: SIMPLE, conversation }))).toBe("[user]Hello\n");
+  });
+
+  test("finds a pasted conversation by its path, and still reads the cases", async () => {
+    const { call } = await serveFile("a.jinja", SIMPLE, { path: "run.steps" });
+    for (const conversation of [`{"run": {"steps": ${HELLO}}}`, `{"messages": ${HELLO}}`])
+      expect(textOf(await call("preview", { text: SIMPLE, conversation }))).toBe("[user]Hello\n");
+  });
+
+  test("says when YAML cuts a pasted text short", async () => {
+    const { call } = await serveFile("a.jinja", SIMPLE);
+    const { remark } = await call("preview", { text: SIMPLE, conversation: "- { role: user, content: Hi, you }" });
+    expect(remark).toContain('YAML ends the text "Hi" at the comma');
   });
 
   test("names the cause of a bad template or conversation", async () => {

@@ -1,5 +1,13 @@
 import type { DevOptions } from "../../gate/dev/dev.ts";
-import { configOption, examples, purposeOption, serverOption, SOURCE_HELP, transformersOption } from "../options.ts";
+import {
+  configOption,
+  examples,
+  pathOption,
+  purposeOption,
+  serverOption,
+  SOURCE_HELP,
+  transformersOption,
+} from "../options.ts";
 import { showProgress } from "../progress.ts";
 import { complain, print } from "../terminal.ts";
 import { InvalidArgumentError, type Command } from "commander";
@@ -17,6 +25,7 @@ export function devCommand(program: Command): void {
     .option("--edit <name>", "which of the model's templates to edit, such as tool_use")
     .option("--template <file>", "edit this template instead of the model's own")
     .option("--tokenizer <folder>", "a model folder that supplies the ids")
+    .addOption(pathOption())
     .option("--port <number>", "the port to listen on; by default a free one", parsePort)
     .option("--no-open", "only print the address")
     .addOption(configOption())

@@ -58,7 +58,7 @@ export async function dev(source: string, { port, progress, ...options }: DevOpt
     },
     async saveCase({ name, conversation }) {
       const file = await saveCase(bench, name, conversation);
-      const { request } = readConversation(bench.subject.model, conversation);
+      const { request } = readConversation(bench, conversation);
       const cases = [...bench.subject.cases, { name, kind: "user", request, file } as const];
       bench = { ...bench, subject: { ...bench.subject, cases } };
       revision++;

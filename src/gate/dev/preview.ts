@@ -15,7 +15,7 @@ export async function previewOf(bench: Workbench, text: string, conversation: st
   let isInEditor = true;
   try {
     const compiled = attempt(() => model.compiled(copy));
-    const pasted = readConversation(model, conversation);
+    const pasted = readConversation(bench, conversation);
     const request = model.deployed(pasted.request, variables);
     read = { ...pasted, request: packed(request) };
     if ("refusal" in compiled) throw compiled.refusal;

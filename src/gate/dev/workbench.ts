@@ -23,6 +23,8 @@ export interface WorkbenchOptions extends ServerOptions, PurposeOptions, Pick<So
   readonly config?: string | undefined;
   /** The label of the template to edit, where the model has several. */
   readonly edit?: string | undefined;
+  /** Where the conversation lies in a pasted row of no known shape. */
+  readonly path?: string | undefined;
 }
 
 /**
@@ -33,6 +35,7 @@ export interface Workbench {
   readonly subject: Subject;
   readonly copy: TemplateCopy;
   readonly purposes: readonly Purpose[] | undefined;
+  readonly path: string | undefined;
   readonly fleet: Fleet | undefined;
   /** Present if the source is a model of the fleet, whose settings and cases then apply. */
   readonly member: Member | undefined;
@@ -45,6 +48,7 @@ export async function openWorkbench(
   loading: OpenOptions = {},
 ): Promise<Workbench> {
   const fleet = await optionalFleet({ config: options.config });
+  const { path } = options;
   const settings = fleet && memberNamed(fleet, source);
   if (fleet && settings) {
     const { template, tokenizer } = options;
@@ -56,7 +60,7 @@ export async function openWorkbench(
     // A member's own tokenizer keeps every answer, and here each keystroke would add one.
     const model = await openConfigured(fleet.config, member.settings, member.stored?.lock, loading);
     const copy = editedCopy(model, source, options.edit);
-    return { subject: { ...member.subject, model }, copy, purposes: member.settings.purposes, fleet, member };
+    return { subject: { ...member.subject, model }, copy, purposes: member.settings.purposes, path, fleet, member };
   }
   const purposes = chosenPurposes(options);
   const { template, tokenizer, transformers } = options;
@@ -66,7 +70,7 @@ export async function openWorkbench(
   const builtIn = BUILT_IN_CASES.filter(({ name }) => !own.some((each) => folded(each.name) === folded(name)));
   const cases = [...builtIn, ...own].map((each) => deployedCase(model, undefined, each));
   const copy = editedCopy(model, source, options.edit);
-  return { subject: { model, cases, variables: {} }, copy, purposes, fleet, member: undefined };
+  return { subject: { model, cases, variables: {} }, copy, purposes, path, fleet, member: undefined };
 }
 
 /** A path wins over a model of the same name, and stands for the model that is served from it. */

@@ -84,7 +84,6 @@ export class Editor {
       indents,
       pointedLine,
       EditorView.lineWrapping,
-      EditorView.darkTheme.of(matchMedia("(prefers-color-scheme: dark)").matches),
       EditorView.cspNonce.of(element("script").nonce ?? ""),
       EditorView.contentAttributes.of({ "aria-label": "Template", tabindex: "0" }),
       EditorView.domEventHandlers({

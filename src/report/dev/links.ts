@@ -66,7 +66,8 @@ export function linkPanes(editor: Editor): void {
   const lineOf = (token: HTMLElement | null): number | undefined =>
     token?.closest('#prompt[data-own="true"]') ? Number(token.dataset["line"]) : undefined;
   document.addEventListener("token-inspected", ({ detail: token }) => {
-    editor.point(lineOf(token));
+    // The editor moves the focus during an update of its own, in which it takes no other.
+    queueMicrotask(() => editor.point(lineOf(token)));
     highlight("turns", token?.closest("#prompt") ? fields().filter((field) => holds(field, token)) : []);
   });
   document.addEventListener("token-chosen", ({ detail: token }) => {

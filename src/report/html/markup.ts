@@ -30,7 +30,11 @@ export function markup(strings: TemplateStringsArray, ...values: readonly Conten
 export function exact(text: string): Content {
   const isUnseen = (part: string): boolean => visible(part) !== part || /(?! )\p{Zs}/u.test(part);
   if (!isUnseen(text)) return text;
-  return text.split(/([^ -~\n])/u).map((part) => (isUnseen(part) ? markup`<span class="unseen">${part}</span>` : part));
+  // Tool results are full of tabs and CRs, which hide nothing.
+  const kindOf = (part: string): string => (/[\t\r]/.test(part) ? "unseen usual" : "unseen");
+  return text
+    .split(/([^ -~\n])/u)
+    .map((part) => (isUnseen(part) ? markup`<span class="${kindOf(part)}">${part}</span>` : part));
 }
 
 /** `exact`, with a sign at each line feed. */
