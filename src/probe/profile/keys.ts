@@ -32,7 +32,7 @@ const KEYS = {
   tool_calls: { meaning: "An assistant's tool call", values: SURVIVAL },
   parallel_calls: { meaning: "Two calls in one message", values: SURVIVAL },
   text_with_calls: { meaning: "Text and a call in one message", values: SURVIVAL },
-  earlier_text_with_calls: { meaning: "The same, once a reply has followed", values: SURVIVAL },
+  earlier_text_with_calls: { meaning: "Text and a call in one message, once a reply has followed", values: SURVIVAL },
   tool_arguments: {
     meaning: "The forms in which a call's arguments arrive unchanged",
     values: ["both", "object", "string", "neither"],
@@ -87,9 +87,12 @@ const KEYS = {
     values: ["same", "shorter", "longer", "different", "not-applicable"],
   },
   prefix_turns: { meaning: "Whether a prompt starts with the previous turn's", values: STABILITY },
-  prefix_tools: { meaning: "The same through a tool loop", values: STABILITY },
-  prefix_reasoning: { meaning: "The same through a tool loop with reasoning", values: STABILITY },
-  prefix_reasoning_off: { meaning: "The same with reasoning switched off", values: STABILITY },
+  prefix_tools: { meaning: "Whether prompts extend each other through a tool loop", values: STABILITY },
+  prefix_reasoning: {
+    meaning: "Whether prompts extend each other through a tool loop with reasoning",
+    values: STABILITY,
+  },
+  prefix_reasoning_off: { meaning: "Whether prompts extend each other with reasoning switched off", values: STABILITY },
   prefix_last_turn: { meaning: "Whether a finished dialogue starts its own continuation", values: STABILITY },
 
   last_turn: { meaning: "Whether a final reply is terminated", values: ["closed", "open", "not-applicable"] },

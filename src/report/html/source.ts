@@ -4,7 +4,7 @@ import { deferred, exact, markup, type Content, type Markup } from "./markup.ts"
 import { badge, bullets, sentence } from "./parts.ts";
 import { conditionAt, missedText } from "./branches.ts";
 import { problemsOf } from "../problems.ts";
-import { counted, leadOf, statusOf } from "../wording.ts";
+import { leadOf, statusOf } from "../wording.ts";
 
 const CONTEXT_LINES = 2;
 const MARKED_LINES = 8;
@@ -98,8 +98,7 @@ export class SourceView {
         (branch) =>
           markup`<button class="link" data-line="${branch.line}">Line ${branch.line}</button>: ${sentence(missedText(branch))}`,
       );
-    const untested =
-      missed.length > 0 && markup`<p>No case takes ${counted(missed.length, "way")} through it:</p>${bullets(missed)}`;
+    const untested = missed.length > 0 && markup`<p>Branches that no case takes:</p>${bullets(missed)}`;
     const coverage =
       branches.length > 0 && `, ${branches.length - missed.length} of ${branches.length} branches reached`;
     const summary = markup`<summary><code>${label}</code> <span class="muted">${file}${coverage}</span></summary>`;
