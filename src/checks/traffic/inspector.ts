@@ -2,7 +2,7 @@
 import { marksReplies, trainedRanges } from "../../probe/trained.ts";
 import { assistantMask } from "../contract/rules/assistant-mask.ts";
 import { faultOf, type RowFault, type TrafficContext } from "./rule.ts";
-import { attempt, type Attempt, type Refusal } from "../../chat/attempt.ts";
+import { attempt, valueOf, type Attempt, type Refusal } from "../../chat/attempt.ts";
 import type { Rendering } from "../../probe/rendering.ts";
 import type { Context, ContractRule } from "../contract/rule.ts";
 import { fieldLost } from "../contract/rules/field-lost.ts";
@@ -29,6 +29,11 @@ import type { Range } from "../../jinja/syntax/ast.ts";
 import { TRAFFIC_RULES } from "./rules.ts";
 import { positionAt } from "../../jinja/position.ts";
 import { isTrained } from "../../conversation/messages.ts";
+import { listAt } from "../../conversation/fields.ts";
+import { valueAt } from "../../conversation/paths.ts";
+import { anyOf } from "../../model/tokenizer/boundaries.ts";
+import { isKnownRole } from "./rules/unknown-role.ts";
+import { untracedLosses } from "./untraced.ts";
 import { maskFlaw } from "../../probe/mask.ts";
 import { stringifyJson } from "../../chat/json.ts";
 
@@ -103,7 +108,21 @@ export class Inspector {
   }
 
   refusal(request: ChatRequest, refusal: Refusal): RowFault {
-    return refusalFault(refusal, this.#context.prober.renderer.selected(request)?.text);
+    return this.#discreet(refusalFault(refusal, this.#context.prober.renderer.selected(request)?.text), request);
+  }
+
+  /** Rules name roles and the types of parts, where a damaged row may have its text. */
+  #discreet(fault: RowFault, { messages }: ChatRequest): RowFault {
+    const words = messages.flatMap(({ role, content }) => [
+      isKnownRole(role, this.#traffic.sources) ? undefined : role,
+      ...listAt(content)
+        .map((part) => valueAt(part, ["type"]))
+        .filter((type) => typeof type === "string" && !/^[a-z_]+$/.test(type)),
+    ]);
+    const foreign = words.filter((word) => typeof word === "string").filter(Boolean);
+    if (foreign.length === 0) return fault;
+    const pattern = new RegExp(String.raw`(?<!\w)(?:${anyOf(foreign).source})(?!\w)`, "g");
+    return { ...fault, message: fault.message.replaceAll(pattern, "…"), repair: fault.repair.replaceAll(pattern, "…") };
   }
 
   trained(rendering: Rendering): Range[] {
@@ -122,7 +141,9 @@ export class Inspector {
     this.#context.prober.renderer.overload = undefined;
     const faults = await this.#controlTokens.faultsIn(rendering);
     for (const rule of PROMPT_RULES) faults.push(...(await this.#run(rule, rendering, true)));
-    return this.#traffic.training ? [...faults, ...(await this.#inMask(rendering))] : faults;
+    faults.push(...untracedLosses(rendering.request, (request) => valueOf(this.text(request))));
+    if (this.#traffic.training) faults.push(...(await this.#inMask(rendering)));
+    return faults.map((fault) => this.#discreet(fault, rendering.request));
   }
 
   async #run(rule: ContractRule, rendering: Rendering, own: boolean): Promise<RowFault[]> {

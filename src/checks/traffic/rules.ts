@@ -2,6 +2,7 @@ import { unreadableRow } from "./rules/unreadable.ts";
 import { emptyConversation } from "./rules/empty-conversation.ts";
 import { unknownRole } from "./rules/unknown-role.ts";
 import { resultWithoutCall } from "./rules/result-without-call.ts";
+import { malformedCall } from "./rules/malformed-call.ts";
 import { controlToken } from "./rules/control-token.ts";
 import { tooLong } from "./rules/too-long.ts";
 import { nothingToTrain } from "./rules/nothing-to-train.ts";
@@ -13,6 +14,7 @@ export const TRAFFIC_RULES = [
   emptyConversation,
   unknownRole,
   resultWithoutCall,
+  malformedCall,
   controlToken,
   tooLong,
   nothingToTrain,

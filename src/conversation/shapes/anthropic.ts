@@ -15,18 +15,25 @@ import {
 } from "./pieces.ts";
 
 const OWN_BLOCKS: readonly unknown[] = ["tool_use", "server_tool_use", "tool_result", "redacted_thinking"];
+const OWN_ENDPOINT = /(?:\/v1\/|^anthropic_)messages\b/;
 const TOOL_CHOICES: Readonly<Record<string, string>> = { auto: "auto", any: "required", none: "none" };
 
 /** A request of plain text has none of these marks, and means the same as OpenAI's. */
 export function isAnthropic(row: JsonObject, messages: readonly JsonObject[]): boolean {
+  const { system: instructions, url, call_type: call, max_tokens: limit } = row;
+  const [first] = messages;
   // Other vendors have a `thinking` part too, with no signature.
   const isOwn = (block: Json): boolean =>
     isJsonObject(block) &&
     (OWN_BLOCKS.includes(block["type"]) ||
       isJsonObject(block["source"]) ||
-      (block["type"] === "thinking" && block["signature"] != null));
+      (block["type"] === "thinking" &&
+        (block["signature"] != null || (limit != null && typeof block["thinking"] === "string"))));
   return (
-    Boolean(row["system"]) ||
+    // A data set may repeat its system message in a column.
+    (Boolean(instructions) && !(first?.["role"] === "system" && first["content"] === instructions)) ||
+    row["anthropic_version"] != null ||
+    [url, call].some((name) => typeof name === "string" && OWN_ENDPOINT.test(name)) ||
     listAt(row["tools"]).some((tool) => isJsonObject(tool) && tool["input_schema"] != null) ||
     messages.some(({ content }) => isJsonArray(content) && content.some(isOwn))
   );

@@ -7,22 +7,42 @@ import { TELEMETRY_INPUT } from "./typed-parts.ts";
 
 const WRAPPERS = ["request", "body", "params", "request_body", "attributes"];
 const BODY_KEYS = ["messages", "conversations", "instruction", "chosen", "chosen_messages", TELEMETRY_INPUT];
+const OLD_TELEMETRY_INPUT = "gen_ai.prompt";
 const REDACTED = "redacted-by-litellm";
 const CHAT_URL = /(?:chat\/completions|responses|messages)\/?(?:\?.*)?$/;
+const OTHER_URL = /\/v1\/(?:embeddings|completions|moderations|rerank)\b/;
+/** What may lie beside a list of messages. */
+const BESIDE = [
+  "tools",
+  "functions",
+  "documents",
+  "system",
+  "add_generation_prompt",
+  "continue_final_message",
+  "chat_template_kwargs",
+];
 
 export const isMessage = (item: Json): boolean => isJsonObject(item) && ("role" in item || "from" in item);
 
 /** `path` is a key, or keys and indexes with dots between them. JSON text on the way is read. */
-export function followed(row: Json, path: string): Json {
+export function followed(row: Json, path: string): Json | undefined {
   const start = decoded(row, "the row");
   const steps = valueAt(start, [path]) === undefined ? path.split(/[.[\]]+/).filter(Boolean) : [path];
   const found = steps.reduce((value, step) => decoded(valueAt(value, [step]), `"${step}"`), start);
-  if (found == null) return unreadable(`the row has nothing at --path ${path}`);
-  if (!isJsonArray(found)) return found;
-  // Tools lie beside a list of messages.
+  if (!isJsonArray(found)) return found ?? undefined;
   const parent = steps.slice(0, -1).reduce((value, step) => decoded(valueAt(value, [step]), `"${step}"`), start);
-  const beside = ["tools", "system", "add_generation_prompt", "chat_template_kwargs"];
-  return { ...Object.fromEntries(beside.map((key) => [key, valueAt(parent, [key])])), messages: found };
+  const beside = BESIDE.map((key) => [key, valueAt(parent, [key]) ?? valueAt(start, [key])] as const);
+  return { ...Object.fromEntries(beside), messages: found };
+}
+
+/** A value for `--path`, where plain keys lead to a list of messages. */
+export function pathIn(value: Json | undefined, depth = 3): string[] | undefined {
+  if (isJsonArray(value)) return value.some(isMessage) ? [] : undefined;
+  for (const [key, inner] of depth > 0 && isJsonObject(value) ? Object.entries(value) : []) {
+    const rest = /^[a-z_]{1,30}$/.test(key) ? pathIn(inner, depth - 1) : undefined;
+    if (rest) return [key, ...rest];
+  }
+  return undefined;
 }
 
 export function unwrapped(value: Json | undefined): JsonObject {
@@ -31,17 +51,19 @@ export function unwrapped(value: Json | undefined): JsonObject {
   if (!isJsonObject(row)) return unreadable('a request must be an object with "messages", or a list of messages');
   if (row["call_type"] != null && "messages" in row) return fromLiteLlm(row);
   if (BODY_KEYS.some((key) => row[key] != null)) return row;
-  if (row["custom_id"] != null && typeof row["url"] === "string" && !CHAT_URL.test(row["url"]))
-    unreadable("this line of a batch is not for a chat endpoint");
-  const { input } = row;
+  const { input, url, custom_id: batchId } = row;
+  if (typeof url === "string" && (batchId == null ? OTHER_URL.test(url) : !CHAT_URL.test(url)))
+    unreadable("this request is not for a chat endpoint");
+  if (row[OLD_TELEMETRY_INPUT] != null) return { ...row, [TELEMETRY_INPUT]: row[OLD_TELEMETRY_INPUT] };
   const wrapper = isJsonObject(input) && "messages" in input ? "input" : WRAPPERS.find((key) => isWrapped(row[key]));
   if (wrapper === undefined) return row;
   const inner = decoded(row[wrapper], `"${wrapper}"`);
-  const body = wrapper === "attributes" && isJsonArray(inner) ? attributesOf(inner) : unwrapped(inner);
+  const body = wrapper === "attributes" && isJsonArray(inner) ? unwrapped(attributesOf(inner)) : unwrapped(inner);
   const holdsInput = (each: JsonObject): boolean => [...BODY_KEYS, "input", "prompt"].some((key) => each[key] != null);
   if (holdsInput(row) && !holdsInput(body)) return row;
   // An envelope's own `input` or `system` says nothing of the conversation.
-  return { ...without(row, wrapper, "input", "prompt", "system", "output"), ...body };
+  const around = without(row, wrapper, "input", "prompt", "system", "output", "conversation", "response");
+  return { ...(wrapper === "params" && batchId != null && { url: "/v1/messages" }), ...around, ...body };
 }
 
 const isWrapped = (value: Json | undefined): boolean =>
@@ -80,12 +102,19 @@ function typedValue(value: Json | undefined): Json {
   return kind === "intValue" ? Number(inner) : inner;
 }
 
-/** The spans of an OTLP export that hold a conversation. Undefined for any other row. */
+const EXPORTS = [
+  ["resourceSpans", "scopeSpans", "spans"],
+  ["resourceLogs", "scopeLogs", "logRecords"],
+] as const;
+
+/** The spans or events of an OTLP export that hold a conversation. Undefined for any other row. */
 export function exportedSpans(row: Json): Json[] | undefined {
-  if (!isJsonObject(row) || row["resourceSpans"] == null) return undefined;
+  const steps = EXPORTS.find(([first]) => isJsonObject(row) && row[first] != null);
+  const isInput = (attribute: Json): boolean =>
+    [TELEMETRY_INPUT, OLD_TELEMETRY_INPUT, `${OLD_TELEMETRY_INPUT}.0.role`].some(
+      (key) => valueAt(attribute, ["key"]) === key,
+    );
   const within = (parents: readonly Json[], key: string): Json[] =>
     parents.flatMap((each) => listAt(valueAt(each, [key])));
-  return ["resourceSpans", "scopeSpans", "spans"]
-    .reduce<Json[]>(within, [row])
-    .filter((span) => within([span], "attributes").some((each) => valueAt(each, ["key"]) === TELEMETRY_INPUT));
+  return steps?.reduce<Json[]>(within, [row]).filter((span) => within([span], "attributes").some(isInput));
 }

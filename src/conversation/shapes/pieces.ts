@@ -71,7 +71,7 @@ export function messageFrom(role: Json | undefined, { parts, reasoning, calls }:
 export function withCallIds(messages: readonly JsonObject[]): JsonObject[] {
   let count = 0;
   let open: JsonObject[] = [];
-  return messages.map((message) => {
+  return messages.map((message, index) => {
     if (message["role"] === "tool") {
       const call = message["tool_call_id"] == null ? open.shift() : undefined;
       return call ? { name: functionOf(call)["name"], ...message, tool_call_id: call["id"] } : message;
@@ -79,7 +79,8 @@ export function withCallIds(messages: readonly JsonObject[]): JsonObject[] {
     const calls = listAt(message["tool_calls"])
       .filter(isJsonObject)
       .map((call) => (call["id"] ? call : { ...call, id: callId(++count) }));
-    open = [...calls];
+    // Parallel calls may be written as turns of their own.
+    open = [...(messages[index - 1]?.["role"] === "assistant" ? open : []), ...calls];
     return calls.length > 0 ? { ...message, tool_calls: calls } : message;
   });
 }

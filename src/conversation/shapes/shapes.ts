@@ -1,14 +1,15 @@
 // Recognises how a row stores its conversation, and gives it in OpenAI's shape.
-import type { Json, JsonObject } from "../../jinja/json.ts";
+import { ChatgateError } from "../../chat/errors.ts";
+import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { withStringArguments } from "../messages.ts";
 import { fromAnthropic, isAnthropic } from "./anthropic.ts";
-import { exportedSpans, followed, isMessage, unwrapped } from "./envelopes.ts";
+import { exportedSpans, followed, isMessage, pathIn, unwrapped } from "./envelopes.ts";
 import { fromLegacyFunctions, hasLegacyFunctions } from "./legacy.ts";
 import { decoded, objectsIn, toolsFrom, unreadable, without } from "./pieces.ts";
 import { fromResponses } from "./responses.ts";
 import { fromShareGpt, isShareGptTurn } from "./sharegpt.ts";
-import { alpacaPrompt, alternativesIn, completed, REPLY_COLUMNS, turnsIn } from "./training.ts";
+import { alpacaPrompt, alternativesIn, completed, isPlainText, REPLY_COLUMNS, replyIn, turnsIn } from "./training.ts";
 import { fromLlamaFactory, fromTelemetry, isLlamaFactory, TELEMETRY_INPUT } from "./typed-parts.ts";
 
 export type Shape =
@@ -34,18 +35,33 @@ export interface Shaped {
   readonly shape: Shape;
   /** One, or both sides of a preference. They have yet to pass `requestProblem`. */
   readonly requests: readonly JsonObject[];
+  /** What was assumed, where the row could mean something else. */
+  readonly assumed?: string | undefined;
 }
+
+const PLAIN_PROMPT =
+  'plain text under "prompt" is taken as a user\'s message; TRL trains such rows as raw text, with no template';
 
 /** An OpenAI request stays as it is. Throws a `ChatgateError`, which quotes none of the row, if it cannot be read. */
 export function readShape(value: Json, { path, served = false }: ShapeOptions = {}): Shaped {
-  const spans = exportedSpans(value);
+  const row = path === undefined ? value : followed(value, path);
+  if (row === undefined) return withoutPath(value, `nothing at --path ${path}`, served);
+  const spans = exportedSpans(row);
   if (spans?.length === 0) unreadable(`no span of this export has ${TELEMETRY_INPUT}`);
-  const rows = spans ?? [path === undefined ? value : followed(value, path)];
-  const read = rows.map((row) => shapeOf(unwrapped(row), served));
-  const shape = read[0]?.shape ?? "openai";
-  const requests = read.flatMap((each) => each.requests);
-  if (!served || shape === "openai") return { shape, requests };
-  return { shape, requests: requests.map((request) => withStringArguments(request as ChatRequest)) };
+  const shaped: Shaped = spans
+    ? { shape: "opentelemetry", requests: spans.flatMap((span) => shapeOf(unwrapped(span), served).requests) }
+    : shapeOf(unwrapped(row), served);
+  if (!served || shaped.shape === "openai") return shaped;
+  return { ...shaped, requests: shaped.requests.map((request) => withStringArguments(request as ChatRequest)) };
+}
+
+function withoutPath(row: Json, lack: string, served: boolean): Shaped {
+  try {
+    return { ...readShape(row, { served }), assumed: `rows with ${lack} are read by their own shape` };
+  } catch (error) {
+    if (error instanceof ChatgateError) unreadable(`the row has ${lack}`);
+    throw error;
+  }
 }
 
 const one = (shape: Shape, request: JsonObject): Shaped => ({ shape, requests: [request] });
@@ -53,7 +69,7 @@ const one = (shape: Shape, request: JsonObject): Shaped => ({ shape, requests: [
 function shapeOf(row: JsonObject, served: boolean): Shaped {
   if (row[TELEMETRY_INPUT] != null) return one("opentelemetry", fromTelemetry(row));
   const alternatives = alternativesIn(row);
-  const { messages, conversations, conversation, instruction, prompt, completion, input, output } = row;
+  const { messages, conversations, conversation, instruction, prompt, input, output } = row;
   if (messages != null && !alternatives) return fromMessages(row, messages, served);
 
   const rest = without(
@@ -66,7 +82,10 @@ function shapeOf(row: JsonObject, served: boolean): Shaped {
     "prompt",
     ...REPLY_COLUMNS,
   );
-  const dialogue = conversations ?? (Array.isArray(conversation) ? conversation : undefined);
+  // In a request of the Responses API, `conversation` is an id.
+  const dialogue =
+    conversations ?? (isPlainText(conversation) || isJsonObject(conversation) ? undefined : conversation);
+  const assumed = isPlainText(prompt) && !isJsonArray(row["chosen"]) ? PLAIN_PROMPT : undefined;
   const requestOf = (turns: readonly JsonObject[]): JsonObject[] =>
     dialogue != null || instruction != null
       ? [fromShareGpt(rest, turns)]
@@ -76,16 +95,22 @@ function shapeOf(row: JsonObject, served: boolean): Shaped {
     return instruction == null ? turnsIn(prompt ?? row["question"], '"prompt"', "user") : alpacaPrompt(row);
   };
   if (alternatives)
-    return { shape: "preference", requests: alternatives.flatMap((each) => requestOf(completed(asked(), each))) };
+    return {
+      shape: "preference",
+      requests: alternatives.flatMap((each) => requestOf(completed(asked(), each))),
+      assumed,
+    };
   if (dialogue != null) return { shape: "sharegpt", requests: requestOf(asked()) };
-  if (instruction != null || (typeof input === "string" && typeof output === "string")) {
-    const reply = turnsIn(output ?? row["response"], '"output"', "assistant");
-    return one("alpaca", fromShareGpt(rest, [...alpacaPrompt(row), ...reply]));
-  }
+  if (instruction != null || (typeof input === "string" && typeof output === "string"))
+    return one("alpaca", fromShareGpt(rest, [...alpacaPrompt(row), ...(replyIn(row) ?? [])]));
+  if (row["encoding_format"] != null || row["dimensions"] != null) unreadable("this is a request for embeddings");
   if (input != null) return one("responses", fromResponses(row));
   if (prompt == null) return unreadable(unknownShape(row));
-  const turns = completion == null ? asked() : completed(asked(), turnsIn(completion, '"completion"', "assistant"));
-  return { shape: "prompt-completion", requests: requestOf(turns) };
+  if (row["completions"] != null) unreadable('the steps under "completions" are raw text, which needs no template');
+  if (isPlainText(prompt) && row["max_tokens"] != null)
+    unreadable("this is a request to complete raw text, which needs no template");
+  const reply = replyIn(row);
+  return { shape: "prompt-completion", requests: requestOf(reply ? completed(asked(), reply) : asked()), assumed };
 }
 
 function fromMessages(given: JsonObject, written: Json, served: boolean): Shaped {
@@ -112,6 +137,8 @@ function unknownShape(row: JsonObject): string {
   if (row["custom_id"] != null && "response" in row)
     return "this is a batch's output, which lacks the request; use its input file";
   if (Object.keys(row).some((key) => key.startsWith("gen_ai.")))
-    return `the span has no ${TELEMETRY_INPUT}; turn the capture of content on`;
+    return `the span has no ${TELEMETRY_INPUT}; have its emitter capture content, in the current GenAI conventions`;
+  const path = pathIn(row)?.join(".");
+  if (path) return `the row has no known shape; add --path ${path}, where it has messages`;
   return 'a request must be an object with "messages", or have another known shape; --path KEY says where its conversation lies';
 }

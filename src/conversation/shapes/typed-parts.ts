@@ -40,15 +40,15 @@ export function fromTelemetry(attributes: JsonObject): JsonObject {
 
 export function isLlamaFactory(messages: readonly JsonObject[]): boolean {
   const hasValue = (part: Json): boolean => isJsonObject(part) && part["type"] != null && part["value"] != null;
-  return messages.some(({ content }) => isJsonArray(content) && content.some(hasValue));
+  return messages.some(({ content, loss_weight: weight }) => weight != null || listAt(content).some(hasValue));
 }
 
 export function fromLlamaFactory(row: JsonObject, messages: readonly JsonObject[]): JsonObject {
-  const converted = messages.flatMap(({ role, content, loss_weight: weight }) => {
-    const parts = typeof content === "string" ? [{ type: "text", value: content }] : listAt(content);
-    return messagesFrom(role, objectsIn(parts, '"content"'), "value").map((message) =>
-      role === "assistant" && weight != null && Number(weight) === 0 ? { ...message, weight: 0 } : message,
-    );
+  const converted = messages.flatMap(({ loss_weight: weight, ...given }) => {
+    const { role, content } = given;
+    const rest = { ...given, ...(role === "assistant" && weight != null && Number(weight) === 0 && { weight: 0 }) };
+    if (!isJsonArray(content)) return [rest];
+    return messagesFrom(role, objectsIn(content, '"content"'), "value").map((message) => ({ ...rest, ...message }));
   });
   return { ...without(row, "tools"), messages: withCallIds(converted), ...toolsFrom(row["tools"]) };
 }
@@ -59,7 +59,7 @@ function messagesFrom(role: Json | undefined, parts: readonly JsonObject[], key:
   const said = nothingSaid();
   for (const part of parts) {
     const { type, id, [key]: value } = part;
-    if (type === "text") said.parts.push(textPart(textAt(value, "a text part")));
+    if (type === "text") said.parts.push(textPart(textAt(value ?? part["text"], "a text part")));
     else if (type === "reasoning") said.reasoning.push(textAt(value, "a reasoning part"));
     else if (type === "tool_call" && value != null) said.calls.push(...callsIn(decoded(value, "a call")));
     else if (type === "tool_call") said.calls.push(callFrom(id, part["name"], part["arguments"]));

@@ -125,7 +125,8 @@ async function yamlRows(file: string): Promise<TableRow[]> {
 async function* textRows({ file, head, bytes }: OpenFile): AsyncGenerator<StoredRow[]> {
   const start = head.replace(BYTE_ORDER_MARK, "").trimStart();
   const isConversation = /^\[\s*\{\s*"(?:role|content|from|value)"/.test(start);
-  const isArray = !isConversation && /^\[\s*(?:[[{"]|\]\s*$)/.test(start);
+  const goesOnInLines = /^\[.*\]\s*\n\s*\{/.test(start);
+  const isArray = !isConversation && !goesOnInLines && /^\[\s*(?:[[{"]|\]\s*$)/.test(start);
   const isPretty = /^[[{][ \t]*[\r\n]/.test(start) || (/\.json$/i.test(file) && /^[[{].*[,[{]\r?\n\s/.test(start));
   const values = isArray || isPretty ? valueSplitter(isArray) : undefined;
   const splitter: Splitter = values ?? lineSplitter(!head.includes("\n") && /\}\r\{/.test(head) ? "\r" : "\n");

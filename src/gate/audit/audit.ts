@@ -73,6 +73,7 @@ export async function audit(
   const counts = findings.counts(paths, encoder !== undefined);
   const notes = [
     ...remarksOn(model),
+    ...findings.assumptions,
     !encoder && "tokens are not counted, and control tokens are told by their spelling: there is no tokenizer",
     training && !inspector.marksReplies && UNMARKED_REPLIES,
     passedOver.length > 0 &&
@@ -180,14 +181,14 @@ async function auditFiles(
 
 function verdictOn(
   file: string,
-  { stored, tokens = 0, faults, change }: RowResult,
+  { stored, lengths, faults, change }: RowResult,
   { encoder, against }: AuditorParts,
 ): RowVerdict {
   const rules = [...new Set(faults.map(({ rule }) => rule))];
   return {
     file,
     row: stored.number,
-    tokens: encoder ? tokens : null,
+    tokens: encoder ? lengths.reduce((sum, tokens) => sum + tokens, 0) : null,
     rules,
     ...(against && { changed: change !== undefined }),
   };

@@ -56,7 +56,9 @@ export interface RowResult {
   readonly faults: RowFault[];
   /** The first that has a fault, or else the first. */
   request?: ChatRequest;
-  tokens?: number;
+  /** Of each request that has a prompt, but of a preference only the longer side. */
+  lengths: number[];
+  readonly assumed?: string | undefined;
   change?: Change;
   /** For each request of a log: whether it continues another, and why it cannot use all of that one's cache. */
   readonly turns: { readonly continues: boolean; readonly cause?: string; readonly recomputed: number }[];
@@ -124,8 +126,11 @@ export class Auditor {
   #read(stored: StoredRow): { result: RowResult; prompts: Prompt[] } {
     const { path, inspector } = this.#parts;
     try {
-      const { shape, requests } = readShape(stored.read(), { path, served: serverOf(inspector.model) !== undefined });
-      const result = { stored, shape, faults: [], turns: [] };
+      const { shape, requests, assumed } = readShape(stored.read(), {
+        path,
+        served: serverOf(inspector.model) !== undefined,
+      });
+      const result = { stored, shape, assumed, faults: [], lengths: [], turns: [] };
       if (requests.some(({ messages }) => listAt(messages).length === 0))
         return { result: { ...result, faults: inspector.inRequest({ messages: [] }) }, prompts: [] };
       return {
@@ -137,7 +142,12 @@ export class Auditor {
       const message =
         error instanceof InvalidRow ? "the row is not valid JSON" : error.message.replaceAll(/\[\d+\]/g, "[]");
       return {
-        result: { stored, faults: [faultOf(unreadableRow, { message, detail: error.message })], turns: [] },
+        result: {
+          stored,
+          faults: [faultOf(unreadableRow, { message, detail: error.message })],
+          lengths: [],
+          turns: [],
+        },
         prompts: [],
       };
     }
@@ -204,7 +214,8 @@ export class Auditor {
     ];
     if (result.faults.length === 0 && (faults.length > 0 || !result.request)) result.request = request;
     for (const fault of faults) if (!result.faults.some((each) => sameFault(each, fault))) result.faults.push(fault);
-    if (tokens !== undefined) result.tokens = Math.max(result.tokens ?? 0, tokens);
+    if (tokens !== undefined) result.lengths.push(tokens);
+    if (result.shape === "preference" && result.lengths.length > 1) result.lengths = [Math.max(...result.lengths)];
     const change = await against?.changeOf(request, text, ids);
     if (change) result.change ??= change;
     if (prompt.logged) result.turns.push({ continues: earlier !== undefined, ...cacheLoss(earlier, prompt) });

@@ -16,6 +16,7 @@ export class Findings {
   /** The first request that showed each problem, where cases are wanted. */
   readonly cases: { readonly rule: string; readonly request: ChatRequest }[] = [];
   readonly changes = new Groups<Change>();
+  readonly assumptions = new Set<string>();
   changed = 0;
   readonly #options: Pick<AuditOptions, "showText" | "saveCases">;
   readonly #counts = { rows: 0, unreadable: 0, flagged: 0 };
@@ -33,13 +34,14 @@ export class Findings {
     return this.#counts.rows;
   }
 
-  add(place: RowPlace, { shape, faults, request, tokens, change, turns }: RowResult): void {
+  add(place: RowPlace, { shape, faults, request, lengths, assumed, change, turns }: RowResult): void {
     const { showText, saveCases } = this.#options;
     this.#counts.rows++;
     if (faults.length > 0) this.#counts.flagged++;
     if (shape === undefined) this.#counts.unreadable++;
     else this.#shapes.set(shape, (this.#shapes.get(shape) ?? 0) + 1);
-    if (tokens !== undefined) this.#lengths.add(tokens);
+    for (const tokens of lengths) this.#lengths.add(tokens);
+    if (assumed !== undefined) this.assumptions.add(assumed);
     for (const { rule, message, line, repair, detail } of faults) {
       const example = showText && detail !== undefined ? { ...place, detail } : place;
       const isNew = this.#problems.add({ rule, message, ...(line && { line }), repair }, [example]);

@@ -2,7 +2,7 @@ import { answerTo } from "../../../guards/history/structure.ts";
 import { defineRule } from "../../rule.ts";
 import { auditing, type TrafficSearch } from "../rule.ts";
 import { calling, toolCall, toolResult, user } from "../../../conversation/builders.ts";
-import type { Json } from "../../../jinja/json.ts";
+import { isJsonArray, type Json, type JsonObject } from "../../../jinja/json.ts";
 import { callsOf } from "../../../guards/history/entry.ts";
 import { valueAt } from "../../../conversation/paths.ts";
 
@@ -17,22 +17,24 @@ export const resultWithoutCall = defineRule<TrafficSearch>({
   faulty: auditing([user("Hi"), toolResult("1", "f", "Yes")]),
   sound: auditing([user("Hi"), calling(toolCall("1", "f", {})), toolResult("1", "f", "Yes")]),
   inRequest({ messages }) {
-    let unanswered: (Json | undefined)[] = [];
+    const unanswered: (Json | undefined)[] = [];
+    // A result may come late, but only its id can show that.
+    const overdue: (Json | undefined)[] = [];
     let mayHaveCalled = false;
     for (const [index, message] of messages.entries()) {
       const { role, content } = message;
       if (role === "tool") {
-        const position = answerTo(message, unanswered);
-        if (position === -1 && !(mayHaveCalled && message["tool_call_id"] == null))
-          return { message: "a tool result answers no call", detail: `messages[${index}] answers no call` };
-        if (position !== -1) unanswered.splice(position, 1);
+        for (const id of idsOf(message)) {
+          const isAnswer =
+            taken(unanswered, answerTo({ tool_call_id: id }, unanswered)) ||
+            (id == null ? mayHaveCalled : taken(overdue, overdue.lastIndexOf(id)));
+          if (!isAnswer)
+            return { message: "a tool result answers no call", detail: `messages[${index}] answers no call` };
+        }
       } else if (role === "assistant") {
         const calls = callsOf(message);
-        // A result may come late, but only its id can show that.
-        unanswered = [
-          ...calls.map((call) => valueAt(call, ["id"])),
-          ...unanswered.filter((id) => id != null && messages[index + 1]?.["tool_call_id"] != null),
-        ];
+        if (messages[index - 1]?.["role"] !== "assistant") overdue.push(...unanswered.splice(0));
+        unanswered.push(...calls.map((call) => valueAt(call, ["id"])));
         mayHaveCalled = calls.length === 0 && typeof content === "string" && CALL_AS_TEXT.test(content);
       } else mayHaveCalled = false;
     }
@@ -40,5 +42,13 @@ export const resultWithoutCall = defineRule<TrafficSearch>({
   },
 });
 
-/** Some data sets write calls into the reply's text. */
-const CALL_AS_TEXT = /^\s*[[{]|[<[][^\s<>[\]]{0,20}(?:tool|function)[^<>[\]]{0,40}[>\]]/i;
+/** SWE-agent writes a list. */
+function idsOf({ tool_call_id: id, tool_call_ids: ids }: JsonObject): readonly (Json | undefined)[] {
+  return id == null && isJsonArray(ids) && ids.length > 0 ? ids : [id];
+}
+
+const taken = (ids: unknown[], position: number): boolean => position !== -1 && ids.splice(position, 1).length > 0;
+
+/** Some data sets write calls into the reply's text: as JSON, as Python, or between tags. */
+const CALL_AS_TEXT =
+  /^\s*[[{][^]*?["'](?:name|tool\w*|function|action)["']|^\s*\[[\w .-]+\(|[<[][^\s<>[\]]{0,20}(?:tool|function)[^<>[\]]{0,40}[>\]]/i;

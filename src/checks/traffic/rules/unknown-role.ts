@@ -1,5 +1,5 @@
 import { defineRule } from "../../rule.ts";
-import { auditing, type TrafficSearch } from "../rule.ts";
+import { auditing, type TrafficContext, type TrafficSearch } from "../rule.ts";
 import { say, user } from "../../../conversation/builders.ts";
 import { ROLES } from "../../../guards/history/structure.ts";
 import { stringifyJson } from "../../../chat/json.ts";
@@ -15,14 +15,17 @@ export const unknownRole = defineRule<TrafficSearch>({
   faulty: auditing([say("human", "Hi")]),
   sound: auditing([user("Hi")]),
   inRequest({ messages }, { sources }) {
-    const isKnown = (role: unknown): boolean =>
-      ROLES.includes(role) ||
-      (typeof role === "string" &&
-        sources.some(({ text }) => text.includes(`'${role}'`) || text.includes(`"${role}"`)));
-    const index = messages.findIndex(({ role }) => !isKnown(role));
+    const index = messages.findIndex(({ role }) => !isKnownRole(role, sources));
     if (index === -1) return undefined;
     const role = messages[index]?.["role"];
     const message = role == null ? "a message has no role" : "a message has a role that the template does not know";
     return { message, detail: `messages[${index}] has the role ${stringifyJson(role)}` };
   },
 });
+
+export function isKnownRole(role: unknown, sources: TrafficContext["sources"]): boolean {
+  if (ROLES.includes(role)) return true;
+  return (
+    typeof role === "string" && sources.some(({ text }) => text.includes(`'${role}'`) || text.includes(`"${role}"`))
+  );
+}
