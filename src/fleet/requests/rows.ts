@@ -13,7 +13,6 @@ import { arrowRows, parquetRows, type TableRow } from "./tables.ts";
 import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
 
 export interface StoredRow {
@@ -34,6 +33,12 @@ const TABLES = [
   { format: "Parquet", magic: /^PAR1/, rows: parquetRows },
   { format: "Arrow", magic: /^ARROW1|^\xFF{4}/, rows: arrowRows },
 ];
+const ARCHIVES = [
+  [/^\x28\xB5\x2F\xFD/, "zstd"],
+  [/^\xFD7zXZ/, "xz"],
+  [/^BZh\d1AY/, "bzip2"],
+  [/^PK\cC\cD/, "zip"],
+] as const;
 
 export const isYamlFile = (file: string): boolean => /\.ya?ml$/i.test(file);
 
@@ -42,10 +47,12 @@ export interface OpenFile {
   readonly file: string;
   readonly head: string;
   readonly bytes: Bytes;
-  readonly packed: boolean;
+  /** The bytes are not those of a file on disk. */
+  readonly isStream: boolean;
+  /** Is told how many more of the stored bytes have been read. */
+  readonly advance: ((bytes: number) => void) | undefined;
 }
 
-/** `advance` is told how many more of the stored bytes have been read. */
 export async function openFile(file: string, advance?: (bytes: number) => void): Promise<OpenFile> {
   async function* stored(): Bytes {
     const stream: Bytes = file === STANDARD_INPUT ? process.stdin : createReadStream(file, { highWaterMark: CHUNK });
@@ -56,14 +63,17 @@ export async function openFile(file: string, advance?: (bytes: number) => void):
   }
   try {
     const plain = await peeked(stored());
-    if (!plain.head.startsWith("\x1F\x8B")) return { file, ...plain, packed: false };
+    if (!plain.head.startsWith("\x1F\x8B")) return { file, ...plain, isStream: file === STANDARD_INPUT, advance };
     // A failure comes out of the stream that is read.
     const unpacked = pipeline(plain.bytes, createGunzip({ chunkSize: HEAD }), () => undefined);
-    return { file, ...(await peeked(unpacked)), packed: true };
+    const start = await peeked(unpacked).catch((error: unknown) => ({ head: "", bytes: failing(error) }));
+    return { file, ...start, isStream: true, advance };
   } catch (error) {
     throw fileError("read", nameOf(file), error);
   }
 }
+
+const failing = (error: unknown): Bytes => ({ [Symbol.asyncIterator]: () => ({ next: () => Promise.reject(error) }) });
 
 /** Reads as far as the format shows: to the end of the first line, or past an opening bracket. */
 async function peeked(source: Bytes): Promise<{ head: string; bytes: Bytes }> {
@@ -87,13 +97,15 @@ export const isTable = ({ head }: OpenFile): boolean => TABLES.some(({ magic }) 
 
 /** In batches of any size. Where a file breaks off, one last row stands for the rest. */
 export async function* rowsOf(opened: OpenFile): AsyncGenerator<StoredRow[]> {
-  const { file, head, bytes, packed } = opened;
+  const { file, head } = opened;
   if (/^(?:\xFF\xFE|\xFE\xFF)/.test(head))
     throw fileError("read", nameOf(file), { code: "ERR_ENCODING_INVALID_ENCODED_DATA" });
+  const [, archive] = ARCHIVES.find(([magic]) => magic.test(head)) ?? [];
+  if (archive)
+    throw new ChatgateError(`${nameOf(file)} is packed with ${archive}; unpack it, or pipe it in and name -`);
   const table = TABLES.find(({ magic }) => magic.test(head));
-  const isStream = packed || file === STANDARD_INPUT;
   const batches = table
-    ? numbered(table.rows(isStream ? await buffer(bytes) : file))
+    ? numbered(table.rows(opened))
     : isYamlFile(file)
       ? numbered([await yamlRows(file)])
       : textRows(opened);
@@ -104,7 +116,7 @@ export async function* rowsOf(opened: OpenFile): AsyncGenerator<StoredRow[]> {
       yield batch;
     }
   } catch (error) {
-    const cause = `the rest of the ${table ? `${table.format} ` : ""}file is damaged or missing (${messageOf(error)})`;
+    const cause = `the rest of the ${table ? `${table.format} ` : ""}file cannot be read: ${messageOf(error)}`;
     yield [{ number: last + 1, read: () => unreadable(cause) }];
   }
 }
