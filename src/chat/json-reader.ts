@@ -9,6 +9,22 @@ const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const WORD = /true|false|null/y;
 const UNESCAPED = /[^"\\\0-\x1f]*/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
+const BACKSLASH = 0x5c;
+/** V8 copies a slice this short, so it holds nothing else in memory. */
+const SHORT = 12;
+
+function isEscaped(text: string, at: number): boolean {
+  let start = at;
+  while (text.charCodeAt(start - 1) === BACKSLASH) start--;
+  return (at - start) % 2 === 1;
+}
+
+function isShortAndPlain(text: string, start: number, end: number): boolean {
+  if (end - start > SHORT) return false;
+  for (let at = start; at < end; at++)
+    if (text.charCodeAt(at) < 0x20 || text.charCodeAt(at) === BACKSLASH) return false;
+  return true;
+}
 
 /** Reads one text of strict JSON, once. */
 export class JsonReader {
@@ -56,13 +72,29 @@ export class JsonReader {
   }
 
   #string(): string {
-    const start = this.#offset++;
+    const valid = this.#validString(this.#offset++);
+    if (valid !== undefined) return valid;
     do this.#skip(UNESCAPED);
     while (this.#skip(ESCAPE));
     const last = this.#text[this.#offset];
     if (last === "\\") this.#fail("invalid escape in a string; a backslash is written \\\\");
-    if (last !== '"') this.#fail("a line break or control character in a string must be escaped");
-    return JSON.parse(this.#text.slice(start, ++this.#offset)) as string;
+    return this.#fail("a line break or control character in a string must be escaped");
+  }
+
+  #validString(start: number): string | undefined {
+    const text = this.#text;
+    let end = text.indexOf('"', start + 1);
+    while (end !== -1 && isEscaped(text, end)) end = text.indexOf('"', end + 1);
+    if (end === -1) return undefined;
+    try {
+      const value = isShortAndPlain(text, start + 1, end)
+        ? text.slice(start + 1, end)
+        : (JSON.parse(text.slice(start, end + 1)) as string);
+      this.#offset = end + 1;
+      return value;
+    } catch {
+      return undefined;
+    }
   }
 
   #skip(pattern: RegExp): boolean {

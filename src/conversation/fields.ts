@@ -14,16 +14,16 @@ export interface Field {
   readonly address: string;
   readonly text: string;
   /** The index of its message. */
-  readonly message?: number;
-  readonly role?: string;
+  readonly message?: number | undefined;
+  readonly role?: string | undefined;
   /** A faithful template may leave it out: it is blank, a number, an id, a name on a message or a document's title. */
-  readonly optional?: true;
+  readonly optional?: true | undefined;
   /** It is the name of the path's last step, not the value there. */
-  readonly key?: true;
+  readonly key?: true | undefined;
   /** For a key, its value when that is a number, a boolean or null. */
-  readonly scalar?: Json;
+  readonly scalar?: Json | undefined;
   /** It is a value inside a structure, which a template may print as JSON. */
-  readonly nested?: true;
+  readonly nested?: true | undefined;
 }
 
 type Base = Pick<Field, "kind" | "message" | "role">;
@@ -62,11 +62,12 @@ export function fieldsOf({ messages, tools, documents }: ChatRequest, reasoningF
 }
 
 function textField(text: Json | undefined, path: JsonPath, base: Omit<Field, "path" | "address" | "text">): Field[] {
-  const structured = base.kind !== "content" && base.kind !== "reasoning" && path.at(-1) !== "arguments";
   if (typeof text !== "string") return [];
-  // Every field of every request comes through here, and spreading is several times as slow.
-  const field = Object.assign({ path, text, address: addressOf(base.key ? { path, key: true } : { path }) }, base);
-  return [Object.assign(field, structured && { nested: true }, text.trim() === "" && { optional: true })];
+  const { kind, message, role, key, scalar } = base;
+  const structured = kind !== "content" && kind !== "reasoning" && path.at(-1) !== "arguments";
+  const [nested, optional] = [structured || base.nested, text.trim() === "" || base.optional];
+  // Every rule reads every field, which is several times as quick if all have the same keys.
+  return [{ kind, path, address: addressOf({ path, key }), text, message, role, optional, key, scalar, nested }];
 }
 
 /** Calls and tools come with or without a `function` wrapper. */
@@ -78,13 +79,15 @@ function unwrapped(item: Json, path: JsonPath): [JsonObject, JsonPath] {
 function messageFields(message: JsonObject, index: number, reasoningFields: readonly string[]): Field[] {
   const path = ["messages", index];
   const { role } = message;
-  const base = (kind: FieldKind): Base => ({ kind, message: index, ...(typeof role === "string" && { role }) });
+  const base = (kind: FieldKind): Base => ({ kind, message: index, role: typeof role === "string" ? role : undefined });
   const label = (text: Json | undefined, at: JsonPath, kind: FieldKind): Field[] =>
-    textField(text, at, { ...base(kind), optional: true });
+    text === undefined ? [] : textField(text, at, { ...base(kind), optional: true });
   return [
     ...label(message["name"], [...path, "name"], "name"),
     ...label(message["tool_call_id"], [...path, "tool_call_id"], "id"),
-    ...reasoningFields.flatMap((name) => textField(message[name], [...path, name], base("reasoning"))),
+    ...reasoningFields
+      .filter((name) => name in message)
+      .flatMap((name) => textField(message[name], [...path, name], base("reasoning"))),
     ...contentFields(message["content"], [...path, "content"], base("content")),
     ...listAt(message["tool_calls"]).flatMap((item, position) => {
       const [{ name, arguments: values }, at] = unwrapped(item, [...path, "tool_calls", position]);

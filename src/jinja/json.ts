@@ -61,6 +61,14 @@ export function orderedEntries(object: JsonObject): [string, Json][] {
 }
 
 export function orderedObject(entries: readonly (readonly [string, Json])[]): JsonObject {
+  // Assigning is several times as quick, and right for any key but one.
+  const assigned: Record<string, Json> = {};
+  let isPlain = true;
+  for (const [key, value] of entries) {
+    isPlain &&= key !== "__proto__" && !mayBeReordered([key]);
+    if (isPlain) assigned[key] = value;
+  }
+  if (isPlain) return assigned;
   const object = Object.fromEntries(entries);
   if (Object.keys(object).some((key, index) => key !== entries[index]?.[0])) {
     // Enumerable, so that the order survives a spread.

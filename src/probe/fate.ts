@@ -29,8 +29,15 @@ const jsonEscaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 const withoutSpace = (text: string): string => text.replaceAll(/\s+/g, "");
 const count = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
 
+/** As nearly every field is, which spares it the search for markers. */
+function isVerbatim({ text }: Field, prompt: Prompt, range: Range | undefined): boolean {
+  const printed = range && prompt.text.slice(range.start, range.end);
+  return printed === text || printed === stripSpace(text);
+}
+
 export function fateOf(field: Field, prompt: Prompt): Fate {
   const range = prompt.rangeOf(field);
+  if (isVerbatim(field, prompt, range) && !(field.nested && field.text.includes('"'))) return "intact";
   const pieces = requiredPieces(field);
   if (pieces.length === 0) return "intact";
   if (!range) return "lost";
@@ -72,7 +79,7 @@ function requiredPieces({ text, kind }: Field): string[] {
  * a reply is that for certain.
  */
 export function cutText(field: Field, prompt: Prompt): string | undefined {
-  if (field.kind !== "content") return undefined;
+  if (field.kind !== "content" || isVerbatim(field, prompt, prompt.spansOf(field)[0])) return undefined;
   const text = field.text.trimStart();
   const [opener, closer] = field.role === "assistant" ? markersOf(text) : [];
   const opensWithBlock = opener && closer && opener !== closer && text.startsWith(opener);

@@ -115,6 +115,8 @@ function lostScalars(rendering: Rendering): Fault[] {
       next = next === spans.at(-1) ? undefined : spanAt(spans, next.end);
     }
     const printed = rendering.text.slice(range.end, next?.start);
+    // A pattern for each number of a log would be slow to compile.
+    if (typeof field.scalar === "number" && printed.includes(String(field.scalar))) return [];
     if (spellingOf(field).test(printed)) return [];
     const message = `the value of ${named(rendering, field)} never reaches the prompt`;
     const cause = `the value of ${kindOf(rendering, field)} never reaches the prompt`;
