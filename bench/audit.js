@@ -10,20 +10,21 @@ import { measure } from "./measure.js";
 const CONVERSATIONS = 200;
 const TURNS = 12;
 const TRAINING_ROWS = 8000;
+const FEW_ROWS = 3000;
+const RUNS = 3;
 
-/** Lines of our docs and sources, drawn in a fixed order, so that no two messages are alike. */
+/** Lines of the installed packages' docs and types, shuffled. None comes twice, which would flatter a cache. */
 function writer() {
-  const files = ["docs", "src"].flatMap((folder) =>
-    readdirSync(join(root, folder), { recursive: true })
-      .filter((name) => /\.(?:md|ts)$/.test(name))
-      .toSorted((a, b) => a.localeCompare(b))
-      .map((name) => join(root, folder, name)),
-  );
-  const lines = files
-    .flatMap((file) => readFileSync(file, "utf8").split("\n"))
-    .filter((line) => line.length > 60 && !/[<>]/.test(line));
+  const folder = join(root, "node_modules");
+  const names = readdirSync(folder, { recursive: true }).filter((name) => /\.(?:md|d\.ts)$/.test(name));
+  const all = names.toSorted().flatMap((name) => readFileSync(join(folder, name), "utf8").split("\n"));
+  const lines = [...new Set(all.map((line) => line.trim()))].filter((line) => /^[^<>]{40,400}$/.test(line));
   let state = 1;
-  const next = () => lines[(state = (state * 48_271) % 2_147_483_647) % lines.length].trim();
+  const next = () => {
+    const at = (state = (state * 48_271) % 2_147_483_647) % lines.length;
+    [lines[at], lines[lines.length - 1]] = [lines.at(-1), lines[at]];
+    return lines.pop();
+  };
   return (count) => Array.from({ length: count }, next).join("\n");
 }
 
@@ -56,40 +57,48 @@ function agentLog(text = writer()) {
   );
 }
 
-function trainingSet(text = writer()) {
+function trainingSet(count, text = writer()) {
   const exchange = () => [
-    { role: "user", content: text(3) },
-    { role: "assistant", content: text(10) },
+    { role: "user", content: text(1) },
+    { role: "assistant", content: text(4) },
   ];
-  return Array.from({ length: TRAINING_ROWS }, () => JSON.stringify({ messages: [...exchange(), ...exchange()] }));
+  return Array.from({ length: count }, () => JSON.stringify({ messages: [...exchange(), ...exchange()] }));
 }
+
+const median = (runs) => runs.toSorted((a, b) => a.seconds - b.seconds)[Math.floor(runs.length / 2)];
+const shown = ({ seconds, cpuSeconds, mebibytes }) =>
+  `${seconds.toFixed(1)} s (${cpuSeconds.toFixed(1)} s of CPU), ${mebibytes.toFixed(0)} MiB`;
 
 /** Rows of `{ work, peer, ours, ratio, target }`. */
 export async function auditRows() {
   const folder = mkdtempSync(join(tmpdir(), "chatgate-bench-"));
-  const [model, file] = [join(folder, "model"), join(folder, "rows.jsonl")];
-  const compare = async (work, rows, flags, target) => {
+  const file = join(folder, "rows.jsonl");
+  const compare = async (work, name, rows, flags, target) => {
+    const model = writeModel(name, join(folder, name));
     writeFileSync(file, rows.join("\n"));
-    const peer = await measure(references.baselinePython, [join(import.meta.dirname, "audit.py"), model, file]);
-    const ours = await measure(process.execPath, [COMMAND, "audit", model, file, "--format", "json", ...flags]);
+    const [peers, runs] = [[], []];
+    for (let run = 0; run < RUNS; run++) {
+      peers.push(await measure(references.baselinePython, [join(import.meta.dirname, "audit.py"), model, file]));
+      runs.push(await measure(process.execPath, [COMMAND, "audit", model, file, "--format", "json", ...flags]));
+    }
+    const [peer, ours] = [median(peers), median(runs)];
     const { total } = JSON.parse(ours.stdout).tokens;
     if (total !== Number(peer.stdout)) throw new Error(`${work}: we count ${total} tokens, and Python ${peer.stdout}`);
-    const shown = ({ seconds, cpuSeconds, mebibytes }) =>
-      `${seconds.toFixed(1)} s (${cpuSeconds.toFixed(1)} s of CPU), ${mebibytes.toFixed(0)} MiB`;
-    const ratio = `${(peer.seconds / ours.seconds).toFixed(1)}×`;
     return {
-      work: `${work}: ${rows.length} rows, ${total} tokens`,
+      work: `${work}, ${name}: ${rows.length} rows, ${total} tokens`,
       peer: shown(peer),
       ours: shown(ours),
-      ratio,
+      ratio: `${(peer.seconds / ours.seconds).toFixed(1)}×`,
       target,
     };
   };
+  const training = (name, rows) => compare("audit of training rows", name, rows, ["--for", "training"], "1.5×");
   try {
-    writeModel("qwen3", model);
+    const rows = trainingSet(TRAINING_ROWS);
     return [
-      await compare("audit of an agent log", agentLog(), [], "4×"),
-      await compare("audit of training rows", trainingSet(), ["--for", "training"], "1.5×"),
+      await compare("audit of an agent log", "qwen3", agentLog(), [], "4×"),
+      await training("qwen3", rows),
+      await training("gemma3", rows.slice(0, FEW_ROWS)),
     ];
   } finally {
     rmSync(folder, { recursive: true });

@@ -19,6 +19,10 @@ export interface Judged {
 
 export const sameFault = (a: RowFault, b: RowFault): boolean => a.rule === b.rule && a.message === b.message;
 
+/** On long texts, V8's `startsWith` is many times as slow. */
+// oxlint-disable-next-line typescript/prefer-string-starts-ends-with
+export const extendsText = (text: string, start: string): boolean => text.slice(0, start.length) === start;
+
 /**
  * Whether `request` has just the faults of `earlier`. Its prompt is shown to be the earlier prompt, as far as a message
  * that both have, and from there on the prompt of a short conversation, which is traced and judged in its place.
@@ -39,7 +43,7 @@ export async function keepsVerdict(
   const mayEnd = asksAnew && messages.some((message) => REASONING_FIELDS.some((key) => message[key]));
   if (earlier.faults.length > 0 && (!earlier.settled || mayEnd)) return false;
 
-  const kept = text.startsWith(earlier.text) ? earlier.text.length : firstDifference(earlier.text, text);
+  const kept = extendsText(text, earlier.text) ? earlier.text.length : firstDifference(earlier.text, text);
   const reply = messages.findLastIndex(({ role }, index) => index < known && role === "assistant");
   for (const start of reply > question + 1 ? [reply, question + 1] : [question + 1]) {
     const short = [...messages.slice(question, question + 1), ...messages.slice(start)];

@@ -4,7 +4,7 @@ import { assistantMask } from "../contract/rules/assistant-mask.ts";
 import { faultOf, type RowFault, type TrafficContext } from "./rule.ts";
 import { attempt, valueOf, type Attempt, type Refusal } from "../../chat/attempt.ts";
 import type { Rendering } from "../../probe/rendering.ts";
-import type { Context, ContractRule } from "../contract/rule.ts";
+import type { Context, ContractRule, Fault } from "../contract/rule.ts";
 import { fieldLost } from "../contract/rules/field-lost.ts";
 import { fieldAltered } from "../contract/rules/field-altered.ts";
 import { fieldEscaped } from "../contract/rules/field-escaped.ts";
@@ -73,6 +73,8 @@ export class Inspector {
   readonly #context: Context;
   readonly #traffic: TrafficContext;
   readonly #controlTokens: ControlTokens;
+  /** The templates that have generation blocks. */
+  readonly #marking: ReadonlySet<Rendering["source"]>;
   readonly #maskEdges = new Map<string, RowFault[]>();
 
   static async open(model: LoadedModel, inspection: Inspection): Promise<Inspector> {
@@ -89,11 +91,12 @@ export class Inspector {
     this.#context = { prober, turns: turnsOf(prober), samples: [], training, skip: () => undefined };
     renderer.now = now;
     this.#traffic = { training, sources: [...renderer.sources.values()] };
+    this.#marking = new Set(this.#traffic.sources.filter((source) => marksReplies({ source })));
   }
 
   /** Whether a mask comes from the template's own generation blocks. */
   get marksReplies(): boolean {
-    return this.#traffic.sources.some((source) => marksReplies({ source }));
+    return this.#marking.size > 0;
   }
 
   text(request: ChatRequest): Attempt<string> {
@@ -130,25 +133,36 @@ export class Inspector {
   }
 
   inRequest(request: ChatRequest): RowFault[] {
-    return TRAFFIC_RULES.flatMap((rule) => {
+    const faults: RowFault[] = [];
+    for (const rule of TRAFFIC_RULES) {
       const said = rule.inRequest?.(request, this.#traffic);
-      return said ? [faultOf(rule, said)] : [];
-    });
+      if (said) faults.push(faultOf(rule, said));
+    }
+    return faults;
   }
 
   async inPrompt(rendering: Rendering): Promise<RowFault[]> {
     // One row's cost says nothing of the next.
     this.#context.prober.renderer.overload = undefined;
     const faults = await this.#controlTokens.faultsIn(rendering);
-    for (const rule of PROMPT_RULES) faults.push(...(await this.#run(rule, rendering, true)));
+    for (const rule of PROMPT_RULES) {
+      const found = this.#run(rule, rendering, true);
+      faults.push(...(found instanceof Promise ? await found : found));
+    }
     faults.push(...untracedLosses(rendering.request, (request) => valueOf(this.text(request))));
     if (this.#traffic.training) faults.push(...(await this.#inMask(rendering)));
     return faults.map((fault) => this.#discreet(fault, rendering.request));
   }
 
-  async #run(rule: ContractRule, rendering: Rendering, own: boolean): Promise<RowFault[]> {
+  /** Few rules need to wait, and waiting for each would be a tenth of a short row's time. */
+  #run(rule: ContractRule, rendering: Rendering, own: boolean): RowFault[] | Promise<RowFault[]> {
     const probe = { request: rendering.request, result: { value: rendering }, rendering, own };
-    const faults = (await rule.inPrompt?.(rendering, this.#context, probe)) ?? [];
+    const found = rule.inPrompt?.(rendering, this.#context, probe) ?? [];
+    const placed = (faults: readonly Fault[]): RowFault[] => this.#placed(rule, rendering, faults);
+    return found instanceof Promise ? found.then(placed) : placed(found);
+  }
+
+  #placed(rule: ContractRule, rendering: Rendering, faults: readonly Fault[]): RowFault[] {
     return faults.map(({ cause, message, site, repair = rule.repair }) =>
       faultOf(rule, {
         message: cause ?? message.replace(/^messages\[\d+\]/, "a message"),
@@ -176,7 +190,7 @@ export class Inspector {
         }),
       ];
     }
-    if (!marksReplies(rendering)) return [];
+    if (!this.#marking.has(rendering.source)) return [];
     if (maskFlaw(rendering, this.#context.turns)) return this.#run(assistantMask, rendering, false);
     // A mask's edges take several more renders, and depend on the kinds of turn alone.
     const kinds = messages.map((message) => [

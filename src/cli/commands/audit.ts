@@ -20,7 +20,7 @@ import { ChatgateError } from "../../chat/errors.ts";
 import { showProgress } from "../progress.ts";
 import { print, textOptions } from "../terminal.ts";
 import { writeOutput } from "../output-file.ts";
-import { LONG_RUN_FLAG } from "../v8-flags.ts";
+import { LONG_RUN_FLAGS } from "../v8-flags.ts";
 import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 
@@ -84,7 +84,7 @@ export function auditCommand(program: Command): void {
 
 async function run(source: string, files: string[], flags: Flags): Promise<void> {
   if (!flags.merge && files.length === 0) throw new ChatgateError("name the files to audit, or - for standard input");
-  setFlagsFromString(LONG_RUN_FLAG);
+  for (const flag of LONG_RUN_FLAGS) setFlagsFromString(flag);
   const report = flags.merge
     ? await (await import("../../gate/audit/merge.ts")).mergeAudits([source, ...files])
     : await (await import("../../gate/audit/audit.ts")).audit(source, files, { ...flags, progress: showProgress });

@@ -1,4 +1,4 @@
-import { BulkEncoder, lengthOf, sharedLength, type Stretches } from "../../model/tokenizer/bulk-encoder.ts";
+import { BulkEncoder, sharedLength } from "../../model/tokenizer/bulk-encoder.ts";
 import { LoadedModel } from "../../model/loaded-model.ts";
 import { EditBlame } from "../../probe/edit-blame.ts";
 import { openNamed, type NamedOptions } from "../open-named.ts";
@@ -47,7 +47,7 @@ export class Against {
   async changeOf(
     request: ChatRequest,
     text: string | undefined,
-    ids: Stretches | undefined,
+    ids: Uint32Array | undefined,
   ): Promise<Change | undefined> {
     const result = attempt(() => this.#other.render(request, { now: this.#now }));
     if ("refusal" in result) {
@@ -60,7 +60,7 @@ export class Against {
       return { message: "the prompt changes", ...(line && { line }) };
     }
     const [other] = (ids && (await this.#encoder?.encode([text]))) ?? [];
-    if (!ids || !other || sharedLength(ids, other) === Math.max(lengthOf(ids), lengthOf(other))) return undefined;
+    if (!ids || !other || sharedLength(ids, other) === Math.max(ids.length, other.length)) return undefined;
     return { message: "the text is the same, but its ids change" };
   }
 

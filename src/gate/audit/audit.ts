@@ -17,7 +17,7 @@ import { ChatgateError } from "../../chat/errors.ts";
 import { Inspector } from "../../checks/traffic/inspector.ts";
 import { Against } from "./against.ts";
 import { stringifyJson } from "../../chat/json.ts";
-import { LONGEST_PIECE } from "../../model/tokenizer/word-encoder.ts";
+import { LONGEST_PIECE } from "../../model/tokenizer/stretch-encoder.ts";
 import { statSync } from "node:fs";
 
 export interface AuditOptions extends NamedOptions, PurposeOptions {

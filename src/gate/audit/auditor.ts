@@ -1,6 +1,6 @@
 // Takes a batch of rows from their stored form to their verdicts.
 import { valueOf } from "../../chat/attempt.ts";
-import { BulkEncoder, lengthOf, sharedLength, type Stretches } from "../../model/tokenizer/bulk-encoder.ts";
+import { BulkEncoder, sharedLength } from "../../model/tokenizer/bulk-encoder.ts";
 import { faultOf, type RowFault } from "../../checks/traffic/rule.ts";
 import { Against, type Change } from "./against.ts";
 import type { Rendering } from "../../probe/rendering.ts";
@@ -15,7 +15,7 @@ import { listAt } from "../../conversation/fields.ts";
 import { ChatgateError, RequestError } from "../../chat/errors.ts";
 import { unreadableRow } from "../../checks/traffic/rules/unreadable.ts";
 import { endsWithAssistant } from "../../conversation/messages.ts";
-import { keepsVerdict, sameFault } from "../../checks/traffic/continuation.ts";
+import { extendsText, keepsVerdict, sameFault } from "../../checks/traffic/continuation.ts";
 import { tooLong } from "../../checks/traffic/rules/too-long.ts";
 import { replyCut } from "../../checks/traffic/rules/reply-cut.ts";
 import { editOf } from "../../checks/contract/sessions.ts";
@@ -37,7 +37,7 @@ interface Prompt {
   refusal?: RowFault;
   faults: readonly RowFault[];
   settled: boolean;
-  ids?: Stretches | undefined;
+  ids?: Uint32Array | undefined;
   /** It is a request of a log: it asks for a reply. */
   readonly logged: boolean;
 }
@@ -45,7 +45,7 @@ interface Prompt {
 interface Pending {
   readonly rows: readonly { readonly result: RowResult; readonly prompts: readonly Prompt[] }[];
   readonly printed: readonly Prompt[];
-  readonly ids: Promise<Stretches[] | undefined>;
+  readonly ids: Promise<Uint32Array[] | undefined>;
   readonly size: number;
   ready: boolean;
 }
@@ -87,7 +87,13 @@ export class Auditor {
 
   /** Gives the batches that are finished. The rules run ahead while another thread tokenizes, but only so far. */
   async push(batch: readonly StoredRow[]): Promise<RowResult[]> {
-    const rows = batch.map((stored) => this.#read(stored));
+    const rows: Pending["rows"][number][] = [];
+    for (const stored of batch) {
+      // Each is judged before the next is read, so that its trace dies young.
+      const row = this.#read(stored);
+      for (const prompt of row.prompts) if (prompt.text !== undefined) await this.#judge(prompt, prompt.text);
+      rows.push(row);
+    }
     const printed = rows.flatMap(({ prompts }) => prompts.filter(({ text }) => text !== undefined));
     const texts = printed.map(({ text = "" }) => text);
     const size = texts.reduce((sum, { length }) => sum + length, rows.length * AHEAD.perRow);
@@ -101,7 +107,6 @@ export class Auditor {
     const settle = (): void => void (pending.ready = true);
     pending.ids.then(settle, settle);
     this.#pending.push(pending);
-    await this.#judgeAll(printed);
     // Lets the other thread's answers in.
     await nextTurn();
     return this.finish(AHEAD.characters);
@@ -114,7 +119,9 @@ export class Auditor {
       this.#pending[0]?.ready || this.#pending.reduce((sum, { size }) => sum + size, 0) > ahead;
     for (let next; isDue() && (next = this.#pending.shift());) {
       const ids = await next.ids;
-      for (const [index, prompt] of next.printed.entries()) prompt.ids = ids?.[index];
+      // What is remembered must not keep its batch's buffer alive.
+      for (const [index, prompt] of next.printed.entries())
+        prompt.ids = prompt.logged ? ids?.[index]?.slice() : ids?.[index];
       for (const { result, prompts } of next.rows) {
         for (const prompt of prompts) await this.#conclude(prompt, result);
         results.push(result);
@@ -173,6 +180,7 @@ export class Auditor {
       if ("refusal" in result) prompt.refusal = inspector.refusal(request, result.refusal);
       else if (obstacle === undefined) prompt.text = result.value;
       else prompt.refusal = inspector.refusal(request, new RequestError(obstacle));
+      if (!logged) return { item: prompt, size: 0 };
       const parts =
         REMEMBERED.perRequest +
         request.messages.length * REMEMBERED.perMessage +
@@ -183,30 +191,28 @@ export class Auditor {
     return logged ? this.threads.follow(request, make) : make().item;
   }
 
-  async #judgeAll(prompts: readonly Prompt[]): Promise<void> {
+  async #judge(prompt: Prompt, text: string): Promise<void> {
     const { inspector, training, maxTokens } = this.#parts;
-    for (const prompt of prompts) {
-      const { request, earlier, text = "" } = prompt;
-      const before = earlier?.text === undefined ? undefined : { ...earlier, text: earlier.text };
-      if (before && (await keepsVerdict(inspector, before, request, text))) {
-        [prompt.faults, prompt.settled] = [before.faults, true];
-        continue;
-      }
-      const traced = prompt.rendering ? { value: prompt.rendering } : inspector.trace(request);
-      prompt.rendering = undefined;
-      if (training && maxTokens !== undefined && "value" in traced) prompt.trained = inspector.trained(traced.value);
-      // Tracing counts against the template's limits, and a row that cannot be checked is no pass.
-      const faults =
-        "value" in traced ? await inspector.inPrompt(traced.value) : [inspector.refusal(request, traced.refusal)];
-      prompt.faults = faults;
-      prompt.settled = faults.every((fault) => before?.faults.some((each) => sameFault(each, fault)));
+    const { request, earlier } = prompt;
+    const before = earlier?.text === undefined ? undefined : { ...earlier, text: earlier.text };
+    if (before && (await keepsVerdict(inspector, before, request, text))) {
+      [prompt.faults, prompt.settled] = [before.faults, true];
+      return;
     }
+    const traced = prompt.rendering ? { value: prompt.rendering } : inspector.trace(request);
+    prompt.rendering = undefined;
+    if (training && maxTokens !== undefined && "value" in traced) prompt.trained = inspector.trained(traced.value);
+    // Tracing counts against the template's limits, and a row that cannot be checked is no pass.
+    const faults =
+      "value" in traced ? await inspector.inPrompt(traced.value) : [inspector.refusal(request, traced.refusal)];
+    prompt.faults = faults;
+    prompt.settled = faults.every((fault) => before?.faults.some((each) => sameFault(each, fault)));
   }
 
   async #conclude(prompt: Prompt, result: RowResult): Promise<void> {
     const { inspector, against, addedIds } = this.#parts;
     const { request, refusal, text, ids, earlier } = prompt;
-    const tokens = ids && lengthOf(ids) + addedIds;
+    const tokens = ids && ids.length + addedIds;
     const faults = [
       ...inspector.inRequest(request),
       ...(refusal ? [refusal] : prompt.faults),
@@ -230,7 +236,7 @@ export class Auditor {
     const [first, last] = [trained[0], trained.at(-1)];
     if (!first || !last || !encoder) return [over];
     const cut = await encoder.encode([text.slice(0, first.start), text.slice(0, last.end).trimEnd()]);
-    const [start = 0, end = 0] = cut.map((ids) => lengthOf(ids) + addedIds);
+    const [start = 0, end = 0] = cut.map((ids) => ids.length + addedIds);
     if (end <= maxTokens) return [over];
     const message = start >= maxTokens ? "the limit cuts off every reply" : "the limit cuts a reply short";
     return [over, faultOf(replyCut, { message })];
@@ -248,8 +254,8 @@ function cacheLoss(
   { request, text, ids }: Prompt,
 ): { cause?: string; recomputed: number } {
   if (earlier?.text === undefined || text === undefined) return { recomputed: 0 };
-  const recomputed = earlier.ids && ids ? lengthOf(earlier.ids) - sharedLength(earlier.ids, ids) : 0;
-  const textAgrees = text.startsWith(earlier.text);
+  const recomputed = earlier.ids && ids ? earlier.ids.length - sharedLength(earlier.ids, ids) : 0;
+  const textAgrees = extendsText(text, earlier.text);
   if (recomputed === 0 && (ids || textAgrees)) return { recomputed };
   if (textAgrees) return { recomputed, cause: "the end of the earlier prompt is tokenized anew" };
   const edit = editOf(earlier.request, request);

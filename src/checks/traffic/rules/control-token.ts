@@ -3,14 +3,14 @@ import type { Rendering } from "../../../probe/rendering.ts";
 import { anyOf } from "../../../model/tokenizer/boundaries.ts";
 import { defineRule } from "../../rule.ts";
 import { user } from "../../../conversation/builders.ts";
-import type { AddedToken, Vocabulary } from "../../../model/tokenizer/tokenizer.ts";
+import type { AddedToken, Token, Vocabulary } from "../../../model/tokenizer/tokenizer.ts";
 import { LoadedModel } from "../../../model/loaded-model.ts";
 import { isBarred, isUnmistakable, markersOf } from "../../../conversation/markers.ts";
 import { forgedTokens } from "../../../model/forged.ts";
 import { REASONING_WORD } from "../../../probe/renderer.ts";
 import { roleAt } from "../../../conversation/messages.ts";
 import { ownerOf } from "../../contract/wording.ts";
-import { fieldName } from "../../../conversation/paths.ts";
+import { fieldName, spanAt } from "../../../conversation/paths.ts";
 import { quote } from "../../../jinja/visible.ts";
 
 export const controlToken = defineRule<TrafficSearch>({
@@ -58,9 +58,14 @@ export class ControlTokens {
   }
 
   async faultsIn({ trace, request, copy }: Rendering): Promise<RowFault[]> {
-    const tokens = Array.from(trace.text.matchAll(this.#pattern), ({ 0: piece, index: start }) => {
-      return { id: this.#tokens.get(piece)?.id ?? -1, piece, control: true, start, end: start + piece.length };
-    });
+    const tokens: Token[] = [];
+    for (let match; (match = this.#pattern.exec(trace.text));) {
+      const { 0: piece, index: start } = match;
+      const [span, end] = [spanAt(trace.spans, start), start + piece.length];
+      const isTemplates = span && span.end >= end && span.origin.kind !== "input";
+      if (!isTemplates) tokens.push({ id: this.#tokens.get(piece)?.id ?? -1, piece, control: true, start, end });
+    }
+    if (tokens.length === 0) return [];
     const tokenizer = { vocabulary: () => Promise.resolve(this.#vocabulary) };
     const forged = await forgedTokens(trace, tokens, { tokenizer, source: copy.text });
     return forged.flatMap(({ content, span: { origin } }) => {

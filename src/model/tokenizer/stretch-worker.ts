@@ -1,14 +1,14 @@
-// The thread of bulk-encoder.ts. Its first question brings the tokenizer, and each later one brings stretches.
+// The thread of bulk-encoder.ts. Its first question brings the tokenizer, and each later one brings prompts.
 import { answerEach } from "../thread.ts";
 import { Backend } from "./backend.ts";
 import type { Behaviour } from "./definition.ts";
 import type { Vocabulary } from "./tokenizer.ts";
-import { WordEncoder } from "./word-encoder.ts";
+import { StretchEncoder } from "./stretch-encoder.ts";
 import { parseJson } from "../../chat/json.ts";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-export type WordQuestion = readonly string[] | { readonly behaviour: string; readonly tables: Uint8Array };
+export type StretchQuestion = readonly string[] | { readonly behaviour: string; readonly tables: Uint8Array };
 
 /** The library frees an encoding only when it is collected, and V8 cannot see that each id in it costs 100 bytes. */
 const COLLECT_AFTER = 400_000;
@@ -25,9 +25,9 @@ function counted(ids: number[]): number[] {
   return ids;
 }
 
-let encoder: WordEncoder | undefined;
+let encoder: StretchEncoder | undefined;
 
-answerEach(async (question: WordQuestion) => {
+answerEach(async (question: StretchQuestion) => {
   if (!("tables" in question)) {
     const encoded = await encoder?.encode(question);
     return [encoded, encoded ? [encoded.ids.buffer] : []];
@@ -35,9 +35,13 @@ answerEach(async (question: WordQuestion) => {
   const behaviour = parseJson(question.behaviour) as unknown as Behaviour;
   const definition = { key: "", behaviour, tables: () => Buffer.from(question.tables.buffer) };
   const backend = await Backend.open({ key: "", where: "the tokenizer", define: () => definition }, { whole: true });
-  encoder = await WordEncoder.open(definition, {
-    ids: async (text) => counted((await backend.answer({ kind: "ids", text })) as number[]),
-    vocabulary: async () => (await backend.answer({ kind: "vocabulary" })) as Vocabulary,
-  });
+  encoder = await StretchEncoder.open(
+    definition,
+    {
+      ids: async (text) => counted((await backend.answer({ kind: "ids", text })) as number[]),
+      vocabulary: async () => (await backend.answer({ kind: "vocabulary" })) as Vocabulary,
+    },
+    { inWords: true },
+  );
   return [undefined];
 });
