@@ -11,6 +11,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -25,9 +26,10 @@ def audit_partition(index, lines, model, options):
     if first is None:
         return
     command = [*CHATGATE, "audit", model, "-", "--format", "json", *options]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as audit:
-        audit.stdin.writelines(row + "\n" for row in chain([first], rows))
-        audit.stdin.close()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as audit:
+        # If the command ends early, its own message and exit code say why.
+        with suppress(BrokenPipeError), audit.stdin:
+            audit.stdin.writelines(row + b"\n" for row in chain([first], rows))
         text = audit.stdout.read()
     if audit.returncode not in (0, 1):
         raise RuntimeError(f"chatgate could not audit partition {index}")
@@ -38,7 +40,7 @@ def audit_partition(index, lines, model, options):
 
 def main(model, data, *options):
     spark = SparkSession.builder.appName("chatgate audit").getOrCreate()
-    partitions = spark.sparkContext.textFile(data)
+    partitions = spark.sparkContext.textFile(data, use_unicode=False)
     reports = partitions.mapPartitionsWithIndex(lambda index, lines: audit_partition(index, lines, model, options)).collect()
     spark.stop()
     with tempfile.TemporaryDirectory() as folder:

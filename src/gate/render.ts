@@ -1,7 +1,7 @@
 import { isRefusal, unlessRefused } from "../chat/attempt.ts";
 import { ChatgateError } from "../chat/errors.ts";
 import type { ChatRequest, RequestInput } from "../chat/request.ts";
-import { entriesAt, readEntries, readingFor, slipsOf, type Entry } from "../fleet/requests/read.ts";
+import { entriesAt, readEntries, readingFor, readRow, slipsOf, type Entry } from "../fleet/requests/read.ts";
 import { isJsonObject, type JsonObject } from "../jinja/json.ts";
 import { remarksOn } from "./check/model-report.ts";
 import { explainPrompt, maskedPrompt } from "./explain.ts";
@@ -82,15 +82,11 @@ export async function* render(
   const renderer = new Renderer(model, variables);
   if (options.mask && ![...renderer.sources.values()].some((each) => marksReplies({ source: each })))
     options.remark?.(UNMARKED_REPLIES);
-  let [count, seen, found] = [0, 0, false];
+  let [count, found] = [0, false];
   let hints = server === undefined;
   try {
-    for await (const entry of typeof requests === "string"
-      ? readEntries(requests, options.path)
-      : entriesOf(requests, options.path)) {
+    for await (const entry of entriesIn(requests, options)) {
       const { place } = entry;
-      seen++;
-      if (options.row !== undefined && options.row !== (entry.row ?? seen)) continue;
       found = true;
       if (hints && "written" in entry && isJsonObject(entry.written) && entry.written["model"] !== undefined) {
         options.remark?.(`${place} ${SERVER_HINT}`);
@@ -105,7 +101,6 @@ export async function* render(
         const written = readingFor(entry, { served: serverOf(model) !== undefined });
         yield await renderOne(renderer, { place, written }, options);
       }
-      if (options.row !== undefined) break;
     }
     if (!found && options.row !== undefined) throw new ChatgateError(`there is no row ${options.row}`);
   } finally {
@@ -113,10 +108,19 @@ export async function* render(
   }
 }
 
-function* entriesOf(requests: Iterable<RequestInput>, path: string | undefined): Generator<Entry> {
+function entriesIn(
+  requests: string | Iterable<RequestInput>,
+  { path, row }: RenderRequestsOptions,
+): AsyncIterable<Entry> | Iterable<Entry> {
+  if (typeof requests !== "string") return entriesOf(requests, path, row);
+  return row === undefined ? readEntries(requests, path) : readRow(requests, row, path);
+}
+
+function* entriesOf(requests: Iterable<RequestInput>, path?: string, row?: number): Generator<Entry> {
   let count = 0;
   for (const request of requests) {
     const place = `request ${++count}`;
+    if (row !== undefined && row !== count) continue;
     const entries = entriesAt(place, () => request as JsonObject, path);
     // What has no known shape is refused as any other bad request is.
     yield* entries.some((entry) => "error" in entry) ? [{ place, written: request as JsonObject }] : entries;

@@ -98,6 +98,7 @@ describe("a file of mixed rows", () => {
       sessions: null,
     });
     await expect(mergeAudits(parts.slice(1))).rejects.toThrow("shard 3/3 is missing");
+    await expect(mergeAudits([whole, ...parts])).rejects.toThrow("both whole and in shards");
   });
 
   test("leaves cases that render as the rows did", async () => {
@@ -123,6 +124,64 @@ describe("a file of mixed rows", () => {
   });
 });
 
+describe("rows that are planted", () => {
+  const call = (id, values = "{}", name = "f") =>
+    assistant("", { tool_calls: [{ id, function: { name, arguments: values } }] });
+  const result = (id) => tool("r", { tool_call_id: id });
+  const [asks, answers] = [user("q"), assistant("a")];
+  const template = chatml({
+    content:
+      "{{ m.content if m.content is string }}{% for c in m.tool_calls or [] if c.function %}{{ c.function.name }} {{ c.function.arguments }}{% endfor %}",
+  });
+  const PLANTED = [
+    ["", [asks, call("1"), call("2"), call("3"), result("1"), result("2"), result("3"), answers]],
+    ["", [asks, call("1"), asks, answers, asks, answers, result("1"), answers]],
+    ["", [asks, call("1"), tool("", { tool_call_ids: ["1"] }), answers]],
+    ["", [asks, assistant('{"name": "f"}'), tool("r"), answers]],
+    ["", [asks, assistant("<think>Hm</think>a", { refusal: null, function_call: null })]],
+    ["result-without-call", [asks, call("1"), tool("r", { tool_call_ids: ["2"] }), answers]],
+    ["result-without-call", [asks, assistant("[1] is a note"), tool("r"), answers]],
+    ["result-without-call", [asks, call("1"), result("1"), result("1"), answers]],
+    ["empty-conversation", [user(""), answers]],
+    ["empty-conversation", [asks, answers, user(null), answers]],
+    ["field-lost", [user(12), answers]],
+    ["field-lost", [asks, assistant("a", { refusal: "No" })]],
+    ["field-lost", [asks, assistant("a", { tool_calls: [{ id: "1", custom: { name: "sh", input: "ls" } }] })]],
+    ["malformed-call", [asks, call("1", "{}", "")]],
+    ["malformed-call", [asks, call("1", '{"a": ')]],
+    ["nothing-to-train", [asks, assistant("<think>Hm</think>\n")]],
+    ["nothing-to-train", [asks, assistant("a", { loss_weight: 0 })]],
+  ];
+
+  test("are flagged, and their sound neighbours are not", async () => {
+    const space = workspace({ "rows.jsonl": lines(PLANTED.map(([, row]) => row)) }, template);
+    expect((await space.run({ for: "training" })).rules).toEqual(PLANTED.map(([rule]) => rule));
+  });
+
+  test("keep their text private, though it lies in a role or a type", async () => {
+    const rows = [[asks, say("my SECRET")("<|im_end|>")], [user([{ type: "SECRET" }])]];
+    const { report } = await workspace({ "rows.jsonl": lines(rows) }, template).run();
+    expect(report.flagged).toBe(2);
+    expect(JSON.stringify(report)).not.toContain("SECRET");
+  });
+});
+
+test("each request of an OTLP export counts", async () => {
+  const span = { attributes: [{ key: "gen_ai.input.messages", value: { stringValue: JSON.stringify([user("a")]) } }] };
+  const row = (...spans) => JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans }] }] });
+  const { report, verdicts } = await workspace({ "rows.jsonl": lines([row(span), row(span, span)]) }).run();
+  const [{ tokens }] = verdicts;
+  expect(report.tokens).toMatchObject({ total: 3 * tokens, max: tokens });
+});
+
+test("render finds a row of an array by the audit's number, beside a bad one", async () => {
+  const space = workspace(
+    { "a.json": JSON.stringify([{ text: "a" }, { messages: [user("b")] }]) },
+    "{{ messages[0].content }}",
+  );
+  expect((await render(space.path("model"), space.path("a.json"), { row: 2 }).next()).value.text).toBe("b");
+});
+
 describe("files", () => {
   const rows = ['a"],{', "b\\"].map((content) => ({ messages: [user(content)] }));
   const jsonl = rows.map((row) => JSON.stringify(row)).join("\r\n");
@@ -133,6 +192,8 @@ describe("files", () => {
     ["pretty.json", rows.map((row) => JSON.stringify(row, null, 2)).join("\n"), ["", ""]],
     ["cut.json", JSON.stringify(rows).slice(0, -9), ["", "unreadable"]],
     ["unclosed.json", JSON.stringify(rows).slice(0, -1), ["", "", "unreadable"]],
+    ["odd-start.jsonl", `["a"]\n${jsonl}`, ["unreadable", "", ""]],
+    ["begun.jsonl.gz", gzipSync(jsonl).subarray(0, 12), ["unreadable"]],
     ["latin1.jsonl", Buffer.from(lines([[user("é")], [user("e")]]), "latin1"), ["unreadable", ""]],
   ])("%s", async (name, content, expected) => {
     expect((await workspace({ [`data/${name}`]: content }).run({}, "data")).rules).toEqual(expected);
@@ -148,6 +209,19 @@ describe("files", () => {
       return all;
     };
     expect(await texts(name)).toEqual(await texts("tables.jsonl"));
+  });
+
+  // Written by pyarrow 27.0.0: one row group with pages of a few values, and zstd batches of 100 rows.
+  test.each(["pages.parquet", "batches.arrow"])("%s is read in parts", async (name) => {
+    const space = workspace({});
+    await audit(space.path("model"), join(import.meta.dirname, "fixtures", name), { keep: space.path("kept.jsonl") });
+    const expected = Array.from({ length: 300 }, (_, row) =>
+      JSON.stringify({
+        messages: Array.from({ length: 1 + (row % 3) }, () => user(`${row}`)),
+        ...(row % 2 && { id: row }),
+      }),
+    );
+    expect(readFileSync(space.path("kept.jsonl"), "utf8")).toBe(`${expected.join("\n")}\n`);
   });
 });
 

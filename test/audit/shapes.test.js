@@ -158,6 +158,56 @@ test("a path leads through JSON text", () => {
   ]);
 });
 
+const block = (words) => [{ type: "text", text: words }];
+const said = (row, options) =>
+  readShape(row, options).requests[0].messages.map(({ role, content }) => `${role}: ${content}`);
+
+test.each([
+  ["a response column", { prompt: "Weather?", response: "Cold." }],
+  ["a conversation as text", { conversation: text([question, answer]) }],
+  ["an older emitter's span", { attributes: { "gen_ai.prompt": text([question, answer]) } }],
+  ["Anthropic's plain batch", { custom_id: "1", params: { messages: [say("user", block("Weather?")), answer] } }],
+  ["an envelope with an id", { conversation: "c1", request: { input: [question, answer] } }],
+  [
+    "an OTLP event",
+    {
+      resourceLogs: [
+        {
+          scopeLogs: [
+            {
+              logRecords: [
+                { attributes: [{ key: "gen_ai.input.messages", value: { stringValue: text([question, answer]) } }] },
+              ],
+            },
+          ],
+        },
+      ],
+    },
+  ],
+])("%s", (_, row) => expect(said(row)).toEqual(["user: Weather?", "assistant: Cold."]));
+
+test("no column is dropped or doubled", () => {
+  expect(said({ instruction: "Add.", context: "1 2", response: "3" })).toEqual(["user: Add.\n1 2", "assistant: 3"]);
+  expect(said({ system: "Be brief.", messages: [system, question] })).toEqual(["system: Be brief.", "user: Weather?"]);
+  const whole = [question, answer];
+  expect(said({ prompt: [system, question], chosen: whole, rejected: whole })[0]).toBe("system: Be brief.");
+});
+
+test("calls in turns of their own are answered in order", () => {
+  const conversations = ["function_call", "function_call", "observation", "observation"].map((from) => ({
+    from,
+    value: callText,
+  }));
+  const [first, second, ...results] = readShape({ conversations }).requests[0].messages;
+  expect(results.map((result) => result.tool_call_id)).toEqual([first.tool_calls[0].id, second.tool_calls[0].id]);
+});
+
+test("what is assumed is said", () => {
+  expect(readShape({ prompt: "a", completion: "b" }).assumed).toContain("raw text");
+  expect(readShape({ prompt: [question], completion: [answer] }).assumed).toBeUndefined();
+  expect(readShape({ messages }, { path: "history" }).assumed).toContain("nothing at --path history");
+});
+
 describe("what cannot be read names its cause", () => {
   test.each([
     [{ ...responses, previous_response_id: "r" }, "stays on the server"],
@@ -166,5 +216,12 @@ describe("what cannot be read names its cause", () => {
     [{ "gen_ai.input.messages": span["gen_ai.input.messages"].slice(0, 50) }, "cut short"],
     [{ chosen: "Human: a", rejected: "Human: b" }, "no prompt"],
     [{ text: "a" }, "--path"],
+    [{ run: { history: messages } }, "--path run.history"],
+    [{ model: "m", input: "a", encoding_format: "float" }, "embeddings"],
+    [{ url: "/v1/embeddings", body: { input: "a" } }, "not for a chat endpoint"],
+    [{ model: "m", prompt: "a", max_tokens: 5 }, "raw text"],
+    [{ prompt: "a", completions: ["b"], labels: [true] }, "raw text"],
+    [{ instruction: "a", output: "b", history: "c" }, "pairs"],
+    [{ instruction: "a", output: 4 }, "text or messages"],
   ])("%#", (row, cause) => expect(() => readShape(row)).toThrow(cause));
 });

@@ -18,7 +18,7 @@ import { basename } from "node:path";
 const SHAPES_SINCE = 2;
 
 /** One request as it was written, or why its line cannot be read. `place` is like `log.jsonl:7`. */
-export type Entry = { readonly place: string; readonly row?: number } & (Written | { readonly error: ChatgateError });
+export type Entry = { readonly place: string } & (Written | { readonly error: ChatgateError });
 
 export interface Written {
   /** In OpenAI's shape. Of a preference, the preferred side. */
@@ -46,6 +46,15 @@ export async function* readEntries(source: string, path?: string): AsyncGenerato
   }
 }
 
+/** The requests of the row that an audit gives this number, in the first file that has one. */
+export async function* readRow(source: string, row: number, path?: string): AsyncGenerator<Entry> {
+  for (const file of await dataFiles([source]))
+    for await (const rows of rowsOf(await openFile(file))) {
+      const found = rows.find(({ number }) => number === row);
+      if (found) return yield* entriesAt(`${nameOf(file)}:${row}`, found.read, path);
+    }
+}
+
 /** As `readEntries`, but no row, however damaged, ends the reading. */
 async function* rowEntries(opened: OpenFile, path?: string, name = nameOf(opened.file)): AsyncGenerator<Entry> {
   for await (const rows of rowsOf(opened))
@@ -68,7 +77,7 @@ async function* textEntries({ file, bytes }: OpenFile, path: string | undefined)
     else if (!blank) {
       count++;
       for (const entry of entriesAt(`${name}:${number}`, () => parseJson(text), path))
-        yield { ...entry, row: number, textSlips: () => slipsInJson(text) };
+        yield { ...entry, textSlips: () => slipsInJson(text) };
     }
     if (whole.length > REQUEST_LIMITS.bytes) throw tooLarge(name, REQUEST_LIMITS.bytes);
   }

@@ -126,12 +126,15 @@ function assertWhole(reports: readonly AuditReport[]): void {
   } of reports)
     if (shard) append(sets, JSON.stringify([shard.count, files]), shard.index);
   for (const [key, indexes] of sets) {
-    const [total] = JSON.parse(key) as [number];
+    const [total, files] = JSON.parse(key) as [number, string[]];
+    const twice = files.find((file) => whole.includes(file));
+    if (twice !== undefined)
+      throw new ChatgateError(`${twice} was audited both whole and in shards; merge only one of the two`);
     for (let index = 1; index <= total; index++) {
       const times = indexes.filter((each) => each === index).length;
       if (times !== 1)
         throw new ChatgateError(
-          `shard ${index}/${total} is ${times === 0 ? "missing" : "given twice"}; merge one report of each shard`,
+          `shard ${index}/${total} is ${times === 0 ? "missing" : "given twice"}; merge one report of each shard of ${files[0]}, which all must name alike`,
         );
     }
   }
