@@ -9,7 +9,7 @@ import { measure } from "./measure.js";
 
 const CONVERSATIONS = 200;
 const TURNS = 12;
-const TRAINING_ROWS = 8000;
+const TRAINING_ROWS = 6000;
 const FEW_ROWS = 3000;
 const RUNS = 3;
 
@@ -17,7 +17,9 @@ const RUNS = 3;
 function writer() {
   const folder = join(root, "node_modules");
   const names = readdirSync(folder, { recursive: true }).filter((name) => /\.(?:md|d\.ts)$/.test(name));
-  const all = names.toSorted().flatMap((name) => readFileSync(join(folder, name), "utf8").split("\n"));
+  const all = names
+    .toSorted((a, b) => a.localeCompare(b))
+    .flatMap((name) => readFileSync(join(folder, name), "utf8").split("\n"));
   const lines = [...new Set(all.map((line) => line.trim()))].filter((line) => /^[^<>]{40,400}$/.test(line));
   let state = 1;
   const next = () => {
