@@ -18,6 +18,7 @@ MARK = re.compile(r"Kestrel\d+")
 MARKER = re.compile(r"<[^<>\s]+>|\[/?[A-Z_]+\]")
 # These say that they change every prompt, and can be skipped.
 ANNOUNCED = {"leaked-indentation", "missing-prompt", "byte-order-mark"}
+UNSTABLE = {"does not keep its prefix", "has no stop token"}
 
 
 def render(source, request):
@@ -57,7 +58,8 @@ def result(number, answers, **more):
 
 
 AGENT = [row for row in read_jsonl(f"{corpus}/agent-requests.jsonl") if row["id"] != "string_arguments"]
-TOOLS = next(row["tools"] for row in AGENT if "tools" in row)
+OFFER = next(row for row in AGENT if "tools" in row)
+TOOLS = OFFER["tools"]
 READ, RUN = (tool["function"]["name"] for tool in TOOLS)
 
 
@@ -73,12 +75,13 @@ AGENT += [
         calling(call(READ, 2), call(RUN, 3), call(READ, 4)),
         *[result(5, 2, name=READ), result(6, 3, name=RUN), result(7, 4, name=READ)],
     ),
+    asked("swapped_results", say("user", 1), calling(call(READ, 2), call(RUN, 3)), result(4, 3), result(5, 2)),
     asked(
         "session",
         *[say("developer", 1), say("user", 2), say("user", 3)],
-        *[say("assistant", 4, tool_calls=[call(READ, 5)]), result(6, 5, name=READ)],
-        *[{**calling(call(RUN, 7)), "content": None}, result(8, 7, name=RUN)],
-        *[say("assistant", 9), say("system", 10), say("user", 11)],
+        *[{**calling(call(RUN, 4)), "content": None}, result(5, 4, name=RUN)],
+        *[say("assistant", 6), say("system", 7), say("user", 8)],
+        *[say("assistant", 9, tool_calls=[call(READ, 10)]), result(11, 10, name=READ)],
     ),
 ]
 
@@ -91,6 +94,17 @@ def marks_in(value):
     return MARK.findall(json.dumps(value))
 
 
+def is_mislabelled(text, request):
+    """What is printed between a result and the text before it names a tool that the result does not answer."""
+    tools = {each["id"]: each["function"]["name"] for message in request["messages"] for each in message.get("tool_calls", [])}
+    for message in request["messages"]:
+        if message["role"] == "tool":
+            label = MARK.split(text[: text.index(marks_in(message)[0])])[-1]
+            if any(name in label for name in {READ, RUN} - {tools[message["tool_call_id"]]}):
+                return True
+    return False
+
+
 def agent_fault(source, request):
     text = text_of(source, request)
     if text is None:
@@ -98,12 +112,16 @@ def agent_fault(source, request):
     found = MARK.findall(text)
     if sorted(found) != sorted(marks_in(request["messages"])):
         return "loses or repeats a text"
+    if "tools" in request and RUN not in text and RUN in (text_of(source, OFFER) or ""):
+        return "loses the tools"
     # Some formats put the first system prompt into the last user turn.
     first = next(at for at, message in enumerate(request["messages"]) if message["role"] not in ("system", "developer"))
     later = [marks_in(message) for message in request["messages"][first:]]
     order = [at for mark in found for at, marks in enumerate(later) if mark in marks]
     if order != sorted(order):
         return "moves a message"
+    if is_mislabelled(text, request):
+        return "labels a result with another call"
     if re.search(r"""['"]type['"]: ['"]text['"]|(?<![\w ])None\b""", text):
         return "prints a list of parts or None"
     return None
@@ -142,7 +160,7 @@ def training_fault(source, request):
     messages = request["messages"]
     if sorted(MARK.findall(text)) != sorted(marks_in(messages)):
         return "loses or repeats a text"
-    allowed = set()
+    written, allowed = set(), set()
     for at, message in enumerate(messages):
         if message["role"] != "assistant":
             continue
@@ -151,13 +169,14 @@ def training_fault(source, request):
         if None in (prompt, finished) or not text.startswith(finished) or not finished.startswith(prompt):
             return "does not keep its prefix"
         end = len(finished.rstrip())
-        if not masked >= set(range(len(prompt), end)):
-            return "leaves a part of a reply out of the mask"
         reply_end = text.index(marks_in(message)[-1])
-        # A format with no markers at all stops on plain text.
-        if MARKER.search(text.replace("<s>", "")) and not MARKER.search(text, reply_end, end):
+        # A format that has no marker after a user's text stops on plain text.
+        if MARKER.search(text, text.index("Kestrel1"), text.index("Kestrel1") + 40) and not MARKER.search(text, reply_end, end):
             return "has no stop token"
+        written |= set(range(len(prompt), end))
         allowed |= set(range(len(prompt), len(finished)))
+    if not masked >= written:
+        return "leaves a part of a reply out of the mask"
     return None if masked <= allowed else "masks more than the replies"
 
 
@@ -191,12 +210,12 @@ def is_carried(source, request):
     return all(isinstance(each["content"], str) and each["content"].strip() in text for each in request["messages"])
 
 
-def harms(old, new, requests, fault_of, may_change):
+def harms(old, new, requests, fault_of, may_change, may_change_samples):
     for request in requests:
         if fault_of(old, request) is None:
             if fault_of(new, request):
                 yield f"{request['id']} {fault_of(new, request)}"
-            elif text_of(old, request) != text_of(new, request) and not may_change:
+            elif text_of(old, request) != text_of(new, request) and not (may_change or may_change_samples):
                 yield f"{request['id']} has another prompt"
     for request in read_jsonl(f"{corpus}/requests.jsonl") + AGENT:
         before, after = text_of(old, request), text_of(new, request)
@@ -224,7 +243,9 @@ def main():
         faulty = any(fault_of(old, request) for request in requests)
         left = [f"{request['id']} {fault}" for request in requests if (fault := fault_of(new, request))]
         may_change = any(repair["id"] in ANNOUNCED for repair in report["repairs"])
-        harmed = list(harms(old, new, requests, fault_of, may_change)) if new != old else []
+        # To keep its prefix, a template must print turns otherwise, and it says so.
+        may_change_samples = any(fault_of(old, request) in UNSTABLE for request in requests)
+        harmed = list(harms(old, new, requests, fault_of, may_change, may_change_samples)) if new != old else []
         for key, holds in zip(counts, [True, faulty, faulty and not left, harmed, report["ok"]]):
             counts[key] += bool(holds)
         seconds.append(report["seconds"])

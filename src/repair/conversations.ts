@@ -14,7 +14,7 @@ export function proofConversations(trial: Trial): Conversation[] {
   const written: ChatRequest[] = [...REPAIRS.flatMap((repair) => samplesOf(repair, trial)), ...AGENT_SAMPLES];
   const probed = [...requiredProbes(prober, ["agent", "training"]), ...prober.all()].map(({ request }) => request);
   const all: Conversation[] = [
-    ...[...trial.samples, ...written, ...probed].map((request) => ({ request })),
+    ...[...trial.training.all, ...written, ...probed].map((request) => ({ request })),
     ...conversing(subject).cases,
     ...coveringCases(withoutServer(subject)),
   ];

@@ -8,7 +8,6 @@ import type { FixPurpose } from "./repair.ts";
 import { Proof, type Objection } from "./proof.ts";
 import { Search, type Change, type Rejection } from "./search.ts";
 import type { Conversation, Trial } from "./trial.ts";
-import { proofConversations } from "./conversations.ts";
 import { FILE_REPAIRS, REPAIRS } from "./repairs.ts";
 import { sourceDiff } from "../probe/source-diff.ts";
 import { COPY_REPAIRS } from "./files/copies.ts";
@@ -54,7 +53,7 @@ export class Mender {
   /** `skipped` holds the ids of rules and of repairs. */
   constructor(trial: Trial, skipped: ReadonlySet<string>) {
     this.trial = trial;
-    this.proof = new Proof(trial, proofConversations(trial));
+    this.proof = new Proof(trial);
     this.#skipped = skipped;
   }
 

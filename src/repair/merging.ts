@@ -13,7 +13,7 @@ export function merging(role: string, asParts: boolean): Step {
       const between = asParts ? "[{'type': 'text', 'text': '\\n\\n'}]" : "'\\n\\n'";
       return when(
         `${done} and ${isJoinable("m")} and ${isJoinable(previous)}`,
-        `{%- set m = ${copy({ content: `${previous}.content + ${between} + m.content` })} %}`,
+        `{%- set m = ${copy({ content: `${previous}.content + ${between} + m.content` }, "instruction")} %}`,
         `{%- set ${done} = ${done}[:-1] %}`,
       );
     },

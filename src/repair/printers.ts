@@ -17,9 +17,9 @@ export type Printer = Output | Text;
 export const TURN_KINDS = ["reply", "next", "other"] as const;
 export type TurnKind = (typeof TURN_KINDS)[number];
 
-export const turnTests = ({ item, list }: Capture): Record<Exclude<TurnKind, "other">, string> => ({
+export const turnTests = ({ item, follows }: Capture): Record<Exclude<TurnKind, "other">, string> => ({
   reply: `${item}.role == 'assistant'`,
-  next: `not loop.first and ${list}[loop.index0 - 1].role == 'assistant'`,
+  next: follows("assistant"),
 });
 
 /** What a piece printed the first time that it printed anything in such a turn, and the part of that to mask. */
@@ -69,7 +69,7 @@ export function sightingsOf(
     ),
     ...printers.map((printer) => {
       const code = draft.code(printer);
-      if (printer.type === "Text") return replacing(printer, `{{ ${sign(printer)} }}${code}{{ '${OPEN}${CLOSE}' }}`);
+      if (printer.type === "Text") return replacing(printer, `{{ ${sign(printer)} }}${code}{{ '${OPEN}${CLOSE}' -}}`);
       const value = piecesOf(printer)
         .map((piece) => `${sign(piece)} ~ ${operandCode(draft, piece)}`)
         .join(" ~ ");
@@ -88,9 +88,9 @@ export function sightingsOf(
   // Without the rarer forms, a line that prints every role's parts would seem to print only replies.
   const further = [...trial.prober.all(), ...conversing(trial.subject).cases]
     .map(({ request }) => request)
-    .filter((request) => !request.continue_final_message);
+    .filter((request) => !request.continue_final_message && roleAt(request, 0) !== "assistant");
   const options = { now: fixedClock() };
-  for (const sample of [...trial.samples, ...further]) {
+  for (const sample of [...trial.training.all, ...further]) {
     for (const mode of modes) {
       const [text, trace] = [
         unlessRefused(() => announced?.render(mode.set(sample), options)),

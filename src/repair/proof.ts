@@ -20,8 +20,12 @@ import { maskFlaw } from "../probe/mask.ts";
 import { conversing, withoutServer } from "../probe/served.ts";
 import { serverNamed } from "../servers/serve.ts";
 import { ServedModel } from "../servers/served-model.ts";
+import { proofConversations } from "./conversations.ts";
+import { isAmong } from "./samples.ts";
+import { printsCalls } from "./tool-syntax.ts";
+import { repeatsPrompt } from "./mask-holes.ts";
 import { MISHANDLED, type Repair } from "./repair.ts";
-import type { Conversation, Trial, TrialFault } from "./trial.ts";
+import { UNCLOSED, type Conversation, type Trial, type TrialFault } from "./trial.ts";
 import { fieldEscaped } from "../checks/contract/rules/field-escaped.ts";
 
 export interface Objection {
@@ -32,37 +36,50 @@ export interface Objection {
 /** Faults that say nothing of whether a prompt's own text is right. */
 const BESIDE_THE_TEXT = [assistantMask.id, prefixBroken.id];
 
+const ORDINARY = [SAMPLES.plain, SAMPLES.dialogue, SAMPLES.tools, SAMPLES.result, SAMPLES.answered];
+
 const KEYED_BY_CODE = [pythonSpelling, prefixBroken, renderCrash, requestRefused].map(({ id }) => id);
 
 export const lacking = (some: readonly TrialFault[], others: readonly TrialFault[]): TrialFault[] =>
   some.filter(({ id }) => others.every((other) => other.id !== id));
 
 export class Proof {
-  readonly conversations: readonly Conversation[];
+  #conversations: readonly Conversation[] | undefined;
   readonly #original: Trial;
   readonly #findings = new WeakMap<Trial, Promise<Finding[]>>();
   readonly #audits = new Map<string, readonly Finding[]>();
   #known: Promise<TrialFault[]> | undefined;
 
-  constructor(original: Trial, conversations: readonly Conversation[]) {
+  constructor(original: Trial) {
     this.#original = original;
-    this.conversations = conversations;
+  }
+
+  /** Finding those that cover the branches is slow, and a template with nothing to repair needs none. */
+  get conversations(): readonly Conversation[] {
+    return (this.#conversations ??= proofConversations(this.#original));
   }
 
   /**
    * A prompt may change only where it had a fault that the repair removes, and may gain none that the template did not
-   * have. `removed` are the faults that it is known to remove.
+   * have. `removed` are the faults that it is known to remove. A crash may hide faults that later repairs remove, so
+   * a step that `isInterim` is excused those, and `onFindings` asks of them at the end.
    */
   async onConversations(
     before: Trial,
     after: Trial,
-    repair: Pick<Repair, "mayChange" | "mustClear">,
+    repair: Pick<Repair, "mayChange" | "masks">,
     removed: readonly TrialFault[],
+    isInterim = false,
   ): Promise<Objection | undefined> {
+    for (const request of repair.masks ? before.training.all : []) {
+      const faults = await after.faults({ request });
+      const flaw = faults.find(({ rule, id }) => rule === assistantMask.id && id !== UNCLOSED);
+      if (flaw) return { reason: flaw.message, request };
+    }
     for (const conversation of this.conversations) {
       const { request } = conversation;
       const [old, text] = [before.text(conversation), after.text(conversation)];
-      const flaw = repair.mustClear && misplacedMask(after, conversation);
+      const flaw = repair.masks && misplacedMask(after, conversation);
       if (flaw) return { reason: `the mask would ${flaw}`, request };
       if (old === text) continue;
       if (text === undefined) return { reason: "a conversation that rendered would no longer render", request };
@@ -72,22 +89,30 @@ export class Proof {
       );
       if (!wasFaulty && !(await this.#isRepaired(conversation, had)) && !repair.mayChange?.(request))
         return { reason: "the prompt of a sound conversation would change", request };
-      const gained = lacking(has, had).filter(({ rule }) => !BESIDE_THE_TEXT.includes(rule));
-      // An error hides a conversation's other faults, which are not new if other conversations show them.
-      const [added] = old === undefined && gained.length > 0 ? lacking(gained, await this.#knownFaults()) : gained;
-      if (added) return { reason: `it would bring a new fault: ${added.message}`, request };
-      if (
-        had[0]?.rule === requestRefused.id &&
-        gained.some(({ rule }) => rule === fieldLost.id) &&
-        losesMessage(after, request)
-      )
-        return { reason: "a conversation that is refused would lose text in silence", request };
+      const objection =
+        isInterim && had[0]?.rule === renderCrash.id ? undefined : await this.#onGained(before, after, conversation);
+      if (objection) return objection;
     }
     return undefined;
   }
 
-  /** An earlier repair made it carry its messages, so it was not sound to begin with. */
+  async #onGained(before: Trial, after: Trial, conversation: Conversation): Promise<Objection | undefined> {
+    const { request } = conversation;
+    const [had, has] = [await before.faults(conversation), await after.faults(conversation)];
+    const gained = lacking(has, had).filter(({ rule }) => !BESIDE_THE_TEXT.includes(rule));
+    // An error hides a conversation's other faults, which are not new if other conversations show them.
+    const wasHidden = before.text(conversation) === undefined && gained.length > 0;
+    const [added] = wasHidden ? lacking(gained, await this.#knownFaults()) : gained;
+    if (added) return { reason: `it would bring a new fault: ${added.message}`, request };
+    const isSilenced = had[0]?.rule === requestRefused.id && gained.some(({ rule }) => rule === fieldLost.id);
+    return isSilenced && losesMessage(after, request)
+      ? { reason: "a conversation that is refused would lose text in silence", request }
+      : undefined;
+  }
+
+  /** An earlier repair made it carry its messages, so it was not sound to begin with. An ordinary one is once it does. */
   async #isRepaired(conversation: Conversation, faults: readonly TrialFault[]): Promise<boolean> {
+    if (isAmong(ORDINARY, conversation.request)) return false;
     const gone = lacking(await this.#original.faults(conversation), faults);
     return gone.some(({ rule }) => [...MISHANDLED, fieldEscaped.id].includes(rule));
   }
@@ -126,8 +151,18 @@ export class Proof {
       .reduce((trial, { label, text }) => trial.withTemplate(label, text.slice(1)), this.#original);
   }
 
+  /** No finding on the templates may appear, go or change. */
+  onSecurity(after: Trial): Promise<Objection | undefined> {
+    return Promise.resolve(changedSecurity(this.#audit(this.#baseline(after)), this.#audit(after)));
+  }
+
   /** No finding may appear, and no security finding may go or change. */
   async onFindings(after: Trial): Promise<Objection | undefined> {
+    for (const conversation of this.conversations) {
+      const isFreed = this.#original.text(conversation) === undefined && after.text(conversation) !== undefined;
+      const objection = isFreed ? await this.#onGained(this.#original, after, conversation) : undefined;
+      if (objection) return objection;
+    }
     const [had, has] = [await this.findings(this.#baseline(after)), await this.findings(after)];
     const added = has.find((finding) => isNew(finding, had, has));
     const objection = changedSecurity(had, has) ?? (added && bringing(added));
@@ -154,7 +189,8 @@ export class Proof {
 
 function misplacedMask({ prober }: Trial, { request }: Conversation): string | undefined {
   const rendering = request.continue_final_message ? undefined : prober.send(request).rendering;
-  const { kind, field } = (rendering && maskFlaw(rendering, undefined)) ?? {};
+  if (!rendering || repeatsPrompt(rendering, prober)) return undefined;
+  const { kind, field } = maskFlaw(rendering, undefined) ?? {};
   // With reasoning switched off, the generation prompt supplies its whole block.
   if (field?.kind === "reasoning" && request.chat_template_kwargs?.[prober.reasoning.toggle ?? ""] === false)
     return undefined;
@@ -224,9 +260,10 @@ function isNew(finding: Finding, had: readonly Finding[], has: readonly Finding[
 }
 
 /** llama-server tries a template out as it starts, and does not start if that fails. */
-async function servedByLlama({ subject }: Trial): Promise<ChatRequest[]> {
+async function servedByLlama({ subject, prober }: Trial): Promise<ChatRequest[]> {
   const model = new ServedModel(subject.model.unserved, await serverNamed("llama-server")).withClient();
-  return [SAMPLES.plain, SAMPLES.systemDialogue, SAMPLES.systemResult].filter(
+  const calls = [...prober.renderer.sources.values()].some(printsCalls) ? [SAMPLES.systemResult] : [];
+  return [SAMPLES.plain, SAMPLES.systemDialogue, ...calls].filter(
     (request) => unlessRefused(() => model.render(request)) !== undefined,
   );
 }

@@ -31,8 +31,10 @@ export interface Repair {
   readonly shownBy: readonly ChatRequest[] | ((trial: Trial) => readonly ChatRequest[]);
   /** The sound conversations whose prompts it has to change. By default there are none. */
   readonly mayChange?: (request: ChatRequest) => boolean;
-  /** Half of it would be worse than none, so it must leave none of these. */
-  readonly mustClear?: (fault: TrialFault) => boolean;
+  /** It ends a crash that hid many conversations, whose own faults are left to the repairs after it. */
+  readonly uncovers?: true;
+  /** It writes the mask. Half of one would be worse than none, so it must be right on every conversation. */
+  readonly masks?: true;
   /** Smallest first. */
   readonly propose: (site: Site) => Iterable<Draft>;
 }

@@ -30,7 +30,12 @@ import { savedLength } from "./files/saved-length.ts";
 import { addedEos } from "./files/added-eos.ts";
 import { loadableConfig } from "./files/loadable-config.ts";
 import { unlistedStop } from "./files/unlisted-stop.ts";
-import { deadAssignment } from "./repairs/dead-assignment.ts";
+import { schemaSpelling } from "./repairs/schema-spelling.ts";
+import { schemaCrash } from "./repairs/schema-crash.ts";
+import { effortLevels } from "./repairs/effort-levels.ts";
+import { objectResults } from "./repairs/object-results.ts";
+import { partTest } from "./repairs/part-test.ts";
+import { userMedia } from "./repairs/user-media.ts";
 import { listChanges } from "./repairs/list-changes.ts";
 import { lazyList } from "./repairs/lazy-list.ts";
 
@@ -42,10 +47,13 @@ export const REPAIRS: readonly Repair[] = [
   missingPrompt,
   absentTools,
   plainText,
-  deadAssignment,
   listChanges,
   lazyList,
   argumentSpelling,
+  schemaSpelling,
+  schemaCrash,
+  effortLevels,
+  partTest,
   nullContent,
   emptyCalls,
   textParts,
@@ -57,9 +65,11 @@ export const REPAIRS: readonly Repair[] = [
   textBesideCall,
   parallelCalls,
   resultLabels,
+  objectResults,
   resultEncoding,
   needlessRefusal,
   missingUser,
+  userMedia,
   portableCode,
   stableHistory,
   promptedHistory,

@@ -1,4 +1,5 @@
 // Conversations that only repairs need: they mix the forms that a preamble rewrites, and those that it must leave alone.
+import { stringifyJson } from "../chat/json.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import { asking, assistant, parts, say, system, user } from "../conversation/builders.ts";
 import {
@@ -13,6 +14,20 @@ import {
   SYSTEM,
   withTools,
 } from "../conversation/samples.ts";
+import { hasMedia } from "../conversation/messages.ts";
+import type { Trial } from "./trial.ts";
+
+/** Every finding is compared with the same few samples. */
+const keys = new WeakMap<ChatRequest, string>();
+
+function keyOf(request: ChatRequest): string {
+  const key = keys.get(request) ?? stringifyJson([request.messages, request.tools ?? null]);
+  keys.set(request, key);
+  return key;
+}
+
+export const isAmong = (requests: readonly ChatRequest[], request: ChatRequest | undefined): boolean =>
+  request !== undefined && requests.some((each) => keyOf(each) === keyOf(request));
 
 const ONE = parts("Mind the gap");
 const TWO = parts("Mind the gap", "Doors are closing");
@@ -38,3 +53,14 @@ export const AGENT_SAMPLES: readonly ChatRequest[] = [
   LATE_DEVELOPER,
   ...[ONE, TWO].map((content) => asking(say("developer", content), QUESTION)),
 ];
+
+/** One for each kind of media that the template knows, in a message of that role. */
+export function mediaSamples({ media }: Trial, role: string): ChatRequest[] {
+  return media.filter(({ messages }) =>
+    messages.some((each) => each["role"] === role && hasMedia({ messages: [each] })),
+  );
+}
+
+/** A form that no purpose needs is repaired only where a crash on every call hid its fault, which must not come to light. */
+export const onceCallsRender = ({ original }: Trial, request: ChatRequest): ChatRequest[] =>
+  original.prober.render(SAMPLES.result) ? [] : [request];

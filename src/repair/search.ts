@@ -3,6 +3,7 @@ import { unlessRefused } from "../chat/attempt.ts";
 import type { ChatRequest } from "../chat/request.ts";
 import { normalizeNewlines } from "../jinja/position.ts";
 import type { TemplateCopy } from "../model/model.ts";
+import { injectedProse } from "../checks/security/rules/injected-prose.ts";
 import { Draft } from "./draft.ts";
 import { lacking, type Objection, type Proof } from "./proof.ts";
 import { samplesOf, type Repair } from "./repair.ts";
@@ -26,20 +27,26 @@ export interface Change {
 /** A repair that would remove a fault, but not without harm. */
 export interface Rejection extends Objection {
   readonly repair: Pick<Repair, "id" | "rules">;
-  /** The conversations that it would have repaired. */
-  readonly requests?: readonly ChatRequest[] | undefined;
+  /** Whether it would have changed a conversation's prompt or mask. */
+  readonly touches?: (request: ChatRequest) => boolean;
 }
 
 /** A template has few causes of one kind, and this ends a repair that only moves its fault. */
 const MOST_CHANGES = 60;
+
+/** Security alone comes first, since a step can pass it whatever the later ones are. */
+const SCANS = ["onSecurity", "onFindings"] as const;
+type Scan = (typeof SCANS)[number];
 
 export class Search {
   readonly rejections = new Map<string, Rejection>();
   readonly #proof: Proof;
   readonly #repairs: readonly Repair[];
   readonly #skipped: ReadonlySet<string>;
-  readonly #label: string;
-  readonly #first: Version;
+  readonly #copy: TemplateCopy;
+  readonly #original: Trial;
+  /** By text. A draft may be proposed again after each other repair, and what is known of it is costly. */
+  readonly #trials = new Map<string, Trial>();
 
   constructor(
     trial: Trial,
@@ -51,31 +58,33 @@ export class Search {
     this.#proof = proof;
     this.#repairs = repairs.filter(({ id }) => !skipped.has(id));
     this.#skipped = skipped;
-    this.#label = copy.label;
-    this.#first = { draft: new Draft(normalizeNewlines(copy.text)), trial };
+    this.#copy = copy;
+    this.#original = trial;
   }
 
-  /** A whole scan costs as much as all the rest, so each step gets one only if their sum fails it. */
+  /** A scan costs as much as all the rest, so each step gets one only if their sum fails it. */
   async run(): Promise<Change[]> {
-    const changes = await this.#untilSettled([], false);
-    const passes = async ({ after }: Change): Promise<boolean> => !(await this.#proof.onFindings(after.trial));
-    const last = changes.at(-1);
-    if (!last || (await passes(last))) return changes;
-    let kept = changes.length - 1;
-    for (let step = 1; kept > 0; kept = Math.max(0, kept - step), step *= 2) {
-      const change = changes[kept - 1];
-      if (change && (await passes(change))) break;
+    const hasProse = (await this.#proof.findings(this.#original)).some(({ rule }) => rule === injectedProse.id);
+    const first = { draft: new Draft(normalizeNewlines(this.#copy.text), !hasProse), trial: this.#original };
+    let changes = await this.#untilSettled(first, [], undefined);
+    for (const scan of SCANS) {
+      let kept = changes.length;
+      for (let step = 1; kept > 0; kept = Math.max(0, kept - step), step *= 2) {
+        const change = changes[kept - 1];
+        if (change && !(await this.#proof[scan](change.after.trial))) break;
+      }
+      if (kept < changes.length) changes = await this.#untilSettled(first, changes.slice(0, kept), scan);
     }
-    return this.#untilSettled(changes.slice(0, kept), true);
+    return changes;
   }
 
   /** It ends when no repair has anything to add, which is why a second run changes nothing. */
-  async #untilSettled(made: readonly Change[], scansEach: boolean): Promise<Change[]> {
+  async #untilSettled(first: Version, made: readonly Change[], scan: Scan | undefined): Promise<Change[]> {
     const changes = [...made];
     const repairs = this.#repairs;
     for (let index = 0, idle = 0; idle < repairs.length && changes.length < MOST_CHANGES;) {
       const repair = repairs[index % repairs.length];
-      const change = repair && (await this.#attempt(repair, changes.at(-1)?.after ?? this.#first, scansEach));
+      const change = repair && (await this.#attempt(repair, changes.at(-1)?.after ?? first, scan));
       if (change) changes.push(change);
       else index++;
       idle = change ? 0 : idle + 1;
@@ -83,11 +92,12 @@ export class Search {
     return changes;
   }
 
-  async #attempt(repair: Repair, before: Version, scans: boolean): Promise<Change | undefined> {
+  async #attempt(repair: Repair, before: Version, scan: Scan | undefined): Promise<Change | undefined> {
     this.rejections.delete(repair.id);
     const shown = await this.#faultsFor(repair, before.trial);
     const faults = shown.flatMap(({ faults: each }) => each);
     if (faults.length === 0) return undefined;
+    const isInterim = repair.uncovers && scan !== "onFindings";
     const tried = new Set([before.draft.text]);
     const proposals = repair.propose({ ...before, faults })[Symbol.iterator]();
     for (;;) {
@@ -96,15 +106,13 @@ export class Search {
       if (!draft) return undefined;
       if (tried.has(draft.text) || !unlessRefused(() => draft.source)) continue;
       tried.add(draft.text);
-      const trial = before.trial.withTemplate(this.#label, draft.text);
+      const trial = this.#trials.get(draft.text) ?? before.trial.withTemplate(this.#copy.label, draft.text);
       const gain = await gainOf(shown, trial);
       if (!gain || gain.removed.some(({ rule }) => this.#skipped.has(rule))) continue;
-      const { mustClear } = repair;
-      if (mustClear && (await this.#faultsFor(repair, trial)).some(({ faults: left }) => left.some(mustClear)))
-        continue;
+      this.#trials.set(draft.text, trial);
       const objection =
-        (await this.#proof.onConversations(before.trial, trial, repair, gain.removed)) ??
-        (scans ? await this.#proof.onFindings(trial) : undefined);
+        (await this.#proof.onConversations(before.trial, trial, repair, gain.removed, isInterim)) ??
+        (scan && (await this.#proof[scan](trial)));
       if (!objection) {
         this.rejections.delete(repair.id);
         return { repair, before, after: { draft, trial }, ...gain };
@@ -112,7 +120,7 @@ export class Search {
       this.rejections.set(repair.id, {
         repair,
         ...objection,
-        requests: gain.request && samplesOf(repair, before.trial),
+        touches: (request) => repair.masks === true || before.trial.text({ request }) !== trial.text({ request }),
       });
     }
   }
@@ -120,9 +128,7 @@ export class Search {
   async #faultsFor(repair: Repair, trial: Trial): Promise<Shown[]> {
     const isOurs = ({ rule }: TrialFault): boolean => repair.rules.includes(rule);
     if (repair.purpose === "portable") return [{ request: undefined, faults: trial.hazards().filter(isOurs) }];
-    const requests = samplesOf(repair, trial).filter(
-      (each) => trial.prober.renderer.selected(each)?.label === this.#label,
-    );
+    const requests = samplesOf(repair, trial).filter((each) => trial.labelFor(each) === this.#copy.label);
     return Promise.all(
       requests.map(async (request) => ({ request, faults: (await trial.faults({ request })).filter(isOurs) })),
     );

@@ -9,7 +9,8 @@ import { requestRefused } from "../checks/contract/rules/request-refused.ts";
 import { lintPortability } from "../checks/portability/lint.ts";
 import type { PortabilityTarget } from "../checks/portability/targets.ts";
 import type { Case } from "../conversation/case.ts";
-import { clockOf } from "../conversation/clock.ts";
+import { clockOf, fixedClock } from "../conversation/clock.ts";
+import { endsWithAssistant, hasMedia, withVariables } from "../conversation/messages.ts";
 import type { Purpose } from "../conversation/purposes.ts";
 import { SAMPLES } from "../conversation/samples.ts";
 import type { Range } from "../jinja/syntax/ast.ts";
@@ -20,12 +21,17 @@ import { failureOf, type Site } from "../probe/blame.ts";
 import { rangeOfPlace } from "../probe/place.ts";
 import { proberOf, type Prober } from "../probe/prober.ts";
 import { requiredProbes } from "../probe/required.ts";
+import type { Rendering } from "../probe/rendering.ts";
 import { conversing } from "../probe/served.ts";
 import type { Subject } from "../probe/subject.ts";
-import { growthOf, isBroken } from "../probe/transitions.ts";
 import { closesLastTurn, turnsOf } from "../probe/turns.ts";
 import { ServedModel } from "../servers/served-model.ts";
 import { fileAccident } from "../checks/contract/rules/file-accident.ts";
+import { unlessRefused } from "../chat/attempt.ts";
+import { ChatTemplate } from "../chat/chat-template.ts";
+import type { JsonObject } from "../jinja/json.ts";
+import { hasHole, repeatsPrompt } from "./mask-holes.ts";
+import { breaksIn, NO_SAMPLES, trainingSamples, type TrainingSamples } from "./training-samples.ts";
 
 export interface Goal {
   readonly purposes: readonly Purpose[];
@@ -44,6 +50,7 @@ export interface TrialFault {
 export type Conversation = Pick<Case, "request" | "now">;
 
 export const UNCLOSED = `${assistantMask.id} unclosed`;
+const PARTIAL = `${assistantMask.id} partial`;
 
 function trialFault(
   rule: string,
@@ -56,31 +63,70 @@ export class Trial {
   readonly subject: Subject;
   readonly goal: Goal;
   readonly prober: Prober;
-  /** The conversations that a trainer needs, in the template's dialect. */
-  readonly samples: readonly ChatRequest[];
+  /** The version that the repairs started from. */
+  readonly original: Trial;
   readonly #context: Context;
   readonly #faults = new Map<ChatRequest, Promise<TrialFault[]>>();
   readonly #texts = new Map<ChatRequest, string | undefined>();
+  #media: ChatRequest[] | undefined;
+  #training: TrainingSamples | undefined;
+  #hasBreak: boolean | undefined;
 
-  constructor(subject: Subject, goal: Goal, samples?: readonly ChatRequest[]) {
+  constructor(subject: Subject, goal: Goal, original?: Trial) {
     this.subject = subject;
     this.goal = goal;
     const prober = proberOf(conversing(subject));
     const training = goal.purposes.includes("training");
     this.prober = prober;
-    this.samples =
-      samples ??
-      requiredProbes(prober, training ? ["training"] : [])
-        .filter(({ purpose }) => purpose === "training")
-        .map(({ request }) => request);
+    this.original = original ?? this;
     this.#context = { prober, training, turns: turnsOf(prober), samples: [], skip: () => undefined };
+  }
+
+  /** The conversations with media that an agent may send. */
+  get media(): readonly ChatRequest[] {
+    return (this.#media ??= requiredProbes(this.prober, ["agent"])
+      .map(({ request }) => request)
+      .filter(hasMedia));
+  }
+
+  get training(): TrainingSamples {
+    return (this.#training ??= this.#context.training ? trainingSamples(this.prober) : NO_SAMPLES);
+  }
+
+  /** Those that call for a repair for training. Prompts that `scan` passes never change for the sake of a rarer one. */
+  get samples(): readonly ChatRequest[] {
+    const { required, growing } = this.training;
+    return this.original.#breaksPrefix || this.#breaksPrefix ? [...required, ...growing] : required;
+  }
+
+  get #breaksPrefix(): boolean {
+    return (this.#hasBreak ??= this.training.required.some((request) => this.#breaksIn(request).length > 0));
+  }
+
+  #breaksIn(request: ChatRequest): number[] {
+    return breaksIn(request, (stage) => this.prober.renderer.text(stage));
+  }
+
+  /** Renders with another template and nothing more, for comparing many drafts. */
+  quickRenderer(text: string): (request: ChatRequest, variables?: JsonObject) => string | undefined {
+    const template = unlessRefused(
+      () => new ChatTemplate(text, { specialTokens: this.subject.model.files.specialTokens }),
+    );
+    const options = { now: fixedClock() };
+    return (request, variables = {}) =>
+      unlessRefused(() => template?.render(withVariables(request, variables), options));
   }
 
   withFiles(files: ModelFiles): Trial {
     const { model } = this.subject;
     const direct = new LoadedModel(files);
     const served = model instanceof ServedModel ? new ServedModel(direct, model.server) : direct;
-    return new Trial({ ...this.subject, model: served }, this.goal, this.samples);
+    return new Trial({ ...this.subject, model: served }, this.goal, this.original);
+  }
+
+  /** Of the template that renders it. */
+  labelFor(request: ChatRequest): string {
+    return this.prober.renderer.selected(request)?.label ?? "";
   }
 
   /** The same model with another text for one of its templates, in each copy that had the same. */
@@ -126,26 +172,26 @@ export class Trial {
         trialFault(isCrash ? renderCrash.id : requestRefused.id, { key, message, site: failureOf(probe, prober) }),
       ];
     }
-    const faults = this.samples.includes(conversation.request) ? this.#asSample(conversation.request) : [];
+    const faults = this.#context.training ? this.#asSample(conversation.request, result.value) : [];
     if (result.value.copy.text.startsWith("\ufeff"))
       faults.push(trialFault(fileAccident.id, { key: "", message: "the prompt starts with a byte order mark" }));
     for (const { id, inPrompt } of CONTRACT_RULES) {
       const found = (await inPrompt?.(result.value, this.#context, probe)) ?? [];
       faults.push(...found.filter((each) => !each.harmless && !each.ownOnly).map((each) => trialFault(id, each)));
     }
-    return faults;
+    return faults.filter(({ id }) => id !== PARTIAL || !repeatsPrompt(result.value, prober));
   }
 
-  /** The rules find these for a template as a whole. */
-  #asSample(request: ChatRequest): TrialFault[] {
-    const broken = growthOf(this.prober, request).flatMap((transition, step) =>
-      isBroken(transition)
-        ? trialFault(prefixBroken.id, { key: String(step), message: "a conversation does not keep its prefix" })
-        : [],
+  /** The rules find these for a template as a whole, or not at all. */
+  #asSample(request: ChatRequest, rendering: Rendering): TrialFault[] {
+    if (!endsWithAssistant(request) || request.add_generation_prompt || request.continue_final_message) return [];
+    const faults = this.#breaksIn(request).map((step) =>
+      trialFault(prefixBroken.id, { key: String(step), message: "a conversation does not keep its prefix" }),
     );
-    const isOpen =
-      request.messages.length === SAMPLES.finished.messages.length && closesLastTurn(this.prober) === false;
-    const message = "the final reply is not followed by a stop token";
-    return isOpen ? [...broken, { rule: assistantMask.id, id: UNCLOSED, message, range: undefined }] : broken;
+    if (request.messages.length === SAMPLES.finished.messages.length && closesLastTurn(this.prober) === false)
+      faults.push(trialFault(assistantMask.id, { key: "unclosed", message: "the final reply has no stop token" }));
+    if (hasHole(rendering, this.prober))
+      faults.push(trialFault(assistantMask.id, { key: "hole", message: "the mask has a hole" }));
+    return faults;
   }
 }

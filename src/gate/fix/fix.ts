@@ -94,7 +94,7 @@ export async function fix(source: string, options: FixOptions = {}): Promise<Fix
       ok: left.length === 0,
       source,
       output,
-      conversations: mender.proof.conversations.length,
+      conversations: mender.made.length > 0 ? mender.proof.conversations.length : 0,
       repairs: mender.made,
       left,
       files: Object.fromEntries(files),

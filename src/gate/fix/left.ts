@@ -4,7 +4,7 @@ import type { Mender } from "../../repair/mend.ts";
 import { isGenerationTag } from "../../repair/proof.ts";
 import { isHighSecurity } from "../check/verdict.ts";
 import { lintPortability } from "../../checks/portability/lint.ts";
-import { isAmong, lacksToolSyntax } from "../../repair/repairable.ts";
+import { lacksToolSyntax } from "../../repair/tool-syntax.ts";
 
 export interface LeftFault {
   readonly check: Finding["check"];
@@ -29,16 +29,15 @@ export async function leftFaults(mender: Mender, skipped: ReadonlySet<string>): 
     ...(await proof.findings(trial)).filter((finding) => finding.check === "contract" || isHighSecurity(finding)),
     ...lintPortability(trial.subject.model.unserved, engines).filter((finding) => !isNeeded(finding)),
   ];
-  const { sources } = trial.prober.renderer;
-  const text = [...sources.keys()].map((copy) => copy.text).join("\n");
+  const sources = [...trial.prober.renderer.sources.values()];
   const whyOf = (finding: Finding): string => {
     const { check, rule, request, repair = "" } = finding;
     if (check === "security") return "A security finding is for a person to review. It is never edited away.";
     if (skipped.has(rule)) return "It was skipped.";
-    if (lacksToolSyntax(finding, text))
+    if (sources.length > 0 && sources.every((source) => lacksToolSyntax(finding, source)))
       return "The template has no syntax for tools, and one that the model was not trained on would not work. Use a model that has one.";
     const tried = rejections.find(
-      ({ repair: { rules }, requests }) => rules.includes(rule) && (!requests || isAmong(requests, request)),
+      ({ repair: { rules }, touches }) => rules.includes(rule) && (!touches || !request || touches(request)),
     );
     return `${tried ? `The repair ${tried.repair.id} was not written, because ${tried.reason}.` : "No repair could be proved for it."} ${repair}`.trim();
   };

@@ -7,6 +7,7 @@ export const absentTools: Repair = {
   summary: "A request without tools is one with an empty list of them",
   rules: ["render-crash"],
   shownBy: [SAMPLES.plain],
+  uncovers: true,
   *propose({ draft }) {
     yield draft.startingWith("{#- A request may come without tools. #}", "{%- set tools = tools or [] %}");
   },

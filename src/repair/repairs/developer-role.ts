@@ -17,7 +17,8 @@ export const developerRole: Repair = {
       yield draft.adding({
         stage: "role",
         comment: `${which} developer message is a system message.`,
-        lines: ({ copy }) => when(`m.role == 'developer'${test}`, `{%- set m = ${copy({ role: "'system'" })} %}`),
+        lines: ({ copy }) =>
+          when(`m.role == 'developer'${test}`, `{%- set m = ${copy({ role: "'system'" }, "instruction")} %}`),
       });
     }
   },

@@ -21,7 +21,7 @@ export const laterSystem: Repair = {
         lines: ({ done, copy }) =>
           when(
             `m.role == 'system' and m.content and ${done} and ${done}[-1].role not in ${earlier}`,
-            `{%- set m = ${copy({ role: "'user'" })} %}`,
+            `{%- set m = ${copy({ role: "'user'" }, "instruction")} %}`,
           ),
       });
     }

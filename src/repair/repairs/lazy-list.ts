@@ -9,6 +9,7 @@ export const lazyList: Repair = {
   summary: "What a filter yields is made a list before it is printed as JSON",
   rules: ["render-crash"],
   shownBy: [SAMPLES.tools, SAMPLES.result],
+  uncovers: true,
   *propose({ draft }) {
     const lazy = draft.nodes.flatMap((node) =>
       node.type === "Filter" &&

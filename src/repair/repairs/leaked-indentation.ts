@@ -1,7 +1,7 @@
 import type { Repair } from "../repair.ts";
 import { SAMPLES, SCHEMA_SAMPLES } from "../../conversation/samples.ts";
 import { indentation } from "../../checks/contract/rules/indentation-leak.ts";
-import { replacing } from "../edits.ts";
+import { literal, replacing } from "../edits.ts";
 
 export const leakedIndentation: Repair = {
   id: "leaked-indentation",
@@ -20,6 +20,12 @@ export const leakedIndentation: Repair = {
       // A dash would take a line feed with it, which may be part of the format.
       if (isBeforeTag && !code.includes("\n") && /[%#]\}\n$/.test(draft.text.slice(0, range.start)))
         return replacing({ start: range.end + 2, end: range.end + 2 }, "-");
+      const breaks = code.replaceAll(/[ \t]/g, "");
+      if (isBeforeTag && breaks !== "" && draft.text.startsWith("{{ ", range.end))
+        return replacing(
+          { ...range, end: range.end + 2 },
+          `${code}{{- ${literal(breaks)} }}${code.slice(code.lastIndexOf("\n"))}{{-`,
+        );
       return replacing(
         range,
         code.replace(/^\s*/, (space) => space.replaceAll(/[ \t]/g, "")),

@@ -1,6 +1,7 @@
 import { MISHANDLED, type Repair } from "../repair.ts";
 import { SAMPLES } from "../../conversation/samples.ts";
 import { Draft } from "../draft.ts";
+import { printsCalls } from "../tool-syntax.ts";
 import { when } from "../edits.ts";
 
 export const nullContent: Repair = {
@@ -10,8 +11,13 @@ export const nullContent: Repair = {
   rules: MISHANDLED,
   shownBy: [SAMPLES.nullContent, SAMPLES.absentContent, SAMPLES.result],
   *propose({ draft }) {
+    if (!printsCalls(draft.source)) return;
     const becoming = (comment: string, test: string, content: string): Draft =>
-      draft.adding({ stage: "form", comment, lines: ({ copy }) => when(test, `{%- set m = ${copy({ content })} %}`) });
+      draft.adding({
+        stage: "form",
+        comment,
+        lines: ({ copy }) => when(test, `{%- set m = ${copy({ content }, "call")} %}`),
+      });
     const comment = "Null or absent content is empty.";
     yield becoming(comment, "m.tool_calls and (m.content is not defined or m.content is none)", "''");
     yield becoming(comment, "m.tool_calls and m.content is defined and m.content is none", "''");

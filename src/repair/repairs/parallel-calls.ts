@@ -18,16 +18,16 @@ export const parallelCalls: Repair = {
         lines: ({ done, copy }) =>
           when(
             "m.tool_calls and m.tool_calls | length > 1",
-            `{%- set ${done} = ${done} + [${copy({ tool_calls: "m.tool_calls[:1]" })}] %}`,
+            `{%- set ${done} = ${done} + [${copy({ tool_calls: "m.tool_calls[:1]" }, "call")}] %}`,
             "{%- for further in m.tool_calls[1:-1] %}",
             `    {%- set ${done} = ${done} + [${later("further")}] %}`,
             "{%- endfor %}",
             `{%- set m = ${later("m.tool_calls[-1]")} %}`,
           ),
       });
-      yield split;
       // A template that knew one call at a time may label every result with the latest.
       yield* labelledById(split, trial);
+      yield split;
     }
   },
 };

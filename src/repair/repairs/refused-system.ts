@@ -20,7 +20,8 @@ export const refusedSystem: Repair = {
     const asUser = draft.adding({
       stage: "later-role",
       comment: "This format has no system turn, so the user gives the instructions.",
-      lines: ({ copy }) => when("m.role == 'system' and m.content", `{%- set m = ${copy({ role: "'user'" })} %}`),
+      lines: ({ copy }) =>
+        when("m.role == 'system' and m.content", `{%- set m = ${copy({ role: "'user'" }, "instruction")} %}`),
     });
     yield asUser;
   },

@@ -22,7 +22,7 @@ export const resultLabels: Repair = {
           "m.role == 'tool' and not m.name",
           `{%- set answered = namespace(name=none) %}`,
           ...lookup(done, "m", "answered"),
-          `{%- set m = ${copy({ name: "answered.name" })} if answered.name else m %}`,
+          `{%- set m = ${copy({ name: "answered.name" }, "result")} if answered.name else m %}`,
         ),
     });
   },

@@ -1,14 +1,16 @@
 import { MISHANDLED, type Repair } from "../repair.ts";
 import { PARTS } from "../samples.ts";
 import { Draft } from "../draft.ts";
-import { literal, when } from "../edits.ts";
+import { keyOf, literal, replacing, when } from "../edits.ts";
+import { rangesOf, valuesIn } from "../values.ts";
+import { printsCalls } from "../tool-syntax.ts";
 import { Trial } from "../trial.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { dumpedParts } from "../../probe/spelling.ts";
 import { lostFields } from "../../probe/lost.ts";
 
-const IS_TEXT_PARTS =
-  "m.content and m.content is not string and m.content is not mapping and m.content is iterable and m.content | selectattr('type', 'equalto', 'text') | list | length == m.content | length";
+export const IS_PARTS = "m.content and m.content is not string and m.content is not mapping and m.content is iterable";
+const IS_TEXT_PARTS = `${IS_PARTS} and not m.content | rejectattr('type', 'equalto', 'text') | list`;
 
 /** With a line feed, as vLLM and llama-server join them. */
 const JOINED = "m.content | map(attribute='text') | join('\\n')";
@@ -19,22 +21,32 @@ export const textParts: Repair = {
   summary: "Content given as text parts is joined into one text",
   rules: [...MISHANDLED, "field-escaped"],
   shownBy: Object.values(PARTS).flat(),
-  *propose({ draft, trial }) {
+  *propose({ draft, trial, faults }) {
     const joining = (test: string, roles: readonly string[]): Draft => {
       const isAll = roles.length === Object.keys(PARTS).length;
       const whose = isAll ? "" : ` of a ${roles.join(" or ")} message`;
       const named = roles.includes("system") ? [...roles, "developer"] : roles;
       const ofRoles = isAll ? "" : `m.role in [${named.map(literal).join(", ")}] and `;
+      const isInstruction = roles.every((role) => role === "system" || role === "user");
+      const kind = isInstruction ? "instruction" : roles.join() === "tool" ? "result" : undefined;
       return draft.adding({
         stage: "text",
         comment: `The text parts${whose} are one text.`,
-        lines: ({ copy }) => when(ofRoles + test, `{%- set m = ${copy({ content: JOINED })} %}`),
+        lines: ({ copy }) => when(ofRoles + test, `{%- set m = ${copy({ content: JOINED }, kind)} %}`),
       });
     };
-    const roles = Object.keys(PARTS).filter((role) => PARTS[role]?.some((request) => mishandlesParts(trial, request)));
+    const roles = Object.keys(PARTS)
+      .filter((role) => role !== "tool" || printsCalls(draft.source))
+      .filter((role) => PARTS[role]?.some((request) => mishandlesParts(trial, request)));
     const sets = [roles, ...roles.map((role) => [role])].filter(({ length }) => length > 0);
     for (const test of [IS_TEXT_PARTS, `${IS_TEXT_PARTS} and m.content | length > 1`])
       for (const some of sets) yield joining(test, some);
+    for (const value of rangesOf(faults).flatMap((range) => valuesIn(draft, range))) {
+      const code = draft.code(value);
+      const isText = IS_TEXT_PARTS.replaceAll("m.content", code);
+      if (keyOf(value) === "content")
+        yield draft.editing(replacing(value, `(${JOINED.replace("m.content", code)} if ${isText} else ${code})`));
+    }
   },
 };
 

@@ -45,7 +45,10 @@ export const turnUnclosed = defineRule<ContractSearch>({
       excerpt(rendering, unclosed),
     );
     const isPreamble = rendering.fields.every(
-      (field) => field.role === "system" || (rendering.rangeOf(field)?.start ?? unclosed) >= unclosed,
+      (field) =>
+        field.role === "system" ||
+        field.role === "developer" ||
+        (rendering.rangeOf(field)?.start ?? unclosed) >= unclosed,
     );
     return [{ ...wording, mayBeMeant: isPreamble, key: "", site: printedAt(rendering, unclosed - 1) }];
   },

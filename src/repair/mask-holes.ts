@@ -1,0 +1,45 @@
+// What `scan` does not ask of a mask, and one that we write must hold all the same.
+import { roleAt } from "../conversation/messages.ts";
+import { contains } from "../explore/decisions.ts";
+import type { Range } from "../jinja/syntax/ast.ts";
+import { maskedRanges, maskFlaw } from "../probe/mask.ts";
+import type { Prober } from "../probe/prober.ts";
+import type { Rendering } from "../probe/rendering.ts";
+import { turnsOf } from "../probe/turns.ts";
+import { promptFor, sampleUpTo } from "./training-samples.ts";
+
+/** It leaves out something that the model writes, or has an empty block elsewhere, for which transformers may mask a token. */
+export function hasHole(rendering: Rendering, prober: Prober): boolean {
+  const ranges = maskedRanges(rendering.trace);
+  const covers = (offset: number): boolean => ranges.some(({ start, end }) => start <= offset && offset < end);
+  const isStray = ({ start, end }: Range): boolean => start === end && !covers(start) && !covers(start - 1);
+  if (ranges.length === 0) return false;
+  if (ranges.some(isStray)) return true;
+  return [...rendering.request.messages.keys()].some((index) => {
+    const { start = 0, end = 0 } = writtenIn(rendering, index, prober) ?? {};
+    const edges = [start, ...ranges.map((range) => range.end)];
+    return edges.some((offset) => start <= offset && offset < end && !covers(offset));
+  });
+}
+
+/** The reply's own text starts with what its prompt supplies, such as `<think>`, which is rightly left out of the mask. */
+export function repeatsPrompt(rendering: Rendering, prober: Prober): boolean {
+  const { kind, field, offset = 0 } = maskFlaw(rendering, undefined) ?? {};
+  const written = kind === "partial" ? writtenIn(rendering, field?.message ?? 0, prober) : undefined;
+  return written !== undefined && offset < written.start;
+}
+
+/** From the end of a reply's prompt to the end of its sample or, where history is printed otherwise, its own text. */
+function writtenIn(rendering: Rendering, index: number, prober: Prober): Range | undefined {
+  const { request, text } = rendering;
+  if (roleAt(request, index) !== "assistant") return undefined;
+  const [own, next] = [index, index + 1].map((each) => rendering.messageRange(each));
+  const sign = turnsOf(prober)?.assistantSign;
+  if (index > 0 && roleAt(request, index - 1) !== "assistant") {
+    const [prompt, sample] = [promptFor, sampleUpTo].map((stage) => prober.renderer.text(stage(request, index)));
+    const lacksHeader = sign !== undefined && text.slice(prompt?.length, own?.start).includes(sign);
+    if (prompt !== undefined && !lacksHeader && sample?.startsWith(prompt) && text.startsWith(sample))
+      return { start: prompt.length, end: sample.trimEnd().length };
+  }
+  return own && next && contains(own, next) ? undefined : own;
+}
