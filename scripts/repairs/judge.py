@@ -171,7 +171,7 @@ def training_fault(source, request):
         end = len(finished.rstrip())
         reply_end = text.index(marks_in(message)[-1])
         # A format that has no marker after a user's text stops on plain text.
-        if MARKER.search(text, text.index("Kestrel1"), text.index("Kestrel1") + 40) and not MARKER.search(text, reply_end, end):
+        if MARKER.match(text.split(DIALOGUE[0]["content"])[1].lstrip()) and not MARKER.search(text, reply_end, end):
             return "has no stop token"
         written |= set(range(len(prompt), end))
         allowed |= set(range(len(prompt), len(finished)))

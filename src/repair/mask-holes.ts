@@ -1,4 +1,5 @@
 // What `scan` does not ask of a mask, and one that we write must hold all the same.
+import { markersOf } from "../conversation/markers.ts";
 import { roleAt } from "../conversation/messages.ts";
 import { contains } from "../explore/decisions.ts";
 import type { Range } from "../jinja/syntax/ast.ts";
@@ -12,7 +13,13 @@ import { promptFor, sampleUpTo } from "./training-samples.ts";
 export function hasHole(rendering: Rendering, prober: Prober): boolean {
   const ranges = maskedRanges(rendering.trace);
   const covers = (offset: number): boolean => ranges.some(({ start, end }) => start <= offset && offset < end);
-  const isStray = ({ start, end }: Range): boolean => start === end && !covers(start) && !covers(start - 1);
+  // Straight after a marker it is between two tokens, which is safe unless that marker is the very first.
+  const followsMarker = (offset: number): boolean => {
+    const [, ...later] = markersOf(rendering.text.slice(0, offset));
+    return later.length > 0 && rendering.text.endsWith(later.at(-1) ?? "", offset);
+  };
+  const isStray = ({ start, end }: Range): boolean =>
+    start === end && !covers(start) && !covers(start - 1) && !followsMarker(start);
   if (ranges.length === 0) return false;
   if (ranges.some(isStray)) return true;
   return [...rendering.request.messages.keys()].some((index) => {

@@ -3,7 +3,10 @@ import type { ChatRequest } from "../chat/request.ts";
 import type { Finding } from "../checks/finding.ts";
 import type { ModelFolder } from "../model/model-folder.ts";
 import type { ModelFiles } from "../model/model.ts";
-import { withSetting, type FileRepair, type Setting } from "./files/file-repair.ts";
+import { isFor, withSetting, type Described, type Setting } from "./files/file-repair.ts";
+import { HEADER_REPAIRS } from "./files/header.ts";
+import type { Metadata } from "../model/gguf/header.ts";
+import { shownValue } from "../model/gguf/settings.ts";
 import type { FixPurpose } from "./repair.ts";
 import { Proof, type Objection } from "./proof.ts";
 import { Search, type Change, type Rejection } from "./search.ts";
@@ -46,6 +49,8 @@ export class Mender {
   readonly rejections: Rejection[] = [];
   /** The JSON files that were changed, by name. */
   files: ReadonlyMap<string, string> = new Map();
+  /** The keys of a GGUF's header that were set or removed. */
+  header: Metadata = {};
   trial: Trial;
   readonly proof: Proof;
   readonly #skipped: ReadonlySet<string>;
@@ -59,18 +64,34 @@ export class Mender {
 
   async mendFiles({ folder, open }: Overlay): Promise<void> {
     for (const repair of FILE_REPAIRS) {
-      if (!(await this.#isDue(repair))) continue;
-      const settings = await repair.propose(folder, this.trial);
+      const findings = await this.#dueTo(repair);
+      const settings = findings.length > 0 ? await repair.propose(folder, this.trial, findings) : [];
       if (settings.length === 0) continue;
       const textOf = (name: string): string => this.files.get(name) ?? (folder.has(name) ? folder.text(name) : "{}\n");
       const files = new Map(this.files);
       for (const setting of settings)
         files.set(setting.file, withSetting(files.get(setting.file) ?? textOf(setting.file), setting));
       const diffs = [...new Set(settings.map(({ file }: Setting) => file))].map((name) =>
-        sourceDiff(textOf(name), files.get(name) ?? "", [name, name]),
+        sourceDiff(inLines(textOf(name)), inLines(files.get(name) ?? ""), [name, name]),
       );
       const { templates } = this.trial.subject.model.files;
       if (await this.#take(repair, { ...(await open(files)), templates }, diffs)) this.files = files;
+    }
+  }
+
+  /** `open` reads a GGUF with another header. */
+  async mendHeader(metadata: Metadata, open: (metadata: Metadata) => ModelFiles): Promise<void> {
+    for (const repair of HEADER_REPAIRS) {
+      const old = { ...metadata, ...this.header };
+      const keys = (await this.#dueTo(repair)).length > 0 ? await repair.propose(old, this.trial) : {};
+      if (Object.keys(keys).length === 0) continue;
+      const listed = (header: Metadata): string =>
+        Object.keys(keys)
+          .map((key) => `${key} = ${shownValue(header[key])}\n`)
+          .join("");
+      const files = { ...open({ ...old, ...keys }), templates: this.trial.subject.model.files.templates };
+      if (await this.#take(repair, files, [sourceDiff(listed(old), listed(keys), ["header", "header"])]))
+        this.header = { ...this.header, ...keys };
     }
   }
 
@@ -84,7 +105,8 @@ export class Mender {
         diffs.push(sourceDiff(copy.text, text, [copy.label, copy.label]));
         return templateCopy({ ...copy, text });
       });
-      if (diffs.length > 0 && (await this.#isDue(repair))) await this.#take(repair, { ...files, templates }, diffs);
+      if (diffs.length > 0 && (await this.#dueTo(repair)).length > 0)
+        await this.#take(repair, { ...files, templates }, diffs);
     }
   }
 
@@ -99,28 +121,28 @@ export class Mender {
     }
   }
 
-  async #isDue({ id, rules }: Omit<FileRepair, "propose">): Promise<boolean> {
-    const wanted = this.#skipped.has(id) ? [] : rules.filter((rule) => !this.#skipped.has(rule));
-    return (await this.proof.findings(this.trial)).some(({ rule }) => wanted.includes(rule));
+  async #dueTo(repair: Described): Promise<Finding[]> {
+    const findings = this.#skipped.has(repair.id) ? [] : await this.proof.findings(this.trial);
+    return findings.filter((finding) => isFor(repair, finding) && !this.#skipped.has(finding.rule));
   }
 
-  async #take(repair: Omit<FileRepair, "propose">, files: ModelFiles, diffs: readonly string[]): Promise<boolean> {
+  async #take(repair: Described, files: ModelFiles, diffs: readonly string[]): Promise<boolean> {
     const { proof, trial: before } = this;
     const after = before.withFiles(files);
-    const { id, summary } = repair;
+    const { id, summary, changesIds = false } = repair;
     const [had, has] = [await proof.findings(before), await proof.findings(after)];
     const count = (all: readonly Finding[], rule: string): number => all.filter((each) => each.rule === rule).length;
     const rules = repair.rules.filter((rule) => count(has, rule) < count(had, rule));
     if (rules.length === 0) return false;
     const objection: Objection | undefined =
-      (await proof.onConversations(before, after, {}, [])) ??
-      (await proof.onIds(before, after)) ??
+      (await proof.onConversations(before, after, { mayChange: () => changesIds }, [])) ??
+      (changesIds ? undefined : await proof.onIds(before, after)) ??
       (await proof.onFindings(after));
     if (objection) {
       this.rejections.push({ repair, ...objection });
       return false;
     }
-    this.made.push({ id, summary, rules, diff: diffs.join("\n"), changesPrompts: false });
+    this.made.push({ id, summary, rules, diff: diffs.join("\n"), changesPrompts: changesIds });
     this.trial = after;
     return true;
   }
@@ -140,6 +162,9 @@ export class Mender {
     };
   }
 }
+
+/** A diff of JSON that is saved as one line would be the whole file. */
+const inLines = (json: string): string => (json.trim().includes("\n") ? json : json.replaceAll(/, ?(?=["{[])/g, ",\n"));
 
 function shown({ prober }: Trial, request: ChatRequest): Shown {
   const { result } = prober.send(request);

@@ -1,4 +1,7 @@
 import type { ChatRequest } from "../chat/request.ts";
+import type { Finding } from "../checks/finding.ts";
+import type { Range } from "../jinja/syntax/ast.ts";
+import type { SourceIndex } from "../probe/source.ts";
 import { PURPOSES } from "../conversation/purposes.ts";
 import type { Draft } from "./draft.ts";
 import type { Trial, TrialFault } from "./trial.ts";
@@ -29,6 +32,8 @@ export interface Repair {
   readonly rules: readonly string[];
   /** Conversations that show the fault, if the template has it. */
   readonly shownBy: readonly ChatRequest[] | ((trial: Trial) => readonly ChatRequest[]);
+  /** Whether it is for a finding of those rules. By default it is for those on `shownBy`, if that is a list, or for all. */
+  readonly takes?: (finding: Finding, source: SourceIndex, range: Range) => boolean;
   /** The sound conversations whose prompts it has to change. By default there are none. */
   readonly mayChange?: (request: ChatRequest) => boolean;
   /** It ends a crash that hid many conversations, whose own faults are left to the repairs after it. */

@@ -26,6 +26,10 @@ import { generationBlocks } from "./repairs/generation-blocks.ts";
 import { closedTurn } from "./repairs/closed-turn.ts";
 import { byteOrderMark } from "./repairs/byte-order-mark.ts";
 import type { FileRepair } from "./files/file-repair.ts";
+import { genericClass } from "./files/generic-class.ts";
+import { tekkenPattern } from "./files/tekken-pattern.ts";
+import { wholeMarkers } from "./files/whole-markers.ts";
+import { namedIds } from "./files/named-ids.ts";
 import { savedLength } from "./files/saved-length.ts";
 import { addedEos } from "./files/added-eos.ts";
 import { loadableConfig } from "./files/loadable-config.ts";
@@ -77,4 +81,13 @@ export const REPAIRS: readonly Repair[] = [
   closedTurn,
 ];
 
-export const FILE_REPAIRS: readonly FileRepair[] = [savedLength, addedEos, loadableConfig, unlistedStop];
+export const FILE_REPAIRS: readonly FileRepair[] = [
+  genericClass,
+  tekkenPattern,
+  wholeMarkers,
+  savedLength,
+  addedEos,
+  loadableConfig,
+  namedIds,
+  unlistedStop,
+];

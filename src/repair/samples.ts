@@ -43,6 +43,10 @@ export const PARTS: Readonly<Record<string, readonly ChatRequest[]>> = {
 
 export const LATE_DEVELOPER = asking(SYSTEM, QUESTION, REPLY, say("developer", "Use a formal tone"), FOLLOW_UP);
 
+export const LATER_SPOKEN_CALL = withTools(
+  asking(QUESTION, CALL, RESULT, REPLY, FOLLOW_UP, ...SAMPLES.spokenCall.messages.slice(1)),
+);
+
 export const AGENT_SAMPLES: readonly ChatRequest[] = [
   ...[SAMPLES.severalSystems, SAMPLES.lateSystem, SAMPLES.developer, SAMPLES.consecutiveUsers].map((each) =>
     withTools(each),
@@ -54,12 +58,12 @@ export const AGENT_SAMPLES: readonly ChatRequest[] = [
   ...[ONE, TWO].map((content) => asking(say("developer", content), QUESTION)),
 ];
 
+export const hasMediaIn = ({ messages }: ChatRequest, role: string): boolean =>
+  hasMedia({ messages: messages.filter((message) => message["role"] === role) });
+
 /** One for each kind of media that the template knows, in a message of that role. */
-export function mediaSamples({ media }: Trial, role: string): ChatRequest[] {
-  return media.filter(({ messages }) =>
-    messages.some((each) => each["role"] === role && hasMedia({ messages: [each] })),
-  );
-}
+export const mediaSamples = ({ media }: Trial, role: string): ChatRequest[] =>
+  media.filter((request) => hasMediaIn(request, role));
 
 /** A form that no purpose needs is repaired only where a crash on every call hid its fault, which must not come to light. */
 export const onceCallsRender = ({ original }: Trial, request: ChatRequest): ChatRequest[] =>

@@ -117,6 +117,8 @@ export class Search {
         this.rejections.delete(repair.id);
         return { repair, before, after: { draft, trial }, ...gain };
       }
+      // The first proposal is the likeliest, so what stood against it tells most.
+      if (this.rejections.has(repair.id)) continue;
       this.rejections.set(repair.id, {
         repair,
         ...objection,

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { FixOptions } from "../../gate/fix/fix.ts";
 import { jsonText } from "../../report/json.ts";
 import {
+  configOption,
   examples,
   formatOption,
   purposeOption,
@@ -33,7 +34,12 @@ export function fixCommand(program: Command): void {
     .addOption(serverOption())
     .option("--requests <file>", "your own conversations, added to the proof; may be repeated", collected)
     .option("--skip <rule>", "leave out a repair, or those of a rule; may be repeated", collected)
-    .option("--engine <name>", "with --for portable, an engine to port to (default: all); may be repeated", collected)
+    .option(
+      "--engine <name>",
+      "with --for portable, an engine to port to (default: the config's, or all); may be repeated",
+      collected,
+    )
+    .addOption(configOption())
     .addOption(transformersOption())
     .addOption(formatOption(["text", "json"]))
     .addOption(verboseOption())

@@ -1,5 +1,4 @@
 import type { Case } from "../../conversation/case.ts";
-import type { ModelFiles } from "../../model/model.ts";
 import { Trial, type Goal } from "../../repair/trial.ts";
 import { downloadProgress, type Progress } from "../options.ts";
 import { behind, chosenServer, type ServerOptions } from "../../servers/serve.ts";
@@ -9,7 +8,7 @@ import { Mender, type MadeRepair } from "../../repair/mend.ts";
 import { leftFaults, type LeftFault } from "./left.ts";
 import { openModel } from "../../model/open.ts";
 import { chosenTransformers } from "../../chat/transformers.ts";
-import { assertApart, DEFAULT_TEMPLATE_FILE, outputFiles, writeFiles } from "./output.ts";
+import { assertApart, outputFiles, writeFiles } from "./output.ts";
 import { BUILT_IN_CASES } from "../../conversation/built-in-cases.ts";
 import { deployedCase } from "../../probe/served.ts";
 import { overlayOf } from "./overlay.ts";
@@ -19,17 +18,22 @@ import { suggestion } from "../../fleet/names.ts";
 import { FILE_REPAIRS, REPAIRS } from "../../repair/repairs.ts";
 import { COPY_REPAIRS } from "../../repair/files/copies.ts";
 import { readRequests } from "../../fleet/requests/read.ts";
-import { shellWord } from "../flags/shell.ts";
+import { ggufCommands } from "./gguf.ts";
+import { configuredEngines } from "./engines.ts";
+import { ggufFiles } from "../../model/gguf/gguf.ts";
+import { HEADER_REPAIRS } from "../../repair/files/header.ts";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 
 export interface FixOptions extends ServerOptions {
   /** The folder for the repaired files. Without one, nothing is written. */
   readonly output?: string | undefined;
   /** What the model is used for, besides `chat`. */
   readonly for?: FixPurpose | readonly FixPurpose[] | undefined;
-  /** For `portable`. The default is every engine that the lint knows. */
+  /** Whose engines `portable` is for. The default is the nearest chatgate.yaml. */
+  readonly config?: string | undefined;
+  /** For `portable`, in place of the config's. With neither, it is for every engine that the lint knows. */
   readonly engines?: readonly PortabilityTarget[] | undefined;
   /** Files of the user's own conversations, which are added to the proof. */
   readonly requests?: string | readonly string[] | undefined;
@@ -44,7 +48,7 @@ export interface FixReport {
   readonly ok: boolean;
   readonly source: string;
   readonly output?: string | undefined;
-  /** How many conversations the proof holds on. */
+  /** How many conversations the proof holds on: none, if nothing was repaired. */
   readonly conversations: number;
   readonly repairs: readonly MadeRepair[];
   readonly left: readonly LeftFault[];
@@ -58,7 +62,9 @@ export interface FixReport {
 export async function fix(source: string, options: FixOptions = {}): Promise<FixReport> {
   const { output, progress } = options;
   const purposes = chosen(options.for, FIX_PURPOSES, "a purpose");
-  const engines = chosen(options.engines ?? PORTABILITY_TARGETS, PORTABILITY_TARGETS, "an engine");
+  const isPortable = purposes.includes("portable");
+  if (options.engines && !isPortable) throw new ChatgateError("an engine to port to needs the purpose portable");
+  const engines = isPortable ? (options.engines ?? (await configuredEngines(source, options.config))) : [];
   const skipped = skippedIds(options.skip);
   const server = chosenServer(options);
   const opened = await openModel(source, {
@@ -72,7 +78,7 @@ export async function fix(source: string, options: FixOptions = {}): Promise<Fix
   );
   const goal: Goal = {
     purposes: purposes.filter((each) => each !== "portable"),
-    engines: purposes.includes("portable") ? engines : [],
+    engines: chosen(engines, PORTABILITY_TARGETS, "an engine"),
   };
   const mender = new Mender(new Trial({ model, cases, variables: {} }, goal), skipped);
 
@@ -83,8 +89,12 @@ export async function fix(source: string, options: FixOptions = {}): Promise<Fix
     // Which token ends a turn is known only once the template is right.
     const overlay = overlayOf(opened.files, scratch);
     if (overlay) await mender.mendFiles(overlay);
+    const { header, path } = opened.files;
+    if (header) await mender.mendHeader(header(), (metadata) => ({ ...opened.files, ...ggufFiles(path, metadata) }));
     const left = await leftFaults(mender, skipped);
-    const files = outputFiles(opened.files, mender.trial.subject.model.files, mender.files);
+    const repaired = mender.trial.subject.model.files;
+    const files = outputFiles(opened.files, repaired, mender.files);
+    const commands = ggufCommands(repaired, mender.header, files, output ?? ".");
     if (output !== undefined) {
       assertApart(opened.files, resolve(output), [...files.keys()]);
       await writeFiles(output, files);
@@ -98,7 +108,7 @@ export async function fix(source: string, options: FixOptions = {}): Promise<Fix
       repairs: mender.made,
       left,
       files: Object.fromEntries(files),
-      commands: ggufCommands(opened.files, files, output ?? "."),
+      commands,
     };
   } finally {
     await rm(scratch, { recursive: true, force: true });
@@ -117,7 +127,10 @@ function chosen<Name extends string>(
 }
 
 function skippedIds(given: FixOptions["skip"]): Set<string> {
-  const known = [...REPAIRS, ...FILE_REPAIRS, ...COPY_REPAIRS].flatMap(({ id, rules }) => [id, ...rules]);
+  const known = [...REPAIRS, ...FILE_REPAIRS, ...COPY_REPAIRS, ...HEADER_REPAIRS].flatMap(({ id, rules }) => [
+    id,
+    ...rules,
+  ]);
   const names = [given ?? []].flat().map((name) => name.replace(/^(?:contract|portability)\//, ""));
   return new Set(chosen(names, [...new Set(known)], "a repair, or a rule that has one"));
 }
@@ -125,12 +138,4 @@ function skippedIds(given: FixOptions["skip"]): Set<string> {
 async function ownCases(files: FixOptions["requests"]): Promise<Case[]> {
   const read = await Promise.all([files ?? []].flat().map((file) => readRequests(file)));
   return read.flat().map(({ place, request }) => ({ name: place, kind: "user", request }));
-}
-
-/** llama.cpp's own script, from the Python package `gguf`, copies the tensors. */
-function ggufCommands({ kind, path }: ModelFiles, files: ReadonlyMap<string, string>, output: string): string[] {
-  if (!path.endsWith(".gguf") && kind !== "gguf") return [];
-  const [from, to] = [path, join(output, basename(path))].map(shellWord);
-  if (files.size !== 1 || !files.has(DEFAULT_TEMPLATE_FILE)) return [];
-  return [`gguf-new-metadata ${from} ${to} --chat-template-file ${shellWord(join(output, DEFAULT_TEMPLATE_FILE))}`];
 }

@@ -49,7 +49,7 @@ function pathOf({ name }: TemplateCopy, folder: ModelFolder, file: string): (str
 }
 
 /** With links resolved, as far as the path exists. */
-function realPath(path: string): string {
+export function realPath(path: string): string {
   return existsSync(path) || dirname(path) === path
     ? realpathSync(path)
     : join(realPath(dirname(path)), basename(path));

@@ -32,7 +32,15 @@ export async function readGguf(
   const [path = named] = shardsOf(named);
   if (!existsSync(path))
     throw new ChatgateError(`${path} does not exist, and only the first shard of a split GGUF holds its templates.`);
-  const metadata = await readHeader(path);
+  return ggufFiles(path, await readHeader(path), tokenizerFolder, options);
+}
+
+export function ggufFiles(
+  path: string,
+  metadata: Metadata,
+  tokenizerFolder?: ModelFolder,
+  options: TokenizerOptions = {},
+): ModelFiles {
   const vocabulary = vocabularyIn(metadata);
   const idOf = (name: string): number => Number(metadata[`${TOKENIZER_PREFIX}${name}_token_id`]);
 

@@ -27,11 +27,8 @@ function guessedKeys(metadata: Metadata, templates: readonly TemplateCopy[]): Fa
   const writes = (text: string | undefined): boolean => !!text && templates.some((copy) => copy.text.includes(text));
   const likely = (id: number | undefined, name: string): string =>
     id === undefined ? `the id of the model's ${name}` : `the id of the model's ${name}, probably ${shown(id)}`;
-  const bos = controlIds(vocabulary).find((id) => LIKE_BOS.test(vocabulary.tokens[id] ?? ""));
-  const eos = controlIds(vocabulary).findLast((id) => {
-    const token = vocabulary.tokens[id] ?? "";
-    return STOP_SPELLINGS.has(token) && writes(token);
-  });
+  const candidates = likelyIds(vocabulary, templates);
+  const [bos, eos] = [candidates.bos[0], candidates.eos.at(-1)];
 
   const consequences = {
     [KEYS.pre]:
@@ -54,6 +51,19 @@ function guessedKeys(metadata: Metadata, templates: readonly TemplateCopy[]): Fa
       ? { key, message: `the GGUF has no ${key}, so llama.cpp ${consequence}` }
       : [],
   );
+}
+
+/** The control tokens that could be the BOS, and the EOS. */
+export function likelyIds(
+  vocabulary: GgufVocabulary,
+  templates: readonly TemplateCopy[],
+): Record<"bos" | "eos", number[]> {
+  const spelt = (test: (token: string) => boolean): number[] =>
+    controlIds(vocabulary).filter((id) => test(vocabulary.tokens[id] ?? ""));
+  return {
+    bos: spelt((token) => LIKE_BOS.test(token)),
+    eos: spelt((token) => STOP_SPELLINGS.has(token) && templates.some(({ text }) => text.includes(token))),
+  };
 }
 
 function controlIds({ types }: GgufVocabulary): number[] {

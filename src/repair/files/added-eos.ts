@@ -7,6 +7,7 @@ export const addedEos: FileRepair = {
   id: "added-eos",
   summary: "The tokenizer no longer puts a token after every text",
   rules: ["tokens-added"],
+  takes: ({ message }) => message.includes("after every text"),
   propose(folder) {
     const isDeclared = folder.json(TOKENIZER_CONFIG)["add_eos_token"] === true;
     const processor = folder.has(TOKENIZER_FILE) ? readTokenizerFile(folder).pipeline["post_processor"] : undefined;

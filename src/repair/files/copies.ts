@@ -1,9 +1,9 @@
 // Repairs of a template's stored copies, which leave what transformers renders as it is.
 import type { TemplateCopy } from "../../model/model.ts";
-import type { FileRepair } from "./file-repair.ts";
+import type { Described } from "./file-repair.ts";
 import { normalizeNewlines } from "../../jinja/position.ts";
 
-export interface CopyRepair extends Omit<FileRepair, "propose"> {
+export interface CopyRepair extends Described {
   /** The copy's right text, if it has another. */
   readonly textOf: (copy: TemplateCopy, all: readonly TemplateCopy[]) => string | undefined;
 }
@@ -22,6 +22,7 @@ export const COPY_REPAIRS: readonly CopyRepair[] = [
     id: "line-ends",
     summary: "The template's lines end with LF",
     rules: ["file-accident"],
+    takes: ({ key }) => key === "carriage returns",
     textOf: ({ carriageReturns, text }) => (carriageReturns ? normalizeNewlines(text) : undefined),
   },
 ];

@@ -1,4 +1,5 @@
 import { applyEdits, modify, type JSONPath } from "jsonc-parser";
+import type { Finding } from "../../checks/finding.ts";
 import type { Json } from "../../jinja/json.ts";
 import type { ModelFolder } from "../../model/model-folder.ts";
 import type { Trial } from "../trial.ts";
@@ -10,12 +11,22 @@ export interface Setting {
   readonly value: Json | undefined;
 }
 
-/** A repair of the files beside the template, for a fault that has one right value. */
-export interface FileRepair {
+export interface Described {
   readonly id: string;
   readonly summary: string;
   readonly rules: readonly string[];
-  readonly propose: (folder: ModelFolder, trial: Trial) => Setting[] | Promise<Setting[]>;
+  /** Which findings of those rules it is for. By default all are. */
+  readonly takes?: (finding: Finding) => boolean;
+  /** The fault is in the ids of ordinary prompts, so those must change. */
+  readonly changesIds?: true;
+}
+
+export const isFor = ({ rules, takes }: Described, finding: Finding): boolean =>
+  rules.includes(finding.rule) && (takes?.(finding) ?? true);
+
+/** A repair of the files beside the template, for a fault that has one right value. */
+export interface FileRepair extends Described {
+  readonly propose: (folder: ModelFolder, trial: Trial, findings: readonly Finding[]) => Setting[] | Promise<Setting[]>;
 }
 
 /** The rest of the file keeps its layout. */

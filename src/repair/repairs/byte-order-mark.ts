@@ -6,6 +6,7 @@ export const byteOrderMark: Repair = {
   purpose: "chat",
   summary: "The byte order mark is removed, so prompts no longer start with it",
   rules: ["file-accident"],
+  takes: ({ key }) => key === "byte order mark",
   shownBy: ({ prober }) => [SAMPLES.plain, SAMPLES.tools].map((each) => prober.probe(each).request),
   mayChange: () => true,
   propose: ({ draft }) => [draft.editing({ start: draft.start, end: draft.start + 1, text: "" })],

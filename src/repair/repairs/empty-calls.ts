@@ -9,11 +9,13 @@ export const emptyCalls: Repair = {
   rules: MISHANDLED,
   shownBy: [SAMPLES.emptyCalls, SAMPLES.nullCalls],
   *propose({ draft }) {
-    yield draft.adding({
-      stage: "form",
-      comment: "An empty or null list of calls is no list.",
-      lines: ({ copy }) =>
-        when("'tool_calls' in m and not m.tool_calls", `{%- set m = ${copy({ tool_calls: undefined })} %}`),
-    });
+    for (const spoken of ["", " and m.content"]) {
+      yield draft.adding({
+        stage: "form",
+        comment: "An empty or null list of calls is no list.",
+        lines: ({ copy }) =>
+          when(`'tool_calls' in m and not m.tool_calls${spoken}`, `{%- set m = ${copy({ tool_calls: undefined })} %}`),
+      });
+    }
   },
 };

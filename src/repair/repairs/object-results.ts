@@ -9,6 +9,7 @@ export const objectResults: Repair = {
   purpose: "agent",
   summary: "A result given as an object is its JSON text",
   rules: MISHANDLED,
+  takes: () => false,
   shownBy: (trial) => onceCallsRender(trial, SAMPLES.resultObject),
   *propose({ draft }) {
     if (!printsCalls(draft.source)) return;

@@ -1,5 +1,8 @@
 import type { Repair } from "../repair.ts";
-import { keyOf, replacing } from "../edits.ts";
+import { contains } from "../../explore/decisions.ts";
+import type { Range } from "../../jinja/syntax/ast.ts";
+import type { SourceIndex } from "../../probe/source.ts";
+import { keyOf, replacing, type Edit } from "../edits.ts";
 import { mediaSamples } from "../samples.ts";
 
 export const partTest: Repair = {
@@ -7,14 +10,19 @@ export const partTest: Repair = {
   purpose: "agent",
   summary: "A loop over parts asks each part for its type, not the list",
   rules: ["field-lost"],
+  takes: ({ key }, source) => key?.startsWith("a part of type") === true && corrections(source).length > 0,
   shownBy: (trial) => mediaSamples(trial, "user"),
-  *propose({ draft }) {
-    for (const loop of draft.nodes.filter((node) => node.type === "For")) {
-      const lists = draft
-        .within(loop)
-        .flatMap((node) => ("object" in node && keyOf(node) === "type" ? [node.object] : []))
-        .filter((owner) => draft.code(owner) === draft.code(loop.iterable));
-      if (lists.length > 0) yield draft.editing(...lists.map((list) => replacing(list, draft.code(loop.target))));
-    }
-  },
+  propose: ({ draft }) => corrections(draft.source).map((edit) => draft.editing(edit)),
 };
+
+function corrections({ nodes, text }: SourceIndex): Edit[] {
+  const code = ({ start, end }: Range): string => text.slice(start, end);
+  const owners = nodes.flatMap((node) => ("object" in node && keyOf(node) === "type" ? [node.object] : []));
+  return nodes
+    .filter((node) => node.type === "For")
+    .flatMap((loop) =>
+      owners
+        .filter((owner) => contains(loop, owner) && code(owner) === code(loop.iterable))
+        .map((owner) => replacing(owner, code(loop.target))),
+    );
+}

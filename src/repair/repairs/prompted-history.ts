@@ -6,7 +6,7 @@ import { choice } from "../choice.ts";
 import { before, literal, replacing, when } from "../edits.ts";
 import { contains } from "../../explore/decisions.ts";
 import type { Span } from "../../jinja/trace.ts";
-import { hasReply } from "./stable-history.ts";
+import { hasReply, isOfTraining } from "./stable-history.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { CALL, QUESTION, reasoned, REASONING_SAMPLES, REPLY, RESULT, SAMPLES } from "../../conversation/samples.ts";
 import { atomsOf, markersOf, sharedStart, withoutMarkers } from "../../conversation/markers.ts";
@@ -27,6 +27,7 @@ export const promptedHistory: Repair = {
   purpose: "training",
   summary: "A reply in history starts as the generation prompt made it start",
   rules: ["prefix-broken"],
+  takes: isOfTraining,
   shownBy: (trial) => trial.samples,
   mayChange: hasReply,
   *propose({ draft, trial }) {

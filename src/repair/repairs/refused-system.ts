@@ -1,4 +1,4 @@
-import { MISHANDLED, type Repair } from "../repair.ts";
+import type { Repair } from "../repair.ts";
 import { SAMPLES } from "../../conversation/samples.ts";
 import { replacing, when } from "../edits.ts";
 
@@ -6,7 +6,7 @@ export const refusedSystem: Repair = {
   id: "refused-system",
   purpose: "agent",
   summary: "A system message that was refused or dropped reaches the prompt",
-  rules: MISHANDLED,
+  rules: ["render-crash", "request-refused", "field-lost"],
   shownBy: [SAMPLES.system, SAMPLES.systemDialogue, SAMPLES.systemWithTools, SAMPLES.systemResult],
   *propose({ draft, trial }) {
     // A format that puts it in the last message means the last of the user's.

@@ -1,6 +1,6 @@
 import type { Repair } from "../repair.ts";
 import { SAMPLES } from "../../conversation/samples.ts";
-import { onceCallsRender } from "../samples.ts";
+import { isAmong, onceCallsRender } from "../samples.ts";
 import { rangesOf } from "../values.ts";
 import { contains } from "../../explore/decisions.ts";
 import { replacing } from "../edits.ts";
@@ -10,6 +10,7 @@ export const resultEncoding: Repair = {
   purpose: "agent",
   summary: "A result that is text already is not escaped as JSON again",
   rules: ["field-escaped"],
+  takes: ({ request }) => isAmong([SAMPLES.awkwardResult], request),
   shownBy: (trial) => [SAMPLES.awkwardResult, ...onceCallsRender(trial, SAMPLES.stringArguments)],
   *propose({ draft, faults }) {
     const encoders = draft.nodes.flatMap((node) =>

@@ -1,5 +1,6 @@
 import type { Repair } from "../repair.ts";
 import { appending, before, keyOf, replacing, type Edit } from "../edits.ts";
+import type { Finding } from "../../checks/finding.ts";
 import type { Draft } from "../draft.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import type { Node } from "../../jinja/syntax/ast.ts";
@@ -31,11 +32,15 @@ interface Rating {
   readonly keepsResults: boolean;
 }
 
+/** A break that only the cache suffers, in a tool loop, calls for no repair. */
+export const isOfTraining = ({ note, request }: Finding): boolean => !note || !request?.tools;
+
 export const stableHistory: Repair = {
   id: "stable-history",
   purpose: "training",
   summary: "A turn is printed the same way wherever it stands",
   rules: ["prefix-broken"],
+  takes: isOfTraining,
   shownBy: (trial) => trial.samples,
   mayChange: (request) => hasReply(request) || !request.add_generation_prompt,
   *propose({ draft, trial }) {
@@ -174,15 +179,17 @@ function withOneHeader(draft: Draft, { prober }: Trial): Draft[] {
 function rater(trial: Trial): (draft: Draft) => (variables: JsonObject) => Rating {
   const [first = SAMPLES.finished] = trial.samples;
   const finished = trial.text({ request: first });
-  const round = { ...trial.prober.spell(SAMPLES.parallelCalls), add_generation_prompt: false };
+  const round = trial.prober.spell(SAMPLES.parallelCalls);
   const results = trial.prober.send(round).rendering;
-  const framed = results?.text.slice(results.messageRange(1)?.end ?? Infinity) ?? "";
+  const [calls, last] = [1, round.messages.length - 1].map((index) => results?.messageRange(index)?.end);
+  const unspaced = (text = ""): string => text.replaceAll(/\s/g, "");
+  const framed = calls && last ? unspaced(results?.text.slice(calls, last)) : "";
   return (draft) => {
     const render = trial.quickRenderer(draft.text);
     return (variables) => ({
       breaks: trial.samples.flatMap((sample) => breaksIn(sample, (stage) => render(stage, variables))).length,
       keepsLast: render(first, variables) === finished,
-      keepsResults: framed === "" || render(round, variables)?.includes(framed) === true,
+      keepsResults: unspaced(render(round, variables)).includes(framed),
     });
   };
 }

@@ -1,4 +1,6 @@
 import { MISHANDLED, type Repair } from "../repair.ts";
+import { SAMPLES } from "../../conversation/samples.ts";
+import { hasMedia } from "../../conversation/messages.ts";
 import { PARTS } from "../samples.ts";
 import { Draft } from "../draft.ts";
 import { keyOf, literal, replacing, when } from "../edits.ts";
@@ -20,6 +22,10 @@ export const textParts: Repair = {
   purpose: "agent",
   summary: "Content given as text parts is joined into one text",
   rules: [...MISHANDLED, "field-escaped"],
+  takes: ({ request, message }) =>
+    request?.messages.some(({ content }) => Array.isArray(content)) === true &&
+    !hasMedia(request) &&
+    !/^(?:a tool's|a tool call|reasoning)/.test(message),
   shownBy: Object.values(PARTS).flat(),
   *propose({ draft, trial, faults }) {
     const joining = (test: string, roles: readonly string[]): Draft => {
@@ -35,8 +41,10 @@ export const textParts: Repair = {
         lines: ({ copy }) => when(ofRoles + test, `{%- set m = ${copy({ content: JOINED }, kind)} %}`),
       });
     };
+    // Where calls are never printed, a crash is better than a prompt that lacks them.
+    const takesResults = printsCalls(draft.source) || trial.text({ request: SAMPLES.resultParts }) !== undefined;
     const roles = Object.keys(PARTS)
-      .filter((role) => role !== "tool" || printsCalls(draft.source))
+      .filter((role) => role !== "tool" || takesResults)
       .filter((role) => PARTS[role]?.some((request) => mishandlesParts(trial, request)));
     const sets = [roles, ...roles.map((role) => [role])].filter(({ length }) => length > 0);
     for (const test of [IS_TEXT_PARTS, `${IS_TEXT_PARTS} and m.content | length > 1`])
@@ -44,7 +52,7 @@ export const textParts: Repair = {
     for (const value of rangesOf(faults).flatMap((range) => valuesIn(draft, range))) {
       const code = draft.code(value);
       const isText = IS_TEXT_PARTS.replaceAll("m.content", code);
-      if (keyOf(value) === "content")
+      if (takesResults && keyOf(value) === "content")
         yield draft.editing(replacing(value, `(${JOINED.replace("m.content", code)} if ${isText} else ${code})`));
     }
   },

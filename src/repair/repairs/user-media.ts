@@ -1,6 +1,6 @@
 import { MISHANDLED, type Repair } from "../repair.ts";
 import { literal, when } from "../edits.ts";
-import { mediaSamples } from "../samples.ts";
+import { hasMediaIn, mediaSamples } from "../samples.ts";
 import { printsCalls } from "../tool-syntax.ts";
 import { IS_PARTS } from "./text-parts.ts";
 
@@ -12,6 +12,7 @@ export const userMedia: Repair = {
   purpose: "agent",
   summary: "Media that only a user's turn can hold follow their message in one",
   rules: [...MISHANDLED, "field-escaped"],
+  takes: ({ note, request }) => !note && request !== undefined && ROLES.some((role) => hasMediaIn(request, role)),
   shownBy: (trial) => ROLES.flatMap((role) => mediaSamples(trial, role)),
   *propose({ draft, trial }) {
     if (draft.text.includes(".media = ") || mediaSamples(trial, "user").some((request) => !trial.text({ request })))

@@ -29,13 +29,15 @@ export function formatFix(report: FixReport, options: TextOptions): string {
     "",
     names.length > 0 ? oneLine(`Wrote ${names.join(", ")} to ${output}.`) : "Wrote no file.",
     ...(commands.length > 0
-      ? ["To apply it to a copy of the GGUF, with the Python package gguf:", ...indented(commands)]
+      ? ["The GGUF is as it was. To make a repaired copy, with the Python package gguf:", ...indented(commands)]
       : []),
   ]);
 }
 
 function repairLines({ id, summary, rules, diff, changesPrompts, example }: MadeRepair, style: Style): string[] {
-  const warning = style.yellow(`This changes ordinary prompts. To leave it out, add --skip ${id}.`);
+  const warning = style.yellow(
+    `This changes ordinary prompts${example ? "" : ", as ids"}. To leave it out, add --skip ${id}.`,
+  );
   return [
     `${style.green("✓")} ${style.bold(summary)} ${style.dim(`(${id}: ${rules.join(", ")})`)}`,
     ...indented([
