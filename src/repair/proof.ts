@@ -15,6 +15,7 @@ import { auditSecurity } from "../checks/security/audit.ts";
 import { auditFiles } from "../checks/security/files/check.ts";
 import { SAMPLES } from "../conversation/samples.ts";
 import { wordsOf } from "../explore/effect/words.ts";
+import { isRequestWord } from "../explore/flow/taint.ts";
 import { lostFields } from "../probe/lost.ts";
 import { maskFlaw } from "../probe/mask.ts";
 import { conversing, withoutServer } from "../probe/served.ts";
@@ -217,7 +218,9 @@ async function findingsOf({ subject: given, goal }: Trial, audit: readonly Findi
   ];
 }
 
-const wordsIn = ({ passages = [] }: Finding): string[] => passages.flatMap(({ text }) => wordsOf(text));
+/** The keys of a request tell the model nothing, and come and go with the code that reads them. */
+const wordsIn = ({ passages = [] }: Finding): string[] =>
+  passages.flatMap(({ text }) => (isRequestWord(text) ? [] : wordsOf(text)));
 
 /**
  * A security finding's key sums up all the code behind it, and so changes with any repair. What must stay is its rule,

@@ -40,7 +40,12 @@ describe.skipIf(lacks("corpus"))("fix on a model's files", { timeout: 120_000 },
     const good = corpusText("faults/good.jinja");
     const idOf = (text) => read(folder, "tokenizer.json").added_tokens.find(({ content }) => content === text).id;
     writeFileSync(join(folder, FILE), good);
-    change("tokenizer_config.json", { add_eos_token: true, chat_template: chatml(), encode: true });
+    change("tokenizer_config.json", {
+      add_eos_token: true,
+      chat_template: chatml(),
+      encode: true,
+      pad_token: "<|endoftext|>",
+    });
     change("generation_config.json", { eos_token_id: idOf("<|endoftext|>"), pad_token_id: 128_004 });
     expect(await repairInPlace(folder)).toEqual([
       "stale-copy",

@@ -15,7 +15,7 @@ const CONSTRUCTS = [
   "'<%s>' % 'a'",
   "'<{}>'.format('a')",
   "'<a><b>'.removeprefix('<a>')",
-  "'<a>|<b>|<c>'.replace('|', '', 1)",
+  "(messages[0].role ~ '||').replace('|', '-', 1)",
   "'<a>' if 0 < messages | length < 1 else '<b>'",
   "'<a>' if tools is iterable else '<b>'",
   "'<a>' if messages[0].role.startswith(('u', 's')) else '<b>'",
