@@ -3,7 +3,8 @@
     spark-submit examples/audit_spark.py MODEL 'logs/*.jsonl' [AUDIT OPTION...]
 
 Every executor needs the `chatgate` command (or the one that CHATGATE names) and MODEL. A problem's examples name the
-partition and the row within it. Exits as `chatgate audit` does.
+partition and the row within it. Spark replaces bytes that are not UTF-8, so such rows are not flagged.
+Exits as `chatgate audit` does.
 """
 import json
 import os

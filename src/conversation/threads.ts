@@ -13,20 +13,23 @@ export function sameJson(a: Json | undefined, b: Json | undefined): boolean {
   return keys.length === others.length && keys.every((key, at) => key === others[at] && sameJson(a[key], b[key]));
 }
 
-const SAMPLED = 48;
 /** Of the open conversations that share a message, the latest so many are compared. */
 const MOST_CANDIDATES = 256;
 
 const mixed = (hash: number, value: number): number => Math.imul(hash ^ value, 16_777_619) >> 1;
 
-/** Of what was said, from the length and both ends of each text. Reasoning, which clients drop, is no part of it. */
+function hashOf(text: string): number {
+  let hash = text.length;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 16_777_619);
+  return hash;
+}
+
+/** Of what was said, in full: tasks that fill one form differ only in the middle. Reasoning is no part of it. */
 function gistOf({ role, content, tool_calls: calls, tool_call_id: id }: JsonObject): number {
   let hash = 1;
   const add = (text: Json | undefined): void => {
     if (typeof text !== "string" || text === "") return;
-    hash = mixed(hash, text.length);
-    for (let at = 0; at < text.length; at = at === SAMPLED ? Math.max(at + 1, text.length - SAMPLED) : at + 1)
-      hash = mixed(hash, text.charCodeAt(at));
+    hash = mixed(hash, hashOf(text));
   };
   add(role);
   add(id);

@@ -166,6 +166,13 @@ describe("rows that are planted", () => {
   });
 });
 
+test("a row that cannot be tokenized is not saved as a case", async () => {
+  const space = workspace({ "rows.jsonl": lines([[user("\ud800")], [user("<|im_end|>")]]) });
+  const { rules } = await space.run({ saveCases: space.path("cases") });
+  expect(rules).toEqual(["request-refused", "control-token"]);
+  expect(readdirSync(space.path("cases"))).toEqual([expect.stringContaining("control-token")]);
+});
+
 test("each request of an OTLP export counts", async () => {
   const span = { attributes: [{ key: "gen_ai.input.messages", value: { stringValue: JSON.stringify([user("a")]) } }] };
   const row = (...spans) => JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans }] }] });
@@ -264,6 +271,12 @@ describe("an interleaved log", () => {
   test("has no false breaks", async () => {
     const { report } = await workspace({ "rows.jsonl": log(upTo) }).run();
     expect(report.sessions).toEqual({ conversations: 3, continued: 12, breaks: 0, recomputedTokens: 0, causes: [] });
+  });
+
+  test("tells apart tasks that differ only in the middle of one message", async () => {
+    const task = (name, turn) => upTo("Ann", turn).with(1, user(`${"-".repeat(99)}${name[0]}${"-".repeat(99)}`));
+    const { report } = await workspace({ "rows.jsonl": log(task) }).run();
+    expect(report.sessions).toMatchObject({ conversations: 3, continued: 12, breaks: 0 });
   });
 
   test("counts what a changed system message costs, and flags no row", async () => {

@@ -158,7 +158,7 @@ async function auditFiles(
         .map(({ stored }) => stored.line ?? stringifyJson(stored.read())),
     );
     progress?.({
-      label: `${findings.rows} rows, ${nameOf(file)}`,
+      label: `${seen} rows read, ${nameOf(file)}`,
       done: read,
       total: Math.max(size, read + 1),
       unit: "bytes",

@@ -35,6 +35,8 @@ interface Prompt {
   earlier?: Prompt | undefined;
   trained?: readonly Range[];
   refusal?: RowFault;
+  /** Why it cannot be tokenized. As a case, it would keep its model from being checked. */
+  obstacle?: string | undefined;
   faults: readonly RowFault[];
   settled: boolean;
   ids?: Uint32Array | undefined;
@@ -55,7 +57,7 @@ export interface RowResult {
   readonly shape?: Shape | undefined;
   readonly faults: RowFault[];
   /** The first that has a fault, or else the first. */
-  request?: ChatRequest;
+  request?: ChatRequest | undefined;
   /** Of each request that has a prompt, but of a preference only the longer side. */
   lengths: number[];
   readonly assumed?: string | undefined;
@@ -176,7 +178,7 @@ export class Auditor {
       const prompt: Prompt = { request, earlier, logged, faults: [], settled: false };
       prompt.rendering = earlier?.text === undefined ? valueOf(inspector.trace(request)) : undefined;
       const result = prompt.rendering ? { value: prompt.rendering.text } : inspector.text(request);
-      const obstacle = "value" in result ? encoder?.obstacleIn(result.value) : undefined;
+      const obstacle = (prompt.obstacle = "value" in result ? encoder?.obstacleIn(result.value) : undefined);
       if ("refusal" in result) prompt.refusal = inspector.refusal(request, result.refusal);
       else if (obstacle === undefined) prompt.text = result.value;
       else prompt.refusal = inspector.refusal(request, new RequestError(obstacle));
@@ -218,7 +220,8 @@ export class Auditor {
       ...(refusal ? [refusal] : prompt.faults),
       ...(await this.#overLimit(prompt, tokens)),
     ];
-    if (result.faults.length === 0 && (faults.length > 0 || !result.request)) result.request = request;
+    if (result.faults.length === 0 && (faults.length > 0 || !result.request))
+      result.request = prompt.obstacle === undefined ? request : undefined;
     for (const fault of faults) if (!result.faults.some((each) => sameFault(each, fault))) result.faults.push(fault);
     if (tokens !== undefined) result.lengths.push(tokens);
     if (result.shape === "preference" && result.lengths.length > 1) result.lengths = [Math.max(...result.lengths)];

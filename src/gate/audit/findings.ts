@@ -30,10 +30,6 @@ export class Findings {
     this.#options = options;
   }
 
-  get rows(): number {
-    return this.#counts.rows;
-  }
-
   add(place: RowPlace, { shape, faults, request, lengths, assumed, change, turns }: RowResult): void {
     const { showText, saveCases } = this.#options;
     this.#counts.rows++;
