@@ -42,7 +42,7 @@ export class WordCuts {
     const marksSpaces = steps.includes('"ByteLevel"') === byteLevel && steps.includes("▁") !== byteLevel;
     const decorates = model["continuing_subword_prefix"] || model["end_of_word_suffix"] || model["dropout"];
     const isPlain = model["type"] === "BPE" && !decorates && stepsOf(pipeline["normalizer"]).every(isLocal);
-    return isPlain && marksSpaces ? new WordCuts(behaviour, tables()) : undefined;
+    return isPlain && marksSpaces ? new WordCuts(behaviour, vocabularyIn(tables())) : undefined;
   }
 
   private constructor({ addedTokens, byteLevel }: Behaviour, tables: Buffer) {
@@ -105,6 +105,12 @@ export class WordCuts {
     }
     return this.#letters[code] === CUT;
   }
+}
+
+/** The merges, which are most of the tables, spell no pair that their results lack. */
+function vocabularyIn(tables: Buffer): Buffer {
+  const end = tables.lastIndexOf('"merges":');
+  return end > 0 ? tables.subarray(0, end) : tables;
 }
 
 /** 1 for each two bytes that are neighbours. JSON's own syntax only adds pairs, which costs a few cuts. */
