@@ -47,12 +47,15 @@ async function measured(page, { pasted }) {
   await page.locator('#results[aria-busy="false"]').waitFor();
   const row = { prompt: await page.locator("#size").innerText() };
   await page.getByRole("textbox", { name: "Template" }).focus();
+  // llama.cpp drops a lone character before the first tag, so that key would change nothing.
+  await page.keyboard.insertText("Some");
+  await page.locator("#tokens", { hasText: "Some" }).waitFor();
   await page.evaluate(timeKeys);
   for (const [name, gap] of Object.entries(GAPS_MS)) {
     const times = [];
     for (let count = 0; count < KEYS; count++) {
       const shown = new Promise((resolve) => (drawn = resolve));
-      await page.keyboard.press("a word. "[count % 8]);
+      await page.keyboard.press("letters"[count % 7]);
       times.push(await shown);
       await pause(gap);
     }
