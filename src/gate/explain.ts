@@ -16,11 +16,16 @@ export async function explainPrompt(model: LoadedModel, request: ChatRequest, no
   const { text, spans } = trace;
   const { source } = model.compiled(model.select(request)).jinja;
   const lines = new Map<number, number>();
+  // A long message is one span of thousands of tokens.
+  const fields = new Map<Span, string>();
   const author = (span: Span | undefined): Pick<ExplainedPiece, "line" | "field"> => {
     const start = span?.site.start ?? 0;
     const line = lines.get(start) ?? positionAt(source, start).line;
     lines.set(start, line);
-    return span?.origin.kind === "input" ? { line, field: fieldName(span.origin.path) } : { line };
+    if (span?.origin.kind !== "input") return { line };
+    const field = fields.get(span) ?? fieldName(span.origin.path);
+    fields.set(span, field);
+    return { line, field };
   };
 
   const { tokenizer } = model;

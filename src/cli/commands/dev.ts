@@ -10,7 +10,9 @@ import {
 } from "../options.ts";
 import { showProgress } from "../progress.ts";
 import { complain, print } from "../terminal.ts";
+import { LONG_RUN_FLAGS } from "../v8-flags.ts";
 import { InvalidArgumentError, type Command } from "commander";
+import { setFlagsFromString } from "node:v8";
 
 const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: "open", win32: "explorer" };
 
@@ -39,6 +41,7 @@ function parsePort(text: string): number {
 }
 
 async function run(source: string, { open, ...options }: DevOptions & { open: boolean }): Promise<void> {
+  for (const flag of LONG_RUN_FLAGS) setFlagsFromString(flag);
   const { dev } = await import("../../gate/dev/dev.ts");
   const { url } = await dev(source, { ...options, progress: showProgress });
   await print(`${url}\n`);

@@ -7,7 +7,7 @@ import { remarksOn } from "../check/model-report.ts";
 import { downloadProgress, type Progress } from "../options.ts";
 import { listedCases, readConversation, saveCase } from "./conversations.ts";
 import { listen, type DevServer } from "./http.ts";
-import { previewOf } from "./preview.ts";
+import { previewOf, rehearse } from "./preview.ts";
 import type { Handlers } from "./protocol.ts";
 import { isWritable, saveTemplate, storedText } from "./stored-template.ts";
 import { openWorkbench, type Workbench, type WorkbenchOptions } from "./workbench.ts";
@@ -32,6 +32,7 @@ export async function dev(source: string, { port, progress, ...options }: DevOpt
 
   const thread = new Thread<Job, JobResult>("gate/dev/worker");
   let revision = 0;
+  let isIdle = true;
   const checked = (task: Job["task"]) => async (question: Pick<Job, "text" | "only">) => {
     const result = await thread.ask({ task, source, options, revision, original, ...question });
     if ("error" in result) throw new ChatgateError(result.error);
@@ -46,7 +47,10 @@ export async function dev(source: string, { port, progress, ...options }: DevOpt
       return { ...place, original, text: stored(), remarks: remarksOf(bench), cases: listedCases(bench) };
     },
     stored: async () => ({ text: stored() }),
-    preview: ({ text, conversation }) => previewOf(bench, text, conversation),
+    preview({ text, conversation }) {
+      if (text !== original) isIdle = false;
+      return previewOf(bench, text, conversation);
+    },
     findings: checked("findings"),
     changes: checked("changes"),
     repairs: checked("repairs"),
@@ -66,9 +70,13 @@ export async function dev(source: string, { port, progress, ...options }: DevOpt
     },
   };
   const server = await listen(handlers, port);
+  // What goes wrong here goes wrong for the page too, which shows it.
+  const rehearsal = rehearse(bench, () => isIdle).catch(() => undefined);
   return {
     url: server.url,
     async close() {
+      isIdle = false;
+      await rehearsal;
       await server.close();
       await thread.close();
       await tokenizer?.release();
