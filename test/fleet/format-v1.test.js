@@ -28,5 +28,9 @@ test("a record keeps every golden and review", async () => {
   const { "terse/lock.json": lock, ...goldens } = space.snapshot("chatgate");
   await space.succeed("record", "--reason", "Upgrade");
   expect(space.snapshot("chatgate")).toMatchObject(goldens);
-  expect(JSON.parse(space.read("chatgate/terse/lock.json")).reviews).toEqual(JSON.parse(lock).reviews);
+  // A review is also restated for the finding that holds its text now.
+  const { reviews } = JSON.parse(space.read("chatgate/terse/lock.json"));
+  expect(reviews).toEqual(expect.arrayContaining(JSON.parse(lock).reviews));
+  expect(new Set(reviews.map(({ reason }) => reason))).toEqual(new Set(["Our own default"]));
+  expect((await space.check()).status).toBe(0);
 });

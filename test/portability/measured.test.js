@@ -1,7 +1,7 @@
 // Each line of templates.txt is a tiny template, with ⏎ for a line break. The lint must flag it for exactly those
 // engines that really render it otherwise than transformers, so a rule that an engine outgrows fails here.
 import { lintPortability } from "../../src/checks/portability/lint.ts";
-import { RULES } from "../../src/checks/catalog.ts";
+import { PORTABILITY_RULES } from "../../src/checks/portability/rules.ts";
 import { MISSING_FILTERS } from "../../src/checks/portability/rules/missing-filter.ts";
 import { MISSING_FUNCTIONS } from "../../src/checks/portability/rules/missing-function.ts";
 import { MISSING_METHODS } from "../../src/checks/portability/rules/missing-method.ts";
@@ -26,14 +26,14 @@ const missingNames = Object.entries(tables).flatMap(([noun, table]) =>
 
 it("has a template for every rule and every missing name", () => {
   const all = findings.flat();
-  expect(new Set(all.map(({ rule }) => rule))).toEqual(new Set(RULES.map(({ id }) => id)));
+  expect(new Set(all.map(({ rule }) => rule))).toEqual(new Set(PORTABILITY_RULES.map(({ id }) => id)));
   const isShown = ({ noun, name }) => all.some(({ message }) => message.endsWith(`the ${noun} "${name}" is missing`));
   expect(missingNames.filter((each) => !isShown(each))).toEqual([]);
 });
 
 it("is all in the manual", () => {
   const page = readFileSync(join(root, "docs/portability.md"), "utf8");
-  const names = [...RULES.map(({ id }) => id), ...missingNames.map(({ name }) => name)];
+  const names = [...PORTABILITY_RULES.map(({ id }) => id), ...missingNames.map(({ name }) => name)];
   expect(names.filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
 });
 
