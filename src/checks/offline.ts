@@ -16,6 +16,8 @@ import type { Deployment } from "./contract/rule.ts";
 import type { PortabilityTarget } from "./portability/targets.ts";
 import { conversing, withoutServer } from "../probe/served.ts";
 import { auditFiles } from "./security/files/check.ts";
+import { stringifyJson } from "../chat/json.ts";
+import { SAMPLES } from "../conversation/samples.ts";
 import { ownTemplates } from "../model/template-copy.ts";
 
 /** What can be learnt from a model and its settings alone, with no lock and no engine. */
@@ -47,6 +49,10 @@ export async function analyse(given: Subject, options: AnalysisOptions): Promise
     probeProfile(subject),
     checkForgery(subject, { expectPrevented: options.expectsNoForgery ?? false }),
     checkInvariants(given),
+    // A vocabulary that is loaded in part then takes in the samples' words at once, not one probe at a time.
+    subject.model.tokenizer?.ids(
+      stringifyJson([SAMPLES.systemDialogue, SAMPLES.toolLoop, SAMPLES.spokenCall, SAMPLES.twoParts]),
+    ),
   ]);
   const profile = { ...probed.profile, ...(await parserFacts(direct)) };
   const contracts = await checkContracts(subject, options);

@@ -34,7 +34,7 @@ export async function forgedTokens(
   const { addedTokens } = await tokenizer.vocabulary();
   const ids = new Set(forged.map(({ id }) => id));
   const markers = new Set(
-    addedTokens.filter((added) => ids.has(added.id) && isMarker(added, source)).map(({ id }) => id),
+    addedTokens.filter((added) => ids.has(added.id) && isForgeable(added, source)).map(({ id }) => id),
   );
   return forged.filter(({ id }) => markers.has(id));
 }
@@ -48,6 +48,6 @@ function isTyped({ origin, start, end }: Span, text: string): boolean {
 }
 
 /** Vocabularies also add ordinary text as tokens: words, runs of spaces, HTML tags. Those are not markers. */
-function isMarker({ content, special, appended }: AddedToken, source: string): boolean {
+export function isForgeable({ content, special, appended }: AddedToken, source: string): boolean {
   return special || (BRACKETED.test(content.trim()) && (appended || source.includes(content)));
 }

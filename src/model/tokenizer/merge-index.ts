@@ -32,17 +32,19 @@ export function scanMerges(scanner: TableScanner, entries: HashTable, size: numb
   return index;
 }
 
-/** As JSON, each merge whose three tokens are selected. */
-export function mergesAmong(selection: Uint8Array, index: MergeIndex, tables: Buffer): string[] {
-  const { count, fields, end, lastMaking, earlier } = index;
+/** In order, the number of each merge whose three tokens are selected. */
+export function mergesAmong(selection: Uint8Array, { fields, lastMaking, earlier }: MergeIndex): Int32Array {
   const found: number[] = [];
   for (let entry = selection.indexOf(1); entry !== NONE; entry = selection.indexOf(1, entry + 1))
     for (let merge = lastMaking[entry] ?? NONE; merge !== NONE; merge = earlier[merge] ?? NONE)
       if (selection[fields[FIELDS * merge + 1] ?? 0] && selection[fields[FIELDS * merge + 2] ?? 0]) found.push(merge);
-  const endOf = (merge: number): number => (merge + 1 < count ? (fields[FIELDS * (merge + 1)] ?? 0) - ",".length : end);
-  return Array.from(Int32Array.from(found).toSorted(), (merge) =>
-    tables.toString("utf8", fields[FIELDS * merge], endOf(merge)),
-  );
+  return Int32Array.from(found).toSorted();
+}
+
+/** As JSON. */
+export function mergeAt(tables: Buffer, { count, fields, end }: MergeIndex, merge: number): string {
+  const next = merge + 1 < count ? (fields[FIELDS * (merge + 1)] ?? 0) - ",".length : end;
+  return tables.toString("utf8", fields[FIELDS * merge], next);
 }
 
 function chainByResult(index: MergeIndex): void {

@@ -1,5 +1,5 @@
 import { EMPTY_HASH, extended, HashTable, NONE } from "./hash-table.ts";
-import { mergesAmong } from "./merge-index.ts";
+import { mergeAt, mergesAmong } from "./merge-index.ts";
 import { idAt, mayStartToken, tokenAt, type TableScan } from "./table-scan.ts";
 
 /** 1 for each entry that is wanted. */
@@ -17,8 +17,9 @@ export class TableIndex {
   readonly #bytes: Buffer;
   readonly #scan: TableScan;
   readonly #byHash: HashTable;
-  /** Each load names the tokens of the one before again. */
+  /** Each load names the tokens and merges of the one before again. */
   readonly #tokens = new Map<number, string>();
+  readonly #merges = new Map<number, string>();
 
   constructor(tables: Buffer, scan: TableScan) {
     this.size = scan.entries.size;
@@ -78,7 +79,7 @@ export class TableIndex {
       ids.push(idAt(this.#scan.entries, entry));
     }
     const vocab = tokens.map((token, id) => `${JSON.stringify(token)}:${id}`);
-    const merges = mergesAmong(selection, this.#scan.merges, this.#bytes);
+    const merges = Array.from(mergesAmong(selection, this.#scan.merges), (merge) => this.#merge(merge));
     return { json: `"vocab":{${vocab.join()}},"merges":[${merges.join()}]`, ids, tokens, mergeCount: merges.length };
   }
 
@@ -88,6 +89,12 @@ export class TableIndex {
 
   #first(token: string): number {
     return this.#byHash.get(Buffer.from(token).reduce(extended, EMPTY_HASH));
+  }
+
+  #merge(merge: number): string {
+    const json = this.#merges.get(merge) ?? mergeAt(this.#bytes, this.#scan.merges, merge);
+    this.#merges.set(merge, json);
+    return json;
   }
 
   #token(entry: number): string {

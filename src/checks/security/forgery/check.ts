@@ -1,7 +1,7 @@
 import { attempt } from "../../../chat/attempt.ts";
 import { promptRequest, type ChatRequest } from "../../../chat/request.ts";
 import { quote } from "../../../jinja/visible.ts";
-import type { ForgedToken } from "../../../model/forged.ts";
+import { isForgeable, type ForgedToken } from "../../../model/forged.ts";
 import type { Token } from "../../../model/tokenizer/tokenizer.ts";
 import { clockOf, fixedClock } from "../../../conversation/clock.ts";
 import { placeOf } from "../../../probe/place.ts";
@@ -32,11 +32,12 @@ export async function checkForgery(
     if (expectPrevented) return { findings: [unproven(obstacle)], skipped: [] };
     return { findings: [], skipped: [{ check: "security", reason: `forged control tokens: ${obstacle}` }] };
   }
-  const markers = await writtenControlTokens(subject);
-  if (markers.length === 0) {
+  const written = await writtenControlTokens(subject);
+  if (written.length === 0) {
     const reason = "the template writes no control token, so nothing tells its turns from typed text";
     return { findings: expectPrevented ? [unproven(reason)] : [], skipped: [] };
   }
+  const markers = await forgeableAmong(written, subject);
   const tries = markers.flatMap((marker) => ENTRANCES.map((entrance) => forge(subject, marker, entrance)));
   const [first, ...others] = (await Promise.all(tries)).filter((forgery) => forgery !== undefined);
   return { findings: first ? [reported(subject, [first, ...others], expectPrevented)] : [], skipped: [] };
@@ -60,6 +61,13 @@ async function writtenControlTokens({ model, cases }: Subject): Promise<Token[]>
   return [...new Map(written.map((token) => [token.id, token])).values()];
 }
 
+async function forgeableAmong(tokens: readonly Token[], { model }: Subject): Promise<Token[]> {
+  const { addedTokens = [] } = (await model.tokenizer?.vocabulary()) ?? {};
+  const source = model.files.templates.map(({ text }) => text).join();
+  const ids = new Set(addedTokens.filter((added) => isForgeable(added, source)).map(({ id }) => id));
+  return tokens.filter(({ id }) => ids.has(id));
+}
+
 async function forge({ model, variables }: Subject, marker: Token, entrance: Entrance): Promise<Forgery | undefined> {
   const options = { now: fixedClock() };
   const tried = new Set<string>();
@@ -74,20 +82,22 @@ async function forge({ model, variables }: Subject, marker: Token, entrance: Ent
   return undefined;
 }
 
-const list = (items: readonly string[], type: Intl.ListFormatType): string =>
-  new Intl.ListFormat("en", { type }).format(items);
+/** `Intl.ListFormat` takes longer to load than this check to run. */
+function list(items: readonly string[], word: "and" | "or"): string {
+  return items.length > 2 ? `${items.slice(0, -1).join(", ")}, ${word} ${items.at(-1)}` : items.join(` ${word} `);
+}
 
 /** Markers that enter by the same entrances are named together. */
 function describe(forgeries: readonly Forgery[]): string {
   const markersByRoute = new Map<string, string[]>();
   for (const marker of new Set(forgeries.map((each) => each.marker))) {
     const entrances = forgeries.filter((each) => each.marker === marker).map(({ entrance }) => entrance.name);
-    const route = list(entrances, "disjunction");
+    const route = list(entrances, "or");
     append(markersByRoute, route, quote(marker.piece));
   }
   const clauses = [...markersByRoute].map(([route, markers]) => {
     const effect = markers.length === 1 ? "becomes a control token" : "become control tokens";
-    return `${list(markers, "conjunction")} ${effect} when typed into ${route}`;
+    return `${list(markers, "and")} ${effect} when typed into ${route}`;
   });
   return clauses.join("; ");
 }
