@@ -8,6 +8,11 @@ import { UnseenTokens } from "./unseen-tokens.ts";
 
 const BYTE_TOKENS = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`);
 
+/** Half of a surrogate pair, which no token holds. */
+const BETWEEN = "\ud800";
+/** In characters. */
+const MOST_REMEMBERED = 200_000;
+
 interface Loaded {
   readonly native: NativeEncoder;
   /** By the library's own id: the real id, and the token unless it is an added one. */
@@ -43,6 +48,8 @@ export class PartialEncoder implements Encoder {
   readonly #addedIds: ReadonlyMap<string, number>;
   readonly #selection: Selection;
   readonly #unseen: UnseenTokens;
+  readonly #searched = new Set<string>();
+  #searchedLength = 0;
   /** Undefined once the selection has outgrown it. */
   #current: Loaded | undefined;
   readonly #attempts = new Set<Promise<unknown>>();
@@ -104,16 +111,22 @@ export class PartialEncoder implements Encoder {
     const loaded = this.#loaded();
     const encoding = await loaded.native.encoding(text);
     const ids = encoding.getIds();
-    const spelt = ids.map((id) => loaded.tokens[id] ?? "").join("");
-    for (const form of new Set([spelt, withBytesDecoded(spelt)])) {
-      if (this.#index.selectWithin(form, this.#selection)) this.#current = undefined;
-    }
+    const spelt = ids.map((id) => loaded.tokens[id] ?? BETWEEN).join("");
+    for (const stretch of spelt.split(BETWEEN)) this.#select(stretch);
     if (this.#current !== loaded) return undefined;
     return matchesOf(
       text,
       ids.map((id) => loaded.ids[id] ?? id),
       encoding,
     );
+  }
+
+  /** No token spans an added one, and prompts repeat most of what lies between them. */
+  #select(stretch: string): void {
+    if (this.#searched.has(stretch)) return;
+    if ((this.#searchedLength += stretch.length) < MOST_REMEMBERED) this.#searched.add(stretch);
+    for (const form of new Set([stretch, withBytesDecoded(stretch)]))
+      if (this.#index.selectWithin(form, this.#selection)) this.#current = undefined;
   }
 
   #loaded(): Loaded {
