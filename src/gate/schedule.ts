@@ -33,7 +33,10 @@ export async function runByTokenizer<Opened extends { readonly subject: Subject 
   for (const [index, job] of jobs.entries()) {
     try {
       const opened = await job.open();
-      const key = opened.subject.model.tokenizer?.key;
+      const { tokenizer } = opened.subject.model;
+      const key = tokenizer?.key;
+      // Another core can index it while the other models are opened. The job itself meets any failure again.
+      if (!groups.has(key) && groups.size < MAX_TOKENIZERS) tokenizer?.vocabulary().catch(() => undefined);
       groups.set(key, [...(groups.get(key) ?? []), { index, job, opened }]);
     } catch (error) {
       finish(index, job.name, failed(job.name, error));

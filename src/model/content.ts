@@ -30,3 +30,13 @@ const hashOnce = perContent(sha256);
 
 /** The SHA-256 of a file's bytes, which nothing may change afterwards. */
 export const digestOf = (bytes: Buffer): string => hashOnce(shared(bytes));
+
+const byHash = new Map<string, WeakRef<Buffer>>();
+
+/** Lets `withHash` find a large buffer for as long as it lives. */
+export function noteHash(bytes: Buffer, hash: string): string {
+  if (bytes.length >= LARGE_BYTES) byHash.set(hash, new WeakRef(bytes));
+  return hash;
+}
+
+export const withHash = (hash = ""): Buffer | undefined => byHash.get(hash)?.deref();

@@ -20,7 +20,9 @@ export function foldersOf(files: ModelFiles): readonly OpenedFolder[] {
     opened.get(files)?.deref() ??
     folders.map(({ prefix, path, repository, bare }) => ({
       prefix,
-      folder: bare ? bareConfigFolder(path, transformers) : new ModelFolder(path, { repository, transformers }),
+      folder: bare
+        ? bareConfigFolder(path, transformers)
+        : new ModelFolder(path, { repository, transformers, knownHash: (name) => files.fileHashes[prefix + name] }),
       tokenizer: access.available && access.folder === path ? access.tokenizer : undefined,
     }));
   opened.set(files, new WeakRef(all));

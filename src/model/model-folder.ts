@@ -1,5 +1,5 @@
 import type { JsonObject } from "../jinja/json.ts";
-import { perContent, shared } from "./content.ts";
+import { noteHash, perContent, shared, withHash } from "./content.ts";
 import { MODEL_CONFIG, pinnedNames, pinnedSince, TEMPLATE_FILE } from "./pinned-files.ts";
 import { contentHash, jsonObjectOf, readBytes, textOf, unreadable } from "./read.ts";
 import { DEFAULT_TRANSFORMERS, type TransformersOptions, type TransformersVersion } from "../chat/transformers.ts";
@@ -37,13 +37,15 @@ export function modelFileNames(path: string): string[] {
   return pinnedNames({ names: (enters) => namesIn("", enters), read: (name) => readBytes(join(path, name)) });
 }
 
-const hashOf = perContent(contentHash);
+const hashOf = perContent((bytes) => noteHash(bytes, contentHash(bytes)));
 const objectOf = perContent((bytes, file: string) => jsonObjectOf(file, bytes));
 
 export interface FolderOptions extends TransformersOptions {
   readonly repository?: string | undefined;
   /** That of the lock which the folder is read for. */
   readonly edition?: number | undefined;
+  /** A file's hash when the model was opened. It is not read again while those bytes are in memory. */
+  readonly knownHash?: (name: string) => string | undefined;
   readonly only?: { readonly name: string; readonly file: string };
 }
 
@@ -86,7 +88,8 @@ export class ModelFolder {
   }
 
   bytes(name: string): Buffer {
-    const bytes = this.#bytes.get(name) ?? shared(readBytes(this.file(name)));
+    const bytes =
+      this.#bytes.get(name) ?? withHash(this.#options.knownHash?.(name)) ?? shared(readBytes(this.file(name)));
     this.#bytes.set(name, bytes);
     return bytes;
   }

@@ -24,9 +24,9 @@ export class Recording implements Watcher {
 
   read(question: Question, answer: string, result?: unknown): void {
     const portable = question.call === "env" ? question : { ...question, path: this.#placed(question.path) };
-    if (question.call === "env" || !this.#isOurs(question.path)) this.searchForDirectory(result);
     const key = JSON.stringify(portable);
     const earlier = this.#reads.get(key);
+    if (!earlier && (question.call === "env" || !this.#isOurs(question.path))) this.searchForDirectory(result);
     if (earlier && earlier.answer !== answer) this.unrepeatable();
     this.#reads.set(key, { ...portable, answer });
   }

@@ -2,6 +2,7 @@ import type { Definition } from "./definition.ts";
 import { matchesOf, NativeEncoder, type Encoder, type Match, type Recipe } from "./native.ts";
 import { TableIndex, type Selection } from "./table-index.ts";
 import { perContent } from "../content.ts";
+import { Recent } from "./recent.ts";
 import { scanned } from "./scan-thread.ts";
 import type { TokenRule } from "./settings.ts";
 import { UnseenTokens } from "./unseen-tokens.ts";
@@ -48,8 +49,7 @@ export class PartialEncoder implements Encoder {
   readonly #addedIds: ReadonlyMap<string, number>;
   readonly #selection: Selection;
   readonly #unseen: UnseenTokens;
-  readonly #searched = new Set<string>();
-  #searchedLength = 0;
+  readonly #searched = new Recent<true>(MOST_REMEMBERED);
   /** Undefined once the selection has outgrown it. */
   #current: Loaded | undefined;
   readonly #attempts = new Set<Promise<unknown>>();
@@ -123,8 +123,8 @@ export class PartialEncoder implements Encoder {
 
   /** No token spans an added one, and prompts repeat most of what lies between them. */
   #select(stretch: string): void {
-    if (this.#searched.has(stretch)) return;
-    if ((this.#searchedLength += stretch.length) < MOST_REMEMBERED) this.#searched.add(stretch);
+    if (this.#searched.get(stretch)) return;
+    this.#searched.set(stretch, true);
     for (const form of new Set([stretch, withBytesDecoded(stretch)]))
       if (this.#index.selectWithin(form, this.#selection)) this.#current = undefined;
   }

@@ -1,20 +1,17 @@
 // The other side of scan-thread.ts.
 import { answerEach } from "../thread.ts";
 import { scanTables } from "./table-scan.ts";
+import { MessageChannel } from "node:worker_threads";
+
+/** What is sent here is freed at once. This thread may never collect its garbage. */
+const { port1: nowhere } = new MessageChannel();
+nowhere.close();
 
 answerEach(async (tables: ArrayBuffer) => {
   const scan = scanTables(Buffer.from(tables));
-  const arrays = scan
-    ? [
-        scan.entries.fields,
-        scan.entries.prefixes,
-        scan.slots,
-        scan.entryOfId,
-        scan.merges.fields,
-        scan.merges.lastMaking,
-        scan.merges.earlier,
-      ]
-    : [];
-  // The tables go back too, since this thread may never collect its garbage.
-  return [{ scan, tables }, [tables, ...arrays.map(({ buffer }) => buffer)]];
+  nowhere.postMessage(null, [tables]);
+  if (!scan) return [{ scan }];
+  const { entries, slots, entryOfId, merges } = scan;
+  const arrays = [entries.fields, entries.prefixes, slots, entryOfId, merges.fields, merges.lastMaking, merges.earlier];
+  return [{ scan }, arrays.map(({ buffer }) => buffer)];
 });
