@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 
-const SAMPLE_MS = 10;
+const SAMPLE_MS = 25;
 const TICKS_PER_SECOND = 100;
 const PAGES_PER_MIB = 256;
 

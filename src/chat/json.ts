@@ -17,8 +17,11 @@ export function readJson(text: string): Json | undefined {
   }
 }
 
+const SAFE_DIGITS = 15;
+
 function numberFrom(literal: string): Json {
   if (/[.eE]/.test(literal)) return pythonFloat(Number(literal));
+  if (literal.length <= SAFE_DIGITS) return Number(literal) || 0;
   if (literal.length > REQUEST_LIMITS.digits) {
     throw new ChatgateError(`an integer is longer than the limit of ${REQUEST_LIMITS.digits} digits`);
   }

@@ -6,6 +6,8 @@ const DATE =
 
 /** A date that the template itself writes, in a prompt that does not use the clock. */
 export function fixedDate(rendering: Rendering): { readonly text: string; readonly offset: number } | undefined {
+  // The full pattern is slow to compile, and most prompts hold no year.
+  if (!/(?:19|20)\d\d/.test(rendering.text)) return undefined;
   if (rendering.trace.spans.some(({ origin }) => origin.kind === "clock")) return undefined;
   return rendering.ownMatches(DATE).find(({ span }) => span.origin.kind === "template");
 }
