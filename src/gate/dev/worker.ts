@@ -5,6 +5,10 @@ import { failureText } from "../failure.ts";
 import { changesOf, findingsOf, repairsOf, type Question } from "./checks.ts";
 import { packed } from "./protocol.ts";
 import { openWorkbench, type Workbench, type WorkbenchOptions } from "./workbench.ts";
+import { constants, setPriority } from "node:os";
+
+// Keystrokes come first. Elsewhere than on Linux this would hold for the whole process.
+if (process.platform === "linux") setPriority(constants.priority.PRIORITY_LOW);
 
 const TASKS = { findings: findingsOf, changes: changesOf, repairs: repairsOf };
 
