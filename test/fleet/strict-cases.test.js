@@ -89,3 +89,8 @@ it("asks for a misread case to be corrected before it is recorded", async () => 
   const config = join(scratchFolder(files), "chatgate.yaml");
   expect(formatText(await check({ config }))).toMatch(/^Next: put right what is marked/m);
 });
+
+it("a case with half of a surrogate pair leaves its model checked", async () => {
+  const files = { "chatgate/cases/mine.json": '{"messages": [{"role": "user", "content": "a \\ud800 b"}]}' };
+  expect(await blockers(files)).toContain("surrogate");
+});

@@ -21,7 +21,9 @@ export function slipsInMessages({ messages }: JsonObject): string[] {
 }
 
 function slipIn(message: JsonObject): string | undefined {
-  const { role } = message;
+  const { role, content } = message;
+  if (typeof content === "string" && !content.isWellFormed())
+    return "holds half of a surrogate pair, which no tokenizer reads; write the whole character";
   const absent = MESSAGE_KEYS.filter((key) => !(key in message));
   for (const key of Object.keys(message).filter((each) => !MESSAGE_KEYS.includes(each))) {
     if (REQUEST_KEYS.test(key))

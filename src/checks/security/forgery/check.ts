@@ -52,7 +52,8 @@ function unproven(reason: string): Finding {
 async function writtenControlTokens({ model, cases }: Subject): Promise<Token[]> {
   const prompts = cases.map(async (each) => {
     const options = { now: clockOf(each) };
-    if ("refusal" in attempt(() => model.render(each.request, options))) return [];
+    const rendered = attempt(() => model.render(each.request, options));
+    if ("refusal" in rendered || !rendered.value.isWellFormed()) return [];
     const { tokens, forged } = await model.findForged(each.request, options);
     const typed = new Set(forged.map(({ id }) => id));
     return tokens.filter(({ id, control, piece }) => control && piece.trim() !== "" && !typed.has(id));
