@@ -51,7 +51,7 @@ export function cutTurns(
   ];
   return {
     usual: from(byMessage(capture, headers, fields), byText(headers)),
-    last: from(byMessage(capture, headers, withText)),
+    last: from(byMessage(capture, [...headers, ...edges.oddHeaders], withText)),
   };
 }
 

@@ -218,9 +218,9 @@ async function findingsOf({ subject: given, goal }: Trial, audit: readonly Findi
   ];
 }
 
-/** The keys of a request tell the model nothing, and come and go with the code that reads them. */
+/** A request's key or a lone digit tells the model nothing, and comes and goes with the code that uses it. */
 const wordsIn = ({ passages = [] }: Finding): string[] =>
-  passages.flatMap(({ text }) => (isRequestWord(text) ? [] : wordsOf(text)));
+  passages.flatMap(({ text }) => (isRequestWord(text) || /^\d$/.test(text) ? [] : wordsOf(text)));
 
 /**
  * A security finding's key sums up all the code behind it, and so changes with any repair. What must stay is its rule,

@@ -2,7 +2,8 @@
 import type { ChatRequest } from "../chat/request.ts";
 import { atomsOf, markersOf, sharedStart } from "../conversation/markers.ts";
 import { roleAt } from "../conversation/messages.ts";
-import { SAMPLES } from "../conversation/samples.ts";
+import { assistant } from "../conversation/builders.ts";
+import { QUESTION, SAMPLES } from "../conversation/samples.ts";
 import { contains } from "../explore/decisions.ts";
 import type { JsonObject } from "../jinja/json.ts";
 import { maskedRanges } from "../probe/mask.ts";
@@ -25,6 +26,8 @@ export interface Header {
 
 export interface Edges {
   readonly headers: readonly Header[];
+  /** Those of a reply that only mentions the marker of reasoning, which some templates take for reasoning. */
+  readonly oddHeaders: readonly Header[];
   /** How much whitespace follows the stop token. */
   readonly trailing: number;
   /** Where a turn has no stop token of its own, the starts of the turns after it. */
@@ -32,6 +35,8 @@ export interface Edges {
   /** Where results are printed inside the reply's turn: the marker that stops a call, and the one that ends a result. */
   readonly results: { readonly opener: string; readonly closer: string } | undefined;
 }
+
+const MENTION = { messages: [QUESTION, assistant("It leaves <think> at noon")] };
 
 /** `marked` has each whole turn of the assistant's in a generation block. Undefined if those miss the reply. */
 export function edgesOf(trial: Trial, marked: Draft): Edges | undefined {
@@ -43,10 +48,13 @@ export function edgesOf(trial: Trial, marked: Draft): Edges | undefined {
   if (!reply || !turn || !contains(turn, reply)) return undefined;
   const ending = dialogue.text.slice(reply.end, turn.end);
   const isClosed = markersOf(ending).length > 0;
-  return {
-    headers: modesOf(trial)
+  const headersOf = (samples: readonly ChatRequest[]): Header[] =>
+    modesOf(trial)
       .toReversed()
-      .flatMap((mode) => all.flatMap((each) => headersIn(prober, mode.set(each), mode))),
+      .flatMap((mode) => samples.flatMap((each) => headersIn(prober, mode.set(each), mode)));
+  return {
+    headers: headersOf(all),
+    oddHeaders: headersOf([prober.spell(MENTION)]),
     trailing: isClosed ? ending.length - ending.trimEnd().length : 0,
     stops: isClosed ? undefined : stopsOf(trial.prober),
     results: resultsIn(prober),

@@ -17,7 +17,7 @@ const CONSTRUCTS = [
   "'<a><b>'.removeprefix('<a>')",
   "(messages[0].role ~ '||').replace('|', '-', 1)",
   "'<a>' if 0 < messages | length < 1 else '<b>'",
-  "'<a>' if tools is iterable else '<b>'",
+  "'<a>' if messages[0] is iterable else '<b>'",
   "'<a>' if messages[0].role.startswith(('u', 's')) else '<b>'",
   "messages | length // 2",
   "messages | join('|', attribute='role')",

@@ -12,7 +12,6 @@ import { CALL, QUESTION, reasoned, REASONING_SAMPLES, REPLY, RESULT, SAMPLES } f
 import { atomsOf, markersOf, sharedStart, withoutMarkers } from "../../conversation/markers.ts";
 import { spanAt } from "../../conversation/paths.ts";
 import type { Prober } from "../../probe/prober.ts";
-import type { Printer } from "../printers.ts";
 import { breaksIn, INLINE_THOUGHT, promptFor, readsInlineThoughts } from "../training-samples.ts";
 
 /** Each with the place of the reply to look at: after a user's message, a call there, and after a result. */
@@ -70,9 +69,7 @@ const valued = (gaps: Gaps, pick: (gap: Gap) => string): string =>
 function* atCause(draft: Draft, gaps: Gaps, reasoningFields: readonly string[]): Iterable<Draft> {
   const missing = valued(gaps, (gap) => gap.missing);
   for (const { span, head, tail } of [...gaps.values()].find(Boolean)?.sides ?? []) {
-    const statement = draft.nodes.find(
-      (node): node is Printer => (node.type === "Output" || node.type === "Text") && contains(node, span.site),
-    );
+    const statement = draft.nodes.filter((node) => node.type === "Output").find((node) => contains(node, span.site));
     const { item } = draft.loopAround(span.site) ?? {};
     // A header may be shared by every role, and by replies that bring reasoning of their own.
     const unreasoned = reasoningFields.map((field) => `not ${item}.${field}`);
