@@ -38,26 +38,28 @@ export function pythonInt(value: bigint): number | bigint {
 
 /** The reverse of `parseJson`. With `indent`, lists of numbers still stay on one line. */
 export function stringifyJson(value: unknown, indent = 0, margin = ""): string {
+  if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "bigint") return String(value);
   if (value instanceof Float || (typeof value === "number" && !Number.isFinite(value))) return floatLiteral(+value);
-  const inner = margin + " ".repeat(indent);
-  const enclose = (open: string, items: string[], close: string): string =>
-    indent === 0 || items.length === 0
-      ? open + items.join(",") + close
-      : `${open}\n${inner}${items.join(`,\n${inner}`)}\n${margin}${close}`;
+  const inner = indent === 0 ? margin : margin + " ".repeat(indent);
   if (isJsonArray(value)) {
     const items = value.map((item) => stringifyJson(item, indent, inner));
     const numbers = indent > 0 && value.every((item) => typeof item === "number");
-    return numbers ? `[${items.join(", ")}]` : enclose("[", items, "]");
+    return numbers ? `[${items.join(", ")}]` : enclosed("[", items, "]", margin, inner);
   }
   if (isJsonObject(value)) {
     const colon = indent === 0 ? ":" : ": ";
     const members = orderedEntries(value).map(
       ([key, item]) => JSON.stringify(key) + colon + stringifyJson(item, indent, inner),
     );
-    return enclose("{", members, "}");
+    return enclosed("{", members, "}", margin, inner);
   }
   return JSON.stringify(value) ?? "null";
+}
+
+function enclosed(open: string, items: readonly string[], close: string, margin: string, inner: string): string {
+  if (inner === margin || items.length === 0) return open + items.join(",") + close;
+  return `${open}\n${inner}${items.join(`,\n${inner}`)}\n${margin}${close}`;
 }
 
 function floatLiteral(value: number): string {

@@ -23,6 +23,7 @@ export function readablePiece(token: string, byteLevel: boolean): string {
   const bytes = Buffer.from(
     Array.from(token, (spelled) => UNPRINTABLE[spelled.charCodeAt(0) - 0x100] ?? spelled.charCodeAt(0)),
   );
+  if (isUtf8(bytes)) return bytes.toString();
   let piece = "";
   for (let start = 0; start < bytes.length;) {
     const length = [1, 2, 3, 4].find((size) => isUtf8(bytes.subarray(start, start + size)));

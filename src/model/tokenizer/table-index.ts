@@ -88,7 +88,11 @@ export class TableIndex {
   }
 
   #first(token: string): number {
-    return this.#byHash.get(Buffer.from(token).reduce(extended, EMPTY_HASH));
+    let hash = EMPTY_HASH;
+    // A vocabulary may add thousands of tokens, nearly all in ASCII, and a buffer for each is slow.
+    if (/^[ -~]*$/.test(token)) for (let at = 0; at < token.length; at++) hash = extended(hash, token.charCodeAt(at));
+    else hash = Buffer.from(token).reduce(extended, hash);
+    return this.#byHash.get(hash);
   }
 
   #merge(merge: number): string {
