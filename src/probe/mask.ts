@@ -63,14 +63,14 @@ export function maskFlaw(rendering: Rendering, turns: Turns | undefined): MaskFl
 }
 
 export interface EdgeFlaw {
-  readonly kind: "with-prompt" | "late" | "past-stop";
+  readonly kind: "with-prompt" | "late" | "hole" | "past-stop";
   readonly offset: number;
 }
 
 /** Each costs a render, and a template treats the replies of a long conversation alike. */
 const MOST_REPLIES = 4;
 
-/** Where a mask that has no `maskFlaw` does not start as the generation prompt ends, or goes on after the stop token. */
+/** Where a mask with no `maskFlaw` does not start as the generation prompt ends, has a hole, or goes on after the stop token. */
 export function maskEdgeFlaw(rendering: Rendering, renderer: Renderer, turns: Turns | undefined): EdgeFlaw | undefined {
   const { request, text } = rendering;
   const covers = maskOf(rendering);
@@ -89,6 +89,8 @@ export function maskEdgeFlaw(rendering: Rendering, renderer: Renderer, turns: Tu
       if (offset < prompt.length) return { kind: "with-prompt", offset };
       if (!covers(offset)) return { kind: "late", offset };
     }
+    const hole = holeIn(rendering, index, stop);
+    if (hole !== undefined) return { kind: "hole", offset: hole };
     const after = roleAt(request, index + 1) === "user" ? (rendering.between(index, index + 1) ?? "") : "";
     const stopEnd = stop !== undefined && after.includes(stop) ? after.indexOf(stop) + stop.length : after.length;
     // Some formats end a reply with several markers, as a last reply shows.
@@ -100,6 +102,25 @@ export function maskEdgeFlaw(rendering: Rendering, renderer: Renderer, turns: Tu
     const next = after.slice(Math.max(stopEnd, sharedStart(after, last).length)).trimStart();
     const offset = reply.end + after.length - next.length;
     if (next !== "" && covers(offset)) return { kind: "past-stop", offset };
+  }
+  return undefined;
+}
+
+/** Text between two blocks of one reply, unless the model has stopped before it or another message lies in it. */
+function holeIn(rendering: Rendering, index: number, stop: string | undefined): number | undefined {
+  const { request, text, trace, fields } = rendering;
+  const reply = rendering.messageRange(index);
+  if (!reply) return undefined;
+  const after = rendering.between(index, index + 1 < request.messages.length ? index + 1 : undefined) ?? "";
+  const last = reply.end + (stop === undefined ? -1 : after.indexOf(stop));
+  const others = fields.flatMap((field) => (field.message === index ? [] : (rendering.rangeOf(field) ?? [])));
+  let covered = reply.start;
+  for (const { start, end } of maskedRanges(trace).toSorted((a, b) => a.start - b.start)) {
+    if (start > covered && start <= last) {
+      const hasStopped = stop !== undefined && text.slice(reply.start, covered).trimEnd().endsWith(stop);
+      if (!hasStopped && !others.some((other) => other.start < start && covered < other.end)) return covered;
+    }
+    covered = Math.max(covered, end);
   }
   return undefined;
 }

@@ -114,6 +114,15 @@ describe("agent", () => {
 });
 
 describe("training", () => {
+  it.each([
+    ["{% endgeneration %}\n\n{% generation %}", ["hole"]],
+    ["{% endgeneration %}{% generation %}\n\n", []],
+  ])("blocks text that is left out between a reply and its stop token: %j", async (gap, keys) => {
+    const template = `{% for m in messages %}<|im_start|>{{ m.role }}\n{% if m.role == 'assistant' %}{% generation %}{{ m.content }}${gap}<|im_end|>{% endgeneration %}{% else %}{{ m.content }}<|im_end|>{% endif %}{% endfor %}{{ '<|im_start|>assistant\\n' if add_generation_prompt }}`;
+    const found = blocking(await contractsOf(template, { purposes: ["training"] }));
+    expect(found.filter(({ rule }) => rule === "assistant-mask").map(({ key }) => key)).toEqual(keys);
+  });
+
   it("blocks a mask that goes on into the next turn", async () => {
     const template =
       "{% for m in messages %}{% if m.role == 'assistant' %}{% generation %}{{ m.content }}<|im_end|>{{ '' if loop.last else '<|im_start|>' }}{% endgeneration %}{% else %}{{ '<|im_start|>' if loop.first or loop.previtem.role != 'assistant' }}user {{ m.content }}<|im_end|>{{ '<|im_start|>assistant ' if m.role == 'user' }}{% endif %}{% endfor %}";

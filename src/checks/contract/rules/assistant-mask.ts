@@ -12,6 +12,7 @@ import { Prober } from "../../../probe/prober.ts";
 const FLAWS: Record<(MaskFlaw | EdgeFlaw)["kind"], string> = {
   "with-prompt": "covers text that the generation prompt supplies, which the model never writes",
   late: "starts after the generation prompt ends, so the model never learns how a reply begins",
+  hole: "leaves out text that the model must write within a reply",
   "past-stop": "goes on after the stop token",
   none: "is empty, because no generation block holds the reply",
   "other-messages": "covers text that is not the assistant's",
