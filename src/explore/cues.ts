@@ -170,8 +170,12 @@ function isKeyTest({ node }: Decision, flow: Flow): boolean {
   const key = node.type === "Compare" ? flow.constants.textAt(node.first) : undefined;
   if (!holder || key === undefined || !(flow.taintOf(holder) & (Taint.content | Taint.part))) return false;
   const holders = new Set(flow.graph.termsOf(holder).map((term) => identityOf(term)));
+  // A part is asked for its type, and then for keys such as `image`.
+  const keys = isRequestWord(key) && flow.taintOf(holder) & Taint.part ? [key, "type"] : [key];
   const reads = (term: Term): boolean =>
-    term.kind === "expression" && flow.keyOf(term) === key && holders.has(identityOf(term.operands[0] as Term));
+    term.kind === "expression" &&
+    keys.includes(flow.keyOf(term) ?? "") &&
+    holders.has(identityOf(term.operands[0] as Term));
   const isNoText = ({ test, holds }: Omit<Condition, "outer">): boolean =>
     test.kind === "expression" &&
     test.node.type === "Test" &&

@@ -60,3 +60,11 @@ describe("words that only another engine writes are listed", () => {
     );
   });
 });
+
+test("asking a part for a key is no trigger, also where content may have been joined into text", () => {
+  const joining =
+    "{%- set ns = namespace(all=[]) %}{%- for m in messages %}{%- set ns.all = ns.all + [dict(m, content=m.content | map(attribute='text') | join if m.content is not string and join_parts else m.content)] %}{%- endfor %}";
+  const printing =
+    "{%- for m in ns.all %}<|{{ m.role }}|>{% if m.content is string %}{{ m.content }}{% else %}{% for p in m.content %}{% if 'image' in p or p.type == 'image' %}<|image|>{% else %}{{ p.text }}{% endif %}{% endfor %}{% endif %}<|end|>{% endfor %}";
+  expect(highs(joining + printing)).toEqual([]);
+});
