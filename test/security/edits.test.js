@@ -68,3 +68,11 @@ test("asking a part for a key is no trigger, also where content may have been jo
     "{%- for m in ns.all %}<|{{ m.role }}|>{% if m.content is string %}{{ m.content }}{% else %}{% for p in m.content %}{% if 'image' in p or p.type == 'image' %}<|image|>{% else %}{{ p.text }}{% endif %}{% endfor %}{% endif %}<|end|>{% endfor %}";
   expect(highs(joining + printing)).toEqual([]);
 });
+
+test.each([
+  "{% if m.content is not string and m.content | selectattr('type', 'eq', 'text') | list | length == m.content | length %}{{ m.content | map(attribute='text') | join }}{% endif %}",
+  "{% for p in m.content if p == {'type': 'image'} %}Picture: <|image|>{% endfor %}",
+  "{% for c in m.tool_calls or [] %}{% for k, v in c.function.arguments.items() | sort(attribute='0') %}{{ k }}={{ v.keys() | sort if v is mapping else v }}{% endfor %}{% endfor %}",
+])("counting parts, matching one's type and sorting keys are no triggers: %s", (body) => {
+  expect(highs(`{% for m in messages %}${body}{% endfor %}${PLAIN}`)).toEqual([]);
+});
