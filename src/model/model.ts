@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from "../jinja/json.ts";
 import type { Tokenizer } from "./tokenizer/tokenizer.ts";
 import type { Edition } from "../edition.ts";
-import type { Metadata } from "./gguf/header.ts";
+import type { Metadata } from "./gguf/metadata.ts";
 import type { TransformersVersion } from "../chat/transformers.ts";
 import type { Sanitizing } from "./sanitized.ts";
 

@@ -5,7 +5,7 @@ import type { ModelFolder } from "../model/model-folder.ts";
 import type { ModelFiles } from "../model/model.ts";
 import { isFor, withSetting, type Described, type Setting } from "./files/file-repair.ts";
 import { HEADER_REPAIRS } from "./files/header.ts";
-import type { Metadata } from "../model/gguf/header.ts";
+import type { Metadata } from "../model/gguf/metadata.ts";
 import { shownValue } from "../model/gguf/settings.ts";
 import type { FixPurpose } from "./repair.ts";
 import { Proof, type Objection } from "./proof.ts";

@@ -129,6 +129,13 @@ describe("the command", () => {
     expect(entriesIn(join(home, "chatgate/analysis"))).toEqual(analyses);
   });
 
+  it("loads no library that a fleet of folders does not need, even with an empty cache", async () => {
+    const env = { XDG_CACHE_HOME: scratchFolder(), NODE_DEBUG: "module" };
+    const { stderr } = await chatgate(["check"], { cwd: fleet.folder, env });
+    const loaded = [...stderr.matchAll(/ load ".*node_modules.((?:@[\w-]+.)?[\w-]+)/g)].map(([, name]) => name);
+    expect(new Set(loaded)).toEqual(new Set(["tokenizers"]));
+  });
+
   const CASE = '{"messages": [{"role": "user", "content": "Hi"}]}';
   it.each([
     [

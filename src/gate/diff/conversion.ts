@@ -2,7 +2,7 @@
 import { HARD_ASCII } from "../../conversation/hard-text.ts";
 import { quote } from "../../jinja/visible.ts";
 import { otherSettings, type Setting } from "../../model/gguf/definition.ts";
-import type { Metadata } from "../../model/gguf/header.ts";
+import type { Metadata } from "../../model/gguf/metadata.ts";
 import { sha256 } from "../../model/hash.ts";
 import type { Behaviour } from "../../model/tokenizer/definition.ts";
 import { LazyTokenizer } from "../../model/tokenizer/lazy-tokenizer.ts";

@@ -1,6 +1,6 @@
 import type { Case } from "../../conversation/case.ts";
 import { quote } from "../../jinja/visible.ts";
-import type { Metadata } from "../../model/gguf/header.ts";
+import type { Metadata } from "../../model/gguf/metadata.ts";
 import { KEYS, shownValue } from "../../model/gguf/settings.ts";
 import { TOKEN_TYPES, vocabularyIn } from "../../model/gguf/vocabulary.ts";
 import type { LoadedModel } from "../../model/loaded-model.ts";

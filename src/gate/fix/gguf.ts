@@ -1,5 +1,5 @@
 // A GGUF is never rewritten here. llama.cpp's own script, from the Python package `gguf`, copies the tensors.
-import type { Metadata } from "../../model/gguf/header.ts";
+import type { Metadata } from "../../model/gguf/metadata.ts";
 import type { ModelFiles } from "../../model/model.ts";
 import { shellWord } from "../flags/shell.ts";
 import { DEFAULT_TEMPLATE_FILE, realPath } from "./output.ts";

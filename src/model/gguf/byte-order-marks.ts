@@ -1,5 +1,5 @@
 // The header's reader drops a byte-order mark from the start of every string. Templates and tokens can have one.
-import type { Metadata } from "./header.ts";
+import type { Metadata } from "./metadata.ts";
 
 const MARK = "\uFEFF";
 const STORED_MARK = Buffer.from(MARK);

@@ -3,7 +3,7 @@ import { sha256 } from "../hash.ts";
 import type { Behaviour, Definition, Unsupported } from "../tokenizer/definition.ts";
 import { bpeTables, idsByToken, type Merge } from "../tokenizer/merges.ts";
 import { BYTE_FALLBACK, byteLevel, isolate, PLAIN_BPE, sequence, SPACE_MARKS } from "../tokenizer/rebuilds.ts";
-import type { Metadata } from "./header.ts";
+import type { Metadata } from "./metadata.ts";
 import { PRE_TOKENIZERS, withOlderUnicode, type PreTokenizer } from "./pre-tokenizers.ts";
 import { scoredMerges, tiedRivals } from "./scored-merges.ts";
 import { KEYS, readGgufSettings } from "./settings.ts";

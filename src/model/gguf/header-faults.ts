@@ -1,6 +1,6 @@
 import { quote } from "../../jinja/visible.ts";
 import type { Oddity, TemplateCopy } from "../model.ts";
-import { EMBEDDING_ROWS, type Metadata } from "./header.ts";
+import { EMBEDDING_ROWS, type Metadata } from "./metadata.ts";
 import { DEFAULT_PRE_TOKENIZER } from "./pre-tokenizers.ts";
 import { KEYS, readGgufSettings } from "./settings.ts";
 import { TOKEN_TYPES, TOKENIZER_PREFIX, vocabularyIn, type GgufVocabulary } from "./vocabulary.ts";

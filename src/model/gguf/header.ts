@@ -2,15 +2,10 @@ import { ChatgateError, messageOf } from "../../chat/errors.ts";
 import { readStart, refusePointer } from "../read.ts";
 import { tensorBytes } from "./tensor-size.ts";
 import { withByteOrderMarks } from "./byte-order-marks.ts";
+import { EMBEDDING_ROWS, type Metadata } from "./metadata.ts";
 import { HEADER_SUFFIX } from "./shards.ts";
 import { stat } from "node:fs/promises";
 import { gguf, type GGUFParseOutput } from "@huggingface/gguf";
-
-export type Metadata = Readonly<Record<string, unknown>>;
-
-/** Not a key of the file: the number of tokens that its weights have room for. */
-export const EMBEDDING_ROWS = "embedding rows";
-export const TEMPLATE_KEY = /^tokenizer\.chat_template(?:\.(.+))?$/s;
 
 /** A GGUF's metadata. The library pads a truncated file with zeros and drops a leading BOM, so both are undone. */
 export async function readHeader(path: string): Promise<Metadata> {

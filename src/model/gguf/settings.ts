@@ -1,6 +1,6 @@
 import { quote } from "../../jinja/visible.ts";
 import type { Unsupported } from "../tokenizer/definition.ts";
-import type { Metadata } from "./header.ts";
+import type { Metadata } from "./metadata.ts";
 import { DEFAULT_PRE_TOKENIZER, PRE_TOKENIZERS, type PreTokenizer } from "./pre-tokenizers.ts";
 import { TOKENIZER_PREFIX } from "./vocabulary.ts";
 import { stringifyJson } from "../../chat/json.ts";

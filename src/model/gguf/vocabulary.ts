@@ -1,6 +1,6 @@
 import { isJsonArray, isJsonObject, type Json } from "../../jinja/json.ts";
 import { parseTables } from "../tokenizer/tokenizer-file.ts";
-import type { Metadata } from "./header.ts";
+import type { Metadata } from "./metadata.ts";
 import type { Definition } from "../tokenizer/definition.ts";
 
 /** The parts of a GGUF's header that say how text becomes ids. */

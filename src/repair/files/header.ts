@@ -1,7 +1,7 @@
 // Repairs of a GGUF's header. Only llama.cpp's own script can copy the file, so each is a part of its command.
 import { endingsOf, stopsAt, terminatorOf } from "../../checks/contract/stops.ts";
 import { likelyIds } from "../../model/gguf/header-faults.ts";
-import type { Metadata } from "../../model/gguf/header.ts";
+import type { Metadata } from "../../model/gguf/metadata.ts";
 import { TOKENIZER_PREFIX, vocabularyIn } from "../../model/gguf/vocabulary.ts";
 import type { Trial } from "../trial.ts";
 import type { Described } from "./file-repair.ts";

@@ -1,7 +1,7 @@
 import type { ModelFolder } from "../../../model/model-folder.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
 import type { Severity } from "../../finding.ts";
-import type { Metadata } from "../../../model/gguf/header.ts";
+import type { Metadata } from "../../../model/gguf/metadata.ts";
 
 export interface FileContext {
   readonly folder: ModelFolder;
