@@ -16,7 +16,10 @@ export const textPart = (text: string): JsonObject => ({ type: "text", text });
 export const parts = (...texts: string[]): JsonObject[] => texts.map(textPart);
 
 /** A conversation that waits for a reply. */
-export const asking = (...messages: JsonObject[]): ChatRequest => ({ messages, add_generation_prompt: true });
+export const asking = (...messages: JsonObject[]): ChatRequest => ({
+  messages: Object.freeze(messages),
+  add_generation_prompt: true,
+});
 
 export const described = (type: Json, description: string, more: JsonObject = {}): JsonObject => ({
   type,

@@ -33,7 +33,7 @@ const entriesAt = (value: Json | undefined): [string, Json][] => (isJsonObject(v
 
 export const addressOf = ({ path, key }: Pick<Field, "path" | "key">): string => (key ? "\0" : "") + path.join("\0");
 
-/** Every template is probed with the same lists, so each is read once. */
+/** Every template is probed with the same frozen lists, so each is read once. A row of a log comes only once. */
 const read = new WeakMap<object, { readonly variant: string; readonly fields: Field[] }>();
 
 function fieldsIn(
@@ -41,6 +41,7 @@ function fieldsIn(
   variant: string,
   each: (item: JsonObject, index: number) => Field[],
 ): Field[] {
+  if (!Object.isFrozen(list)) return list.flatMap(each);
   const known = read.get(list);
   if (known?.variant === variant) return known.fields;
   const fields = list.flatMap(each);

@@ -22,7 +22,7 @@ export const TOOL = toolDefinition(
   objectSchema({ station: described("string", "Where it leaves") }),
 );
 const BOOK = toolDefinition("book_seat", "Reserve a seat", objectSchema({ coach: described("string", "Which coach") }));
-export const TOOLS = [TOOL, BOOK];
+export const TOOLS = Object.freeze([TOOL, BOOK]);
 
 export const withTools = (request: ChatRequest, tools = TOOLS): ChatRequest => ({ ...request, tools });
 

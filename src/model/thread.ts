@@ -47,15 +47,18 @@ export class Thread<Question, Answer> {
   }
 }
 
-/** The script's side: answers in the order asked. */
+/** The script's side: answers in the order asked. With `overlap`, a question starts while the one before it waits. */
 export function answerEach<Question>(
   answerTo: (question: Question) => Promise<readonly [answer: unknown, moved?: readonly ArrayBuffer[]]>,
+  { overlap = false } = {},
 ): void {
-  let queue = Promise.resolve();
+  let [beforeLast, last] = [Promise.resolve(), Promise.resolve()];
   parentPort?.on("message", (question: Question) => {
-    queue = queue
+    const answered = (overlap ? beforeLast : last).then(() => answerTo(question));
+    beforeLast = last;
+    last = Promise.allSettled([last, answered])
       .then(async () => {
-        const [answer, moved] = await answerTo(question);
+        const [answer, moved] = await answered;
         parentPort?.postMessage({ answer }, moved);
       })
       .catch((error: unknown) => parentPort?.postMessage({ error }));

@@ -72,8 +72,10 @@ describe("ids put together from stretches and words are those of the whole text"
     const tokenizer = await tiny(byteLevelJson());
     const { texts, whole } = await sampled(tokenizer);
     const encoder = new BulkEncoder(tokenizer, { much });
-    const calls = await Promise.all([encoder.encode(texts.slice(0, 100)), encoder.encode(texts.slice(100))]);
+    // The calls overlap, and each starts with texts that the one before is still encoding.
+    const parts = (list) => [list.slice(0, 100), list.slice(50, 200), list.slice(150), list.slice(-1)];
+    const calls = await Promise.all(parts(texts).map((part) => encoder.encode(part)));
     await encoder.close();
-    expect(calls.flat().map((ids) => [...ids])).toEqual(whole);
+    expect(calls.map((call) => call.map((ids) => [...ids]))).toEqual(parts(whole));
   });
 });

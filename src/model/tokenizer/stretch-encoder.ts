@@ -35,7 +35,7 @@ interface Missing {
 /** No other word starts with a letter. */
 const keyOf = (text: string, place: Word["place"]): string => (place === "first" ? `f${text}` : text);
 
-/** Has the library encode no stretch or word twice that is still remembered. One call must end before the next. */
+/** Has the library encode no stretch or word twice that is still remembered. */
 export class StretchEncoder {
   readonly #calls: WordCalls;
   readonly #tokens: RegExp;
@@ -43,6 +43,7 @@ export class StretchEncoder {
   readonly #stretches = new Recent<Stretch>(REMEMBERED);
   readonly #words = new WordCache();
   #forced = false;
+  #filled = Promise.resolve();
 
   /** With `inWords`, stretches are cut into words where the vocabulary allows. */
   static async open(definition: Definition, library: Library, { inWords = false } = {}): Promise<StretchEncoder> {
@@ -63,7 +64,8 @@ export class StretchEncoder {
   async encode(texts: readonly string[]): Promise<Encoded> {
     const missing: Missing = { words: [], numbers: new Map(), stretches: new Set() };
     const prompts = texts.map((text) => this.#stretchesOf(text, missing));
-    await this.#fill(missing);
+    // The next call can cut its texts while the library works on these, and may share a stretch with them.
+    await (this.#filled = this.#filled.then(() => this.#fill(missing)));
     const lengths = prompts.map((own) => own.reduce((sum, { ids }) => sum + ids.length, 0));
     const ids = new Uint32Array(lengths.reduce((sum, length) => sum + length, 0));
     let at = 0;
@@ -72,7 +74,9 @@ export class StretchEncoder {
   }
 
   #stretchesOf(prompt: string, missing: Missing): Stretch[] {
-    const starts = [0, ...Array.from(prompt.matchAll(this.#tokens), ({ index }) => index)];
+    const starts = [0];
+    // `matchAll` would copy the pattern, which is long where a vocabulary adds thousands of tokens.
+    for (let match; (match = this.#tokens.exec(prompt));) starts.push(match.index);
     return starts.map((start, position) => {
       const text = prompt.slice(start, starts[position + 1]);
       return (

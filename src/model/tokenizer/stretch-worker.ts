@@ -8,7 +8,12 @@ import { parseJson } from "../../chat/json.ts";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-export type StretchQuestion = readonly string[] | { readonly behaviour: string; readonly tables: Uint8Array };
+interface Opening {
+  readonly behaviour: string;
+  readonly tables: Uint8Array;
+}
+
+export type StretchQuestion = readonly string[] | Opening;
 
 /** The library frees an encoding only when it is collected, and V8 cannot see that each id in it costs 100 bytes. */
 const COLLECT_AFTER = 400_000;
@@ -25,17 +30,11 @@ function counted(ids: number[]): number[] {
   return ids;
 }
 
-let encoder: StretchEncoder | undefined;
-
-answerEach(async (question: StretchQuestion) => {
-  if (!("tables" in question)) {
-    const encoded = await encoder?.encode(question);
-    return [encoded, encoded ? [encoded.ids.buffer] : []];
-  }
-  const behaviour = parseJson(question.behaviour) as unknown as Behaviour;
-  const definition = { key: "", behaviour, tables: () => Buffer.from(question.tables.buffer) };
+async function opened({ behaviour: json, tables }: Opening): Promise<StretchEncoder> {
+  const behaviour = parseJson(json) as unknown as Behaviour;
+  const definition = { key: "", behaviour, tables: () => Buffer.from(tables.buffer) };
   const backend = await Backend.open({ key: "", where: "the tokenizer", define: () => definition }, { whole: true });
-  encoder = await StretchEncoder.open(
+  return StretchEncoder.open(
     definition,
     {
       ids: async (text) => counted((await backend.answer({ kind: "ids", text })) as number[]),
@@ -43,5 +42,18 @@ answerEach(async (question: StretchQuestion) => {
     },
     { inWords: true },
   );
-  return [undefined];
-});
+}
+
+let encoder: Promise<StretchEncoder> | undefined;
+
+answerEach(
+  async (question: StretchQuestion) => {
+    if ("tables" in question) {
+      await (encoder = opened(question));
+      return [undefined];
+    }
+    const encoded = await (await encoder)?.encode(question);
+    return [encoded, encoded ? [encoded.ids.buffer] : []];
+  },
+  { overlap: true },
+);
