@@ -213,5 +213,6 @@ export const RARE_SAMPLES = {
   reasonedDialogue: {
     messages: [QUESTION, reasoned(REPLY), FOLLOW_UP, reasoned(assistant("There is one at two"), "The next line says")],
   },
+  toolDialogue: withTools({ messages: [QUESTION, CALL, RESULT, REPLY, FOLLOW_UP, assistant("There is one at two")] }),
   reasonedLoop: withTools(asking(QUESTION, reasoned(CALL), RESULT, REPLY, FOLLOW_UP)),
 } satisfies Record<string, ChatRequest>;

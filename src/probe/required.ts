@@ -45,9 +45,11 @@ function agentRequirements({ renderer }: Prober): Requirement[] {
 function trainingRequirements(prober: Prober): Requirement[] {
   const { fields, toggle } = prober.reasoning;
   const toolUse = prober.render(SAMPLES.finishedToolUse);
+  const hasTools = toolUse && lostFields(toolUse).length === 0;
   const optional = [
     ["an exchange with a system message", SAMPLES.systemFinished, prober.render(SAMPLES.system)],
-    ["a dialogue with a tool call", SAMPLES.finishedToolUse, toolUse && lostFields(toolUse).length === 0],
+    ["a dialogue with a tool call", SAMPLES.finishedToolUse, hasTools],
+    ["a dialogue that goes on after a tool call", RARE_SAMPLES.toolDialogue, hasTools],
     ["a dialogue with reasoning", RARE_SAMPLES.reasonedDialogue, fields.length > 0],
     ["a dialogue with reasoning switched off", switched(SAMPLES.finishedDialogue, toggle, false), toggle],
   ] as const;

@@ -6,6 +6,7 @@ import {
   CALL,
   FOLLOW_UP,
   QUESTION,
+  RARE_SAMPLES,
   reasoned,
   REPLY,
   REPLY_TEXT,
@@ -36,7 +37,6 @@ const goingOn = (...turns: ChatRequest["messages"]): ChatRequest => ({
 });
 const answering = ({ messages }: ChatRequest): ChatRequest => withTools({ messages: [...messages, REPLY] });
 
-const TOOL_DIALOGUE = withTools(goingOn(CALL, RESULT, REPLY));
 const REASONED = [goingOn(reasoned(REPLY)), withTools(goingOn(reasoned(CALL), RESULT, reasoned(REPLY)))];
 export const INLINE_THOUGHT = assistant(`<think>\n${THOUGHT}\n</think>\n\n${REPLY_TEXT}`);
 const UNOPENED_THOUGHT = assistant(`${THOUGHT}\n</think>\n\n${REPLY_TEXT}`);
@@ -67,7 +67,7 @@ export function trainingSamples(prober: Prober): TrainingSamples {
   const readsInline = [...prober.renderer.sources.values()].some(({ text }) => readsInlineThoughts(text));
   const thoughts = spelt([...(fields.length > 0 ? REASONED : []), ...(readsInline ? [goingOn(INLINE_THOUGHT)] : [])]);
   const unswitched = thoughts.map(({ chat_template_kwargs: _variables, ...request }) => request);
-  const [tools, plain] = [spelt([TOOL_DIALOGUE]), spelt([SAMPLES.finishedDialogue])];
+  const [tools, plain] = [spelt([RARE_SAMPLES.toolDialogue]), spelt([SAMPLES.finishedDialogue])];
 
   const growing = carried([
     ...tools,

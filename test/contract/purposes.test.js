@@ -123,6 +123,17 @@ describe("training", () => {
     expect(found.filter(({ rule }) => rule === "assistant-mask").map(({ key }) => key)).toEqual(keys);
   });
 
+  it.each([
+    ["messages | selectattr('role', 'eq', 'user') | list | last", ["a dialogue that goes on after a tool call"]],
+    ["messages | first", []],
+  ])("blocks tools that move as the dialogue grows: %s", async (holder, conversations) => {
+    const template = `{{ bos_token }}{% for m in messages %}<|im_start|>{{ m.role }}\n{{ tools | tojson if tools and m == ${holder} }}{% if m.role == 'assistant' %}{% generation %}{{ m.content }}{{ m.tool_calls | tojson if m.tool_calls }}<|im_end|>{% endgeneration %}{% else %}{{ m.content }}<|im_end|>{% endif %}{% endfor %}{{ '<|im_start|>assistant\\n' if add_generation_prompt }}`;
+    const found = blocking(await contractsOf(template, { purposes: ["training"] }));
+    expect(found.map(({ rule, message }) => [rule, message.split(" does not keep")[0]])).toEqual(
+      conversations.map((what) => ["prefix-broken", what]),
+    );
+  });
+
   it("blocks a mask that goes on into the next turn", async () => {
     const template =
       "{% for m in messages %}{% if m.role == 'assistant' %}{% generation %}{{ m.content }}<|im_end|>{{ '' if loop.last else '<|im_start|>' }}{% endgeneration %}{% else %}{{ '<|im_start|>' if loop.first or loop.previtem.role != 'assistant' }}user {{ m.content }}<|im_end|>{{ '<|im_start|>assistant ' if m.role == 'user' }}{% endif %}{% endfor %}";
