@@ -1,6 +1,9 @@
 // How `check`, `scan` and `diff` hand one report to the terminal and to files.
+import { existsSync } from "node:fs";
 import { appendFile } from "node:fs/promises";
 import type { Command } from "commander";
+import { ChatgateError } from "../chat/errors.ts";
+import { refuseOverwriting } from "../fleet/overwriting.ts";
 import { exitCodeOf } from "../gate/report.ts";
 import type { AnyReport } from "../report/any-report.ts";
 import type { TextOptions } from "../report/text/style.ts";
@@ -19,12 +22,9 @@ const FORMATS = {
 };
 
 type Format = keyof typeof FORMATS;
-type Output = readonly [format: Format, file: string];
 
-export interface ReportFlags {
+export interface ReportFlags extends OutputFlags<Format> {
   readonly format: Format;
-  readonly output?: readonly Output[];
-  readonly html?: string;
   readonly verbose?: boolean;
 }
 
@@ -37,8 +37,30 @@ export function withReportOptions(command: Command): Command {
     .addOption(noCacheOption());
 }
 
-export function outputsOf({ output = [], html }: ReportFlags): readonly Output[] {
+interface OutputFlags<Name> {
+  readonly output?: readonly (readonly [Name, string])[];
+  readonly html?: string;
+}
+
+export function outputsOf<Name>({
+  output = [],
+  html,
+}: OutputFlags<Name>): readonly (readonly [Name | "html", string])[] {
   return html === undefined ? output : [...output, ["html", html]];
+}
+
+const INPUT_NAME = /\.(?:jinja|gguf|jsonl|ndjson|parquet|arrow|gz)$/i;
+
+export function keepInputs(flags: OutputFlags<unknown>, inputs: readonly (string | undefined)[]): void {
+  // In `--html logs/*`, the option takes the first of the inputs.
+  if (flags.html !== undefined && INPUT_NAME.test(flags.html) && existsSync(flags.html))
+    throw new ChatgateError(
+      `--html would replace ${flags.html} with a page; write to another file, such as report.html`,
+    );
+  refuseOverwriting(
+    outputsOf(flags).map(([, file]) => file),
+    inputs.filter((input) => input !== undefined),
+  );
 }
 
 export function needsEvidence(flags: ReportFlags): boolean {

@@ -4,12 +4,13 @@ import { audit, check, loadModel, mergeAudits, record, render } from "../../src/
 import { formatAuditHtml } from "../../src/report/audit/html.ts";
 import { formatAuditMarkdown } from "../../src/report/audit/markdown.ts";
 import { formatAuditText } from "../../src/report/audit/text.ts";
-import { readdirSync, readFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { openSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { byteLevelJson } from "../model/tiny-tokenizers.js";
-import { chatgate } from "../support/cli.js";
+import { chatgate, COMMAND } from "../support/cli.js";
 import { scratchFolder, writeFiles } from "../support/scratch.js";
 
 const say = (role) => (content, more) => ({ role, content, ...more });
@@ -110,6 +111,26 @@ describe("a file of mixed rows", () => {
 
   test("is never written over", async () => {
     await expect(space.run({ keep: space.path("rows.jsonl") })).rejects.toThrow("write to another file");
+  });
+
+  test.each([
+    ["audit", "model", "rows.jsonl", "--html", "./rows.jsonl"],
+    ["audit", "model", ".", "--output", "json=rows.jsonl"],
+    ["audit", "model", "--html", "rows.jsonl", "model/tokenizer.json"],
+    ["scan", "rows.jsonl", "--html", "rows.jsonl"],
+    ["diff", "model", "rows.jsonl", "--html", "rows.jsonl"],
+  ])("is not replaced by the report of %s %s %s", async (...args) => {
+    const before = readFileSync(space.path("rows.jsonl"));
+    const { status, stderr } = await chatgate(args, { cwd: space.folder });
+    expect([status, stderr]).toEqual([2, expect.stringContaining("write to another file")]);
+    expect(readFileSync(space.path("rows.jsonl"))).toEqual(before);
+  });
+
+  test("is not emptied while standard input reads it", () => {
+    const [file, args] = [space.path("rows.jsonl"), ["audit", "model", "-", "--keep", "rows.jsonl"]];
+    const before = readFileSync(file);
+    const { status } = spawnSync(process.execPath, [COMMAND, ...args], { cwd: space.folder, stdio: [openSync(file)] });
+    expect([status, readFileSync(file)]).toEqual([2, before]);
   });
 
   test("makes the command exit 1, from standard input too", async () => {
@@ -327,4 +348,10 @@ test("another template's changes are grouped by its line", async () => {
   const space = workspace({ "rows.jsonl": lines([[user("a")], [system("b"), user("a")]]), "other.jinja": other });
   const { report } = await space.run({ against: space.path("other.jinja") });
   expect(report.against).toMatchObject({ changed: 1, causes: [{ line: 2, rows: 1, examples: [{ row: 2 }] }] });
+});
+
+test("a row that cannot be tokenized is not changed by the model's own template", async () => {
+  const space = workspace({ "rows.jsonl": lines([[user("a\ud800")]]) });
+  const { report } = await space.run({ against: space.path("model/chat_template.jinja") });
+  expect([report.flagged, report.against.changed]).toEqual([1, 0]);
 });

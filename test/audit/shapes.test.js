@@ -206,6 +206,13 @@ test("what is assumed is said", () => {
   expect(readShape({ prompt: "a", completion: "b" }).assumed).toContain("raw text");
   expect(readShape({ prompt: [question], completion: [answer] }).assumed).toBeUndefined();
   expect(readShape({ messages }, { path: "history" }).assumed).toContain("nothing at --path history");
+  for (const row of [{ instruction: "a", response: "b" }, { messages }, { prompt: [question], completion: [answer] }]) {
+    expect(readShape({ ...row, system_prompt: "Rules" }).assumed).toContain('"system_prompt" is not read');
+    expect(readShape({ ...row, system: "Rules" }).requests[0].messages[0]).toEqual({
+      role: "system",
+      content: "Rules",
+    });
+  }
 });
 
 describe("what cannot be read names its cause", () => {

@@ -20,6 +20,8 @@ import { ChatgateError } from "../../chat/errors.ts";
 import { showProgress } from "../progress.ts";
 import { print, textOptions } from "../terminal.ts";
 import { writeOutput } from "../output-file.ts";
+import { keepInputs, outputsOf } from "../report-output.ts";
+import { dataFiles } from "../../fleet/requests/data-files.ts";
 import { LONG_RUN_FLAGS } from "../v8-flags.ts";
 import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
@@ -84,12 +86,13 @@ export function auditCommand(program: Command): void {
 
 async function run(source: string, files: string[], flags: Flags): Promise<void> {
   if (!flags.merge && files.length === 0) throw new ChatgateError("name the files to audit, or - for standard input");
+  const data = flags.merge ? files : await dataFiles(files);
+  keepInputs(flags, [source, ...data, flags.template, flags.against, flags.rows, flags.keep]);
   for (const flag of LONG_RUN_FLAGS) setFlagsFromString(flag);
   const report = flags.merge
     ? await (await import("../../gate/audit/merge.ts")).mergeAudits([source, ...files])
     : await (await import("../../gate/audit/audit.ts")).audit(source, files, { ...flags, progress: showProgress });
   process.exitCode = Number(!report.ok);
   await print((await FORMATS[flags.format]())(report, textOptions(flags)));
-  const outputs = [...(flags.output ?? []), ...(flags.html === undefined ? [] : [["html", flags.html] as const])];
-  for (const [format, file] of outputs) await writeOutput(file, (await FORMATS[format]())(report, flags));
+  for (const [format, file] of outputsOf(flags)) await writeOutput(file, (await FORMATS[format]())(report, flags));
 }

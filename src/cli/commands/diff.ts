@@ -1,7 +1,7 @@
 import type { LiveOptions } from "../../gate/live/live.ts";
 import { configOption, examples, serverOption, SOURCE_HELP, transformersOption } from "../options.ts";
 import { showProgress } from "../progress.ts";
-import { emitReport, needsEvidence, withReportOptions, type ReportFlags } from "../report-output.ts";
+import { emitReport, keepInputs, needsEvidence, withReportOptions, type ReportFlags } from "../report-output.ts";
 import type { ServerOptions } from "../../servers/serve.ts";
 import { InvalidArgumentError, Option, type Command } from "commander";
 
@@ -47,6 +47,7 @@ export function diffCommand(program: Command): void {
     )
     .action(async (before: string, after: string, flags: DiffFlags) => {
       const options = { config: flags.config, progress: showProgress };
+      keepInputs(flags, [before, after]);
       if (!flags.live) {
         const { diff } = await import("../../gate/diff/diff.ts");
         return emitReport(

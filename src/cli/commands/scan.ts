@@ -1,6 +1,13 @@
 import { examples, purposeOption, serverOption, SOURCE_HELP, transformersOption } from "../options.ts";
 import { showProgress } from "../progress.ts";
-import { emitReport, gateOptions, outputsOf, withReportOptions, type ReportFlags } from "../report-output.ts";
+import {
+  emitReport,
+  gateOptions,
+  keepInputs,
+  outputsOf,
+  withReportOptions,
+  type ReportFlags,
+} from "../report-output.ts";
 import { complain, print } from "../terminal.ts";
 import { reusedReport } from "../reuse/reuse.ts";
 import type { ServerOptions } from "../../servers/serve.ts";
@@ -18,6 +25,7 @@ export function scanCommand(program: Command): void {
     .option("--watch", "scan again whenever a source changes, until Ctrl+C")
     .addHelpText("after", examples("scan hf:Qwen/Qwen3-0.6B", "scan templates/*.jinja --format json"))
     .action(async (sources: string[], { watch, ...flags }: ScanFlags & { watch?: boolean }) => {
+      keepInputs(flags, sources);
       if (watch) return scanOnChanges(sources, flags);
       const options = gateOptions(flags);
       const report = await reusedReport(["scan", sources, options], async () => {

@@ -42,6 +42,8 @@ export interface Shaped {
 const PLAIN_PROMPT =
   'plain text under "prompt" is taken as a user\'s message; TRL trains such rows as raw text, with no template';
 
+const SYSTEM_COLUMN = /^sys(?:tem)?[_-]?(?:prompt|message|msg|instruction)s?$/i;
+
 /** An OpenAI request stays as it is. Throws a `ChatgateError`, which quotes none of the row, if it cannot be read. */
 export function readShape(value: Json, { path, served = false }: ShapeOptions = {}): Shaped {
   const row = path === undefined ? value : followed(value, path);
@@ -50,9 +52,17 @@ export function readShape(value: Json, { path, served = false }: ShapeOptions = 
   if (spans?.length === 0) unreadable(`no span of this export has ${TELEMETRY_INPUT}`);
   const shaped: Shaped = spans
     ? { shape: "opentelemetry", requests: spans.flatMap((span) => shapeOf(unwrapped(span), served).requests) }
-    : shapeOf(unwrapped(row), served);
+    : withUnreadColumn(unwrapped(row), served);
   if (!served || shaped.shape === "openai") return shaped;
   return { ...shaped, requests: shaped.requests.map((request) => withStringArguments(request as ChatRequest)) };
+}
+
+/** Trainers read such a column only when they are told to, and we cannot know that. */
+function withUnreadColumn(row: JsonObject, served: boolean): Shaped {
+  const shaped = shapeOf(row, served);
+  const column = Object.keys(row).find((key) => SYSTEM_COLUMN.test(key) && row[key]);
+  if (column === undefined) return shaped;
+  return { ...shaped, assumed: `"${column}" is not read; if it is the system prompt, rename it to "system"` };
 }
 
 function withoutPath(row: Json, lack: string, served: boolean): Shaped {

@@ -225,7 +225,8 @@ export class Auditor {
     for (const fault of faults) if (!result.faults.some((each) => sameFault(each, fault))) result.faults.push(fault);
     if (tokens !== undefined) result.lengths.push(tokens);
     if (result.shape === "preference" && result.lengths.length > 1) result.lengths = [Math.max(...result.lengths)];
-    const change = await against?.changeOf(request, text, ids);
+    const printed = prompt.obstacle === undefined ? text : valueOf(inspector.text(request));
+    const change = await against?.changeOf(request, printed, ids);
     if (change) result.change ??= change;
     if (prompt.logged) result.turns.push({ continues: earlier !== undefined, ...cacheLoss(earlier, prompt) });
     // A remembered request must not keep its history alive.

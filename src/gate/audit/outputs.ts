@@ -1,14 +1,15 @@
 // The files that an audit writes besides its report.
 import { fileError } from "../../fleet/files.ts";
+import { refuseOverwriting } from "../../fleet/overwriting.ts";
 import { ChatgateError } from "../../chat/errors.ts";
 import { findConfig, loadConfig } from "../../fleet/config/config.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { stringifyJson } from "../../chat/json.ts";
 import { sha256 } from "../../model/hash.ts";
-import { createWriteStream, existsSync, statSync } from "node:fs";
+import { createWriteStream, existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { once } from "node:events";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { PassThrough, type Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
@@ -56,18 +57,11 @@ export class LineFile {
   }
 }
 
-export function assertWritable(outputs: readonly (string | undefined)[], inputs: readonly string[]): void {
-  const identity = (file: string): string => {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    return stats ? `${stats.dev} ${stats.ino}` : resolve(file);
-  };
-  const taken = new Set(inputs.map(identity));
-  for (const file of outputs.filter((each) => each !== undefined)) {
+export function assertWritable(outputs: readonly string[], inputs: readonly string[]): void {
+  for (const [index, file] of outputs.entries()) {
     if (/\.(?:parquet|arrow)$/i.test(file))
       throw new ChatgateError(`${file} would hold JSON Lines; end its name in .jsonl or .jsonl.gz`);
-    if (taken.has(identity(file)))
-      throw new ChatgateError(`${file} is read or written by this audit already; write to another file`);
-    taken.add(identity(file));
+    refuseOverwriting([file], [...inputs, ...outputs.slice(0, index)]);
   }
 }
 
