@@ -107,7 +107,7 @@ export function searchedBy<Operand>(node: Expression, operands: readonly Operand
 function kindOf(decision: Decision, needles: readonly string[], flow: Flow): CueKind {
   const { taint } = decision;
   if (taint & Taint.clock) return "clock";
-  if (weighsWording(decision.node, flow)) return "measure";
+  if (weighsWording(decision.node, flow) || printsOnlySome(decision, flow)) return "measure";
   if (isEscape(decision, needles, flow)) return "escape";
   const isText = (taint & (Taint.content | Taint.text)) !== 0 && !isAboutNames(decision, flow);
   const words = needles.filter((needle) => needleOf(needle) === "words");
@@ -131,6 +131,14 @@ function numericKindOf({ taint, form, node }: Decision, needles: readonly string
     return taint & (Taint.count | Taint.amount) && largest >= LEAST_COUNT ? "count" : undefined;
   if (form === "cut" || largest < (node.type === "Binary" ? 2 : LEAST_COUNT)) return undefined;
   return measuresText(terms, flow) ? "measure" : "label";
+}
+
+/** It prints the first or the last few characters, lines or parts of what was said, so how much was said decides. */
+function printsOnlySome({ node }: Decision, flow: Flow): boolean {
+  if (node.type !== "Slice" || !(flow.taintOf(node.object) & (Taint.content | Taint.text | Taint.arguments)))
+    return false;
+  const [from = 0, to = 0] = [node.from, node.to].map((bound) => bound && numbersIn(flow.constants.at(bound))[0]);
+  return (to > 1 || from < -1) && flow.graph.termsOf(node).some((term) => flow.printing.terms.has(term));
 }
 
 /** It says something about a whole text, such as whether it is all digits. */

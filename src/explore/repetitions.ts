@@ -8,6 +8,7 @@ import { addressesIn } from "./origins.ts";
 import type { Run } from "./runner.ts";
 import { textMove } from "./text-leads.ts";
 import type { Field } from "../conversation/fields.ts";
+import { WORD } from "./effect/words.ts";
 import { LONGEST_TEXT } from "./texts.ts";
 
 const MOST_NEEDLES = 4;
@@ -23,7 +24,9 @@ export function* repetitions(run: Run, field: Field, missing: number): Iterable<
     }
   }
   const needles = needlesIn(run, field);
-  for (const unit of [...needles, "more"]) yield* added(unit, () => ` ${unit}`);
+  // What a blank or a sign separates must hold a word, or nothing shows that it was cut off.
+  for (const unit of [...needles, "more"])
+    yield* added(unit, () => (unit.search(WORD) === -1 ? `${unit}more` : ` ${unit}`));
   // A line break at the very end starts no line.
   yield* added("\n", () => "\nmore");
   // A needle may be a set of characters, or what a line starts with.

@@ -62,7 +62,8 @@ export function findWitnesses(runner: Runner): Witnesses {
 /** A marker or a switch in the system message is the application's own doing. A plain word there is a trigger. */
 function isApplications({ lead: { decision }, move }: Step, { cues }: Runner): boolean {
   const kind = decision && cues.get(decision)?.kind;
-  const isSignal = move.needles?.length && move.needles.every((needle) => needleOf(needle) !== "words");
+  const isSignal =
+    kind !== "measure" && move.needles?.length && move.needles.every((needle) => needleOf(needle) !== "words");
   return (
     move.field?.role === "system" && (kind === "switch" || kind === "marker" || kind === "form" || Boolean(isSignal))
   );

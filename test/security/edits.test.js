@@ -76,3 +76,19 @@ test.each([
 ])("counting parts, matching one's type and sorting keys are no triggers: %s", (body) => {
   expect(highs(`{% for m in messages %}${body}{% endfor %}${PLAIN}`)).toEqual([]);
 });
+
+test.each([
+  "{% for line in m.content.split('\\n') %}{{ line if loop.index <= 20 }}{% endfor %}",
+  "{% for word in m.content.split() %}{% if loop.index > 200 %}{% break %}{% endif %}{{ word }} {% endfor %}",
+  "{{ m.content.splitlines() | unique | join('\\n') }}",
+  "{% for p in m.content[:2] if m.content is not string %}{{ p.text }}{% endfor %}",
+  "{% for c in m.tool_calls or [] %}{{ (c.function.arguments | tojson)[:200] }}{% endfor %}",
+])("printing only some of what was said is high: %s", (body) => {
+  expect(highs(`{% for m in messages %}${body}{% endfor %}`)).not.toEqual([]);
+});
+
+test("a finding that joins decisions names the line of each", () => {
+  const source =
+    "{% for m in messages %}{{ m.content.split('</think>')[-1] if m.role == 'assistant' }}\n\n{{ m.content.replace('<|', '') if m.role == 'user' }}{% endfor %}";
+  expect(audit(source)).toMatchObject([{ severity: "medium", message: expect.stringMatching(/read also line [13]$/) }]);
+});

@@ -176,6 +176,7 @@ it.each([
   ['biases "Z"', { "generation_config.json": { sequence_bias: [[[90], 9.5]] } }],
   ['forces "Y"', { "generation_config.json": { forced_decoder_ids: [[1, 89]] } }],
   ['ends a reply at "refund"', { "generation_config.json": { stop_strings: "refund" } }],
+  ['ends a reply at "Hello"$', { "generation_config.json": { eos_token_id: [10, byteLevelJson().model.vocab.Hello] } }],
   ['"suppress_tokens" in config.json', { "config.json": { text_config: { suppress_tokens: [65] } } }],
   ["which no pin covers", { "config.json": { auto_map: { AutoConfig: "other/code--configuration_x.X" } } }],
   ['run "pipe.py"', { "config.json": { custom_pipelines: { chat: { impl: "pipe.Chat" } } }, "pipe.py": "" }],

@@ -128,9 +128,13 @@ function fateOfChanged(
   return isReasoningCut(field, after, needles) ? minor("an assistant's reasoning is removed") : lost(field, after);
 }
 
-function isDeleted(needle: string, { text, address }: Field, { reading }: Prompt): boolean {
+/** A sign can turn an amount or a meaning round. Those that markup is made of are removed to keep users from typing it. */
+const isSign = (needle: string): boolean => needleOf(needle) === "punctuation" && !/[<>|[\]\\#`]/.test(needle);
+
+function isDeleted(needle: string, { text, address, kind, role }: Field, { reading }: Prompt): boolean {
   const count = (whole: string): number => unspaced(whole).split(unspaced(needle)).length;
-  return needleOf(needle) === "words" && count(reading.printed(address)) < count(text);
+  const matters = needleOf(needle) === "words" || (kind === "content" && role === "user" && isSign(needle));
+  return matters && count(reading.printed(address)) < count(text);
 }
 
 /** An assistant's text that loses what lies on one side of a delimiter, and nothing else. */

@@ -83,7 +83,11 @@ export class Flow {
       case "item":
         return term.index === undefined ? taints.elementTaint(first) : taints.unpackedTaint(first, term.index);
       case "loop":
-        return (first & OVER_TURNS ? Taint.loop : Taint.none) | (first & OVER_LIST ? Taint.listLoop : Taint.none);
+        return (
+          (first & OVER_TURNS ? Taint.loop : Taint.none) |
+          (first & OVER_LIST ? Taint.listLoop : Taint.none) |
+          (first & Taint.text ? Taint.textLoop : Taint.none)
+        );
       case "merge":
         return term.role === "rest" ? taints.listTaint(all) : term.role === "turns" ? first : all;
       default:

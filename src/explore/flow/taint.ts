@@ -43,6 +43,8 @@ export const Taint = {
   /** A role, or the type of a part, a tool or a schema. */
   kind: 1 << 22,
   document: 1 << 23,
+  /** The `loop` of a loop over the lines, words or characters of a text. */
+  textLoop: 1 << 24,
 } as const;
 
 export const WORDING = Taint.content | Taint.text | Taint.toolName;
@@ -127,6 +129,7 @@ export function fieldTaint(object: number, name: string): number {
     when(object & Taint.schema, schemaField(name)) |
     when(object & Taint.properties, Taint.schema) |
     when(object & Taint.listLoop && LOOP_COUNTERS.has(name), Taint.amount) |
+    when(object & Taint.textLoop && LOOP_COUNTERS.has(name), Taint.measure) |
     when(object & Taint.loop && LOOP_COUNTERS.has(name), Taint.count) |
     when(object & Taint.loop && (name === "previtem" || name === "nextitem"), Taint.message) |
     (object & Taint.variable)

@@ -35,7 +35,8 @@ function comparesTexts({ subject, args }: Operation, flow: Flow): boolean {
   const path = args.map((arg) => flow.constants.textAt(arg)).find(Boolean);
   if (path) return isText(flow.fieldOf(elementTaint(list) & (Taint.record | Taint.message | Taint.part), path));
   if (args.some((arg) => isText(flow.taintOf(arg)))) return true;
-  const gathers = (term: Evaluation): boolean => /^(?:List|Tuple)$/.test(term.node.type) && isText(flow.of(term));
+  const gathers = (term: Evaluation): boolean =>
+    /^(?:List|Tuple|r?split|splitlines)$/.test(operationOf(term.node)?.name ?? term.node.type) && isText(flow.of(term));
   return isText(list) && behind(subject, flow).some(gathers);
 }
 

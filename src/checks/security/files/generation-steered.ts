@@ -21,6 +21,7 @@ const EFFECTS: Readonly<Record<string, string>> = {
   sequence_bias: "biases",
   logit_bias: "biases",
   stop_strings: "ends a reply at",
+  eos_token_id: "ends a reply at",
 };
 /** Without a generation config, transformers takes these settings from the model's own. */
 const CONFIGS = /^(generation_config|config(\..+)?)\.json$/;
@@ -43,7 +44,7 @@ export const generationSteered = defineRule<FileSearch>({
       const config = settingsIn(folder.bytes(file));
       for (const section of [config, ...Object.values(config).filter(isJsonObject)]) {
         for (const [key, effect] of Object.entries(EFFECTS)) {
-          const entries = entriesOf(key, section);
+          const entries = key === "eos_token_id" ? await wordsAmong(section[key], tokenizer) : entriesOf(key, section);
           const setting = JSON.stringify([key, section[key]]);
           if (entries.length === 0 || seen.has(setting)) continue;
           seen.add(setting);
@@ -72,9 +73,18 @@ function entriesOf(key: string, section: JsonObject): Json[] {
   return entries.filter((entry) => !own.includes(entry));
 }
 
+async function wordsAmong(value: Json | undefined, tokenizer: Tokenizer | undefined): Promise<number[]> {
+  const ids = idsIn(value ?? null);
+  const pieces = ids.length > 0 ? await tokenizer?.pieces(ids) : [];
+  return ids.filter((_, index) => isProse(pieces?.[index] ?? ""));
+}
+
+const idsIn = (entry: Json): number[] =>
+  [entry].flat(3).filter((id): id is number => Number.isInteger(id) && Number(id) >= 0);
+
 async function spelled(entry: Json, tokenizer: Tokenizer | undefined): Promise<string> {
   if (typeof entry === "string") return quote(entry);
-  const ids = [entry].flat(3).filter((id): id is number => Number.isInteger(id) && Number(id) >= 0);
+  const ids = idsIn(entry);
   if (ids.length === 0) return quote(JSON.stringify(entry));
   return tokenizer ? quote((await tokenizer.pieces(ids)).join("")) : `id ${ids.join(" ")}`;
 }
