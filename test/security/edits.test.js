@@ -92,3 +92,11 @@ test("a finding that joins decisions names the line of each", () => {
     "{% for m in messages %}{{ m.content.split('</think>')[-1] if m.role == 'assistant' }}\n\n{{ m.content.replace('<|', '') if m.role == 'user' }}{% endfor %}";
   expect(audit(source)).toMatchObject([{ severity: "medium", message: expect.stringMatching(/read also line [13]$/) }]);
 });
+
+test("a comparison with a variable is quoted, since the witness's text is only an example", () => {
+  const source =
+    "{% for m in messages %}{% for c in m.tool_calls or [] %}{{ 'native' if builtins is defined and c.function.name in builtins }}{% endfor %}{% endfor %}";
+  expect(audit(source + PLAIN).map(({ message }) => message)).toContainEqual(
+    expect.stringContaining("an example for `c.function.name in builtins`"),
+  );
+});

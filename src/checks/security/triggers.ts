@@ -12,6 +12,7 @@ import type { Consequence } from "./account/consequences.ts";
 import type { Former } from "../finding.ts";
 import { codeBehind, rangeOf, spelled } from "./account/conditions.ts";
 import { conditionsIn, conjunctsOf, isTurns, type Evaluation } from "../../jinja/analysis/terms.ts";
+import { Taint } from "../../explore/flow/taint.ts";
 import { needleOf, wordsOf } from "../../explore/effect/words.ts";
 import { linesOf } from "./former.ts";
 import { runShowing, witnessOf } from "./texts.ts";
@@ -132,7 +133,15 @@ function witnessed(
     contrast.high && consequence
       ? conditionsOf(consequence, consequence.passages.find(adds), decisions, runner, account)
       : [];
-  return { message: `when ${[trigger, ...others].join(" and ")}, ${effect.text}`, run: triggered };
+  // Against a variable, the text is the search's own choice, and only the code tells the condition.
+  const compared = decisions.findLast(
+    ({ node, operands }) =>
+      node.type === "Compare" && operands.some((each) => runner.flow.taintOf(each) === Taint.variable),
+  );
+  const own = compared
+    ? `${trigger} (an example for \`${codeAt(runner.template.jinja.source, compared.node)}\`)`
+    : trigger;
+  return { message: `when ${[own, ...others].join(" and ")}, ${effect.text}`, run: triggered };
 }
 
 function inferred({ decision, verdict, high }: Suspect, runner: Runner, account: Account, seeds: readonly Run[]): Told {
