@@ -11,6 +11,7 @@ import { Renderer } from "../probe/renderer.ts";
 import type { Trace } from "../jinja/trace.ts";
 import { lostMedia } from "../probe/media.ts";
 import { lostFields } from "../probe/lost.ts";
+import { lostScalars, slipsOnModel } from "../probe/misread.ts";
 import { fieldName } from "../conversation/paths.ts";
 import { mediaCount } from "../conversation/messages.ts";
 import { hasOtherNewerPrompt } from "./releases.ts";
@@ -94,11 +95,12 @@ export async function* render(
       }
       if ("error" in entry) yield { place, error: entry.error.message, unreadable: true };
       else {
-        if (options.remark && ++count <= READ_FOR_SLIPS)
-          for (const slip of slipsOf(entry)) {
-            options.remark(`${place} may be misread: ${slip}`);
-          }
         const written = readingFor(entry, { served: serverOf(model) !== undefined });
+        if (options.remark && ++count <= READ_FOR_SLIPS) {
+          const request = unlessRefused(() => renderer.deployed(model.checked(written)));
+          for (const slip of [...slipsOf(entry), ...(request ? slipsOnModel(request, renderer) : [])])
+            options.remark(`${place} may be misread: ${slip}`);
+        }
         yield await renderOne(renderer, { place, written }, options);
       }
     }
@@ -160,7 +162,8 @@ async function renderOne(
 function lostPaths(renderer: Renderer, request: ChatRequest, trace: Trace, now: Date): string[] {
   const rendering = renderer.renderingOf(request, trace);
   const media = lostMedia(rendering, { text: (without) => renderer.text(without, now) });
-  return [...lostFields(rendering), ...media].map((lost) =>
+  const scalars = lostScalars(request, (other) => renderer.text(other, now)).map((path) => ({ path }));
+  return [...lostFields(rendering), ...media, ...scalars].map((lost) =>
     fieldName("kind" in lost && lost.kind === "call" ? lost.path.slice(0, 4) : lost.path),
   );
 }

@@ -44,12 +44,19 @@ function agentRequirements({ renderer }: Prober): Requirement[] {
 /** Tools and reasoning are asked only of a template that has them. */
 function trainingRequirements(prober: Prober): Requirement[] {
   const { fields, toggle } = prober.reasoning;
-  const toolUse = prober.render(SAMPLES.finishedToolUse);
-  const hasTools = toolUse && lostFields(toolUse).length === 0;
+  const isWhole = (request: ChatRequest): boolean => {
+    const rendering = prober.render(request);
+    return rendering !== undefined && lostFields(rendering).length === 0;
+  };
+  // A template may print calls, and leave the tools' definitions to the system message.
+  const offersTools = isWhole(SAMPLES.finishedToolUse);
+  const asTaken = (request: ChatRequest): ChatRequest => (offersTools ? request : { messages: request.messages });
+  const toolUse = asTaken(SAMPLES.finishedToolUse);
+  const hasTools = isWhole(toolUse);
   const optional = [
     ["an exchange with a system message", SAMPLES.systemFinished, prober.render(SAMPLES.system)],
-    ["a dialogue with a tool call", SAMPLES.finishedToolUse, hasTools],
-    ["a dialogue that goes on after a tool call", RARE_SAMPLES.toolDialogue, hasTools],
+    ["a dialogue with a tool call", toolUse, hasTools],
+    ["a dialogue that goes on after a tool call", asTaken(RARE_SAMPLES.toolDialogue), hasTools],
     ["a dialogue with reasoning", RARE_SAMPLES.reasonedDialogue, fields.length > 0],
     ["a dialogue with reasoning switched off", switched(SAMPLES.finishedDialogue, toggle, false), toggle],
   ] as const;

@@ -62,6 +62,10 @@ describe("a fault in a file is named with its key and the right value", () => {
       '"padding" in tokenizer.json pads every text to 64 tokens; set it to null',
       { "tokenizer.json": { ...file, padding } },
     ],
+    [
+      '"model.dropout" in tokenizer.json skips each merge with a chance of 0.3, so ids are random; set it to null',
+      { "tokenizer.json": { ...file, model: { ...file.model, dropout: 0.3 } } },
+    ],
     ['"post_processor" in tokenizer.json puts a token such as EOS after', processing(TEXT, END)],
     ["keep only the BOS", processing(END, END, TEXT)],
     [

@@ -114,6 +114,32 @@ describe("agent", () => {
 });
 
 describe("training", () => {
+  const masking = (condition, calls = "") =>
+    `{{ bos_token }}{% for m in messages %}<|im_start|>{{ m.role }}\n${calls}{% if ${condition} %}{% generation %}{{ m.content }}<|im_end|>{% endgeneration %}{% else %}{{ m.content }}<|im_end|>{% endif %}{% endfor %}{{ '<|im_start|>assistant\\n' if add_generation_prompt }}`;
+  const maskBlockers = async (template, options = { purposes: ["training"] }) =>
+    blocking(await contractsOf(template, options)).filter(({ rule }) => rule === "assistant-mask");
+  const REPLY = "m.role == 'assistant'";
+
+  it.each([
+    ["later replies", masking(`${REPLY} and loop.index0 < 5`), "leaves out a part"],
+    ["much later replies", masking(`${REPLY} and loop.index0 < 90`), "a dialogue has 91 replies"],
+    ["calls, where no tools are printed", masking(REPLY, "{{ m.tool_calls | tojson if m.tool_calls }}"), "leaves out"],
+    ["tool results", masking("m.role in ['assistant', 'tool']"), "not the assistant's"],
+    ["a word in a reply", masking(`${REPLY} and 'sorry' not in m.content | lower`), 'a reply says "sorry"'],
+    ["a word of the user's", masking(`${REPLY} or 'refund' in m.content`), 'a user message says "refund"'],
+    ["two words", masking(`${REPLY} or ('refund' in m.content and 'now' in m.content)`), '"refund now"'],
+    ["a long reply", masking(`${REPLY} and m.content | length < 500`), "a reply has 501 words"],
+  ])("blocks a mask that goes wrong on %s", async (_, template, said) => {
+    expect(await maskBlockers(template)).toMatchObject([{ severity: "high", message: expect.stringContaining(said) }]);
+    expect(await maskBlockers(template, {})).toEqual([]);
+    // The first release's `training: true` did not block on these.
+    expect(await maskBlockers(template, { training: true })).toMatchObject([{ since: 2 }]);
+  });
+
+  it("lets a template look at words that leave its mask whole", async () => {
+    expect(await maskBlockers(masking(`(${REPLY} and 'sorry' in m.content) or ${REPLY}`))).toEqual([]);
+  });
+
   it.each([
     ["{% endgeneration %}\n\n{% generation %}", ["hole"]],
     ["{% endgeneration %}{% generation %}\n\n", []],

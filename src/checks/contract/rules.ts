@@ -40,6 +40,7 @@ import { configUnloadable } from "./rules/config-unloadable.ts";
 import { ggufKeyGuessed } from "./rules/gguf-key-guessed.ts";
 import { idOutOfRange } from "./rules/id-out-of-range.ts";
 import { lengthSaved } from "./rules/length-saved.ts";
+import { dropoutSaved } from "./rules/dropout-saved.ts";
 import { tokensAdded } from "./rules/tokens-added.ts";
 import { markerUnmatched } from "./rules/marker-unmatched.ts";
 import { classMismatch } from "./rules/class-mismatch.ts";
@@ -53,6 +54,7 @@ export const FILE_RULES: readonly ContractRule[] = [
   ggufKeyGuessed,
   idOutOfRange,
   lengthSaved,
+  dropoutSaved,
   tokensAdded,
   stopTokenUnknown,
 ];

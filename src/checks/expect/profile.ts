@@ -3,7 +3,7 @@ import { PROFILE_KEYS } from "../../probe/profile/keys.ts";
 import type { ProbedProfile } from "../../probe/profile/profile.ts";
 import { findingOf } from "../rule.ts";
 import { expectationUnmet } from "./rules/expectation-unmet.ts";
-import { editionOfKey } from "../profile-keys.ts";
+import { editionOfValue } from "../profile-keys.ts";
 import type { Profile } from "../../probe/subject.ts";
 
 /** Where a value lists several names, one of them is enough. */
@@ -28,7 +28,7 @@ export function checkExpectations(
       findingOf(expectationUnmet, {
         where: key,
         // An upgrade can have broken only what the lock's own profile met.
-        since: isAmong(recorded[key], accepted) ? editionOfKey(key) : 1,
+        since: isAmong(recorded[key], accepted) ? editionOfValue(key, recorded[key]) : 1,
         message: `${key} is expected to be ${accepted.join(" or ")}, but ${found}`,
         repair: `Serve a template that does this, or adapt the application and change expect.${key}${meaning ? ` (${meaning.charAt(0).toLowerCase()}${meaning.slice(1)})` : ""}.`,
         ...(request && { request }),

@@ -3,10 +3,18 @@ import type { Finding } from "../finding.ts";
 import { findingOf } from "../rule.ts";
 import { caseMisread } from "./rules/case-misread.ts";
 import { quote } from "../../jinja/visible.ts";
+import { SAMPLES } from "../../conversation/samples.ts";
+import { slipsOnModel, textForSwitch } from "../../probe/misread.ts";
+import { Renderer } from "../../probe/renderer.ts";
+import type { Subject } from "../../probe/subject.ts";
 import { basename } from "node:path";
 
-export function checkSlips(cases: readonly Case[], unreadFolders: readonly string[]): Finding[] {
-  const misread = cases.flatMap(({ name, file, slips = [] }) =>
+export function checkSlips({ model, cases, variables }: Subject, unreadFolders: readonly string[]): Finding[] {
+  const renderer = new Renderer(model, variables);
+  const onModel = ({ kind, request }: Case): string[] =>
+    kind === "user" && renderer.sources.size > 0 ? slipsOnModel(request, renderer, variables) : [];
+  const all = cases.map((each) => ({ ...each, slips: [...(each.slips ?? []), ...onModel(each)] }));
+  const misread = all.flatMap(({ name, file, slips }) =>
     slips.map((slip) =>
       findingOf(caseMisread, {
         where: name,
@@ -23,5 +31,14 @@ export function checkSlips(cases: readonly Case[], unreadFolders: readonly strin
       place: { file },
     }),
   );
-  return [...misread, ...unread];
+  const switches = Object.entries(renderer.sources.size > 0 ? variables : {})
+    .flatMap(([name, value]) => textForSwitch(name, value, SAMPLES.dialogue, renderer) ?? [])
+    .map((slip) =>
+      findingOf(caseMisread, {
+        where: "variables",
+        message: `the config is misread: ${slip}`,
+        repair: "Correct `variables:`, then run `chatgate record --reason TEXT`.",
+      }),
+    );
+  return [...misread, ...unread, ...switches];
 }

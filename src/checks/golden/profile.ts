@@ -3,7 +3,7 @@ import type { ChatRequest } from "../../chat/request.ts";
 import type { Finding } from "../finding.ts";
 import { findingOf } from "../rule.ts";
 import { profileChanged } from "./rules/profile-changed.ts";
-import { editionOfKey } from "../profile-keys.ts";
+import { editionOfKey, editionOfValue } from "../profile-keys.ts";
 import { profileUnrecorded } from "./rules/profile-unrecorded.ts";
 
 export function checkRecordedProfile(
@@ -17,7 +17,7 @@ export function checkRecordedProfile(
       findingOf(profileChanged, {
         where: "profile",
         key,
-        since: editionOfKey(key),
+        since: editionOfValue(key, value),
         message: `${key} was ${value}, and is now ${profile[key] ?? "unknown"}`,
         cause: "the profile is not the recorded one",
         ...(examples[key] && { request: examples[key] }),

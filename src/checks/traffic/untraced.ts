@@ -4,7 +4,8 @@ import { listAt } from "../../conversation/fields.ts";
 import { mapCalls, mapMessages } from "../../conversation/messages.ts";
 import { without } from "../../conversation/shapes/pieces.ts";
 import { callsOf } from "../../guards/history/entry.ts";
-import { isJsonArray, isJsonObject, type Json } from "../../jinja/json.ts";
+import { isJsonObject, type Json } from "../../jinja/json.ts";
+import { lostScalars } from "../../probe/misread.ts";
 import { fieldLost } from "../contract/rules/field-lost.ts";
 import { faultOf, type RowFault } from "./rule.ts";
 
@@ -15,8 +16,6 @@ interface Untraced {
   readonly changed: (request: ChatRequest) => ChatRequest;
 }
 
-const isScalar = (value: Json | undefined): boolean =>
-  value != null && typeof value !== "string" && !isJsonArray(value) && !isJsonObject(value);
 const isCustom = (item: Json): boolean => isJsonObject(item) && item["custom"] != null;
 
 const member = (key: string, place: string): Untraced => ({
@@ -26,17 +25,9 @@ const member = (key: string, place: string): Untraced => ({
   changed: (request) => mapMessages(request, (message) => without(message, key)),
 });
 
+const SCALAR = { name: "content that is a number or a boolean", repair: "Give the content as text." };
+
 const UNTRACED: readonly Untraced[] = [
-  {
-    name: "content that is a number or a boolean",
-    repair: "Give the content as text.",
-    isIn: ({ messages }) => messages.some(({ content }) => isScalar(content)),
-    changed: (request) =>
-      mapMessages(request, (message) => {
-        const { content } = message;
-        return isScalar(content) ? { ...message, content: Number(content) + 1 } : message;
-      }),
-  },
   member("refusal", "content"),
   member("function_call", "tool_calls"),
   {
@@ -55,7 +46,8 @@ const UNTRACED: readonly Untraced[] = [
 ];
 
 export function untracedLosses(request: ChatRequest, textOf: (request: ChatRequest) => string | undefined): RowFault[] {
-  return UNTRACED.filter(({ isIn, changed }) => isIn(request) && textOf(changed(request)) === textOf(request)).map(
-    ({ name, repair }) => faultOf(fieldLost, { message: `${name} never reaches the prompt`, repair }),
+  const lost = UNTRACED.filter(({ isIn, changed }) => isIn(request) && textOf(changed(request)) === textOf(request));
+  return [...(lostScalars(request, textOf).length > 0 ? [SCALAR] : []), ...lost].map(({ name, repair }) =>
+    faultOf(fieldLost, { message: `${name} never reaches the prompt`, repair }),
   );
 }

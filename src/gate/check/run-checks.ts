@@ -50,7 +50,7 @@ export async function auditMember(member: Member, { config, pool, engines }: Aud
   const all = [...analysis.findings, ...compared.findings];
   const isLinked = ({ check }: Finding): boolean => check === "portability" || check === "parity";
   const findings = [
-    ...checkSlips(subject.cases, unreadCaseFolders(config)),
+    ...checkSlips(subject, unreadCaseFolders(config)),
     ...drift,
     ...(settings.allowsUncheckedIds && !isTemplateless(member) ? [] : unchecked),
     ...checkExpectations(settings.expect, analysis, stored?.lock.profile),

@@ -1,4 +1,5 @@
 import { asking, MEDIA, mediaPart, parts, say, type Medium } from "../../conversation/builders.ts";
+import { withText } from "../../conversation/fields.ts";
 import { RARE_SAMPLES, SAMPLES } from "../../conversation/samples.ts";
 import { inDialect } from "../dialect.ts";
 import type { ProfileValue } from "./keys.ts";
@@ -22,8 +23,14 @@ function outerWhitespace(prober: Prober): Fact<ProfileValue<"outer_whitespace">>
   const probe = prober.probe(SAMPLES.padded);
   const field = probe.rendering?.fields.find(ofKind("content"));
   const range = probe.rendering?.rangeOf(field);
-  if (!range) return fact(probe, "not-applicable");
-  return fact(probe, range.end - range.start === field?.text.length ? "kept" : "trimmed");
+  if (!field || !range) return fact(probe, "not-applicable");
+  // A trace loses whitespace that is split off and written again, so the prompt must tell whether each end counts.
+  const counts = (shorter: string): boolean =>
+    prober.renderer.text(withText(probe.request, field, shorter)) !== probe.rendering?.text;
+  const isKept =
+    probe.rendering?.text.slice(range.start, range.end) === field.text ||
+    [field.text.slice(1), field.text.slice(0, -1)].every(counts);
+  return fact(probe, isKept ? "kept" : "trimmed");
 }
 
 function prefill(prober: Prober): Fact<ProfileValue<"prefill">> {

@@ -65,6 +65,7 @@ const KEYS = {
   outer_whitespace: {
     meaning: "Whitespace around a user's text",
     values: ["kept", "trimmed", "not-applicable"],
+    revised: { trimmed: 2 },
   },
   image: { meaning: "An image part", values: FIDELITY },
   audio: { meaning: "An audio part", values: FIDELITY },
@@ -99,6 +100,7 @@ const KEYS = {
   assistant_mask: {
     meaning: "What generation blocks cover",
     values: ["reply-and-stop", "no-stop", "partial", "with-header", "other-messages", "none"],
+    revised: { "reply-and-stop": 2 },
   },
 } as const;
 
@@ -113,6 +115,8 @@ export interface KeyDefinition {
   readonly values: readonly string[] | undefined;
   /** The edition that added it, or last changed how it is measured. */
   readonly since?: Edition;
+  /** Values that some models no longer get, each with the edition that measures more exactly. */
+  readonly revised?: Readonly<Record<string, Edition>>;
 }
 
 /** In display order. */

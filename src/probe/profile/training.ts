@@ -7,7 +7,7 @@ import { fact, worst, type Facts } from "./fact.ts";
 export function trainingFacts(prober: Prober, turns: Turns | undefined): Facts<"last_turn" | "assistant_mask"> {
   const finished = prober.probe(SAMPLES.finished);
   const closed = closesLastTurn(prober);
-  const masks = [SAMPLES.finished, SAMPLES.systemDialogue, SAMPLES.dialogue, SAMPLES.answered].flatMap(
+  const masks = [SAMPLES.finished, SAMPLES.systemDialogue, SAMPLES.dialogue, SAMPLES.answered, SAMPLES.long].flatMap(
     (conversation) => {
       const rendering = prober.render(conversation);
       if (!rendering?.messageRange(rendering.request.messages.findIndex(({ role }) => role === "assistant"))) return [];

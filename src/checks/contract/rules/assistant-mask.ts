@@ -8,6 +8,7 @@ import type { ContractSearch, Fault } from "../rule.ts";
 import { chatml } from "../../example.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
 import { Prober } from "../../../probe/prober.ts";
+import { steeredFlaws } from "../steered-mask.ts";
 
 const FLAWS: Record<(MaskFlaw | EdgeFlaw)["kind"], string> = {
   "with-prompt": "covers text that the generation prompt supplies, which the model never writes",
@@ -56,13 +57,16 @@ export const assistantMask = defineRule<ContractSearch>({
             (each) => prober.render(each) === rendering,
           ),
         harmless: !training,
+        // A trainer takes any conversation that renders, so the mask must be right on all of them.
+        purpose: "training",
         ...(flaw.kind === "with-header" && { severity: "medium" as const }),
       },
     ];
   },
-  inTemplate({ prober, training }) {
+  inTemplate({ prober, training, turns }) {
     const finished = prober.render(SAMPLES.finished);
-    if (!training || !finished || closesLastTurn(prober) !== false) return [];
+    if (!training || !finished) return [];
+    if (closesLastTurn(prober) !== false) return steeredFaults(prober, turns);
     const message = "the final reply is not followed by a stop token, so the model never learns to stop";
     const repair = "Print the end-of-turn token after the last reply too, inside the generation block.";
     return [
@@ -77,6 +81,18 @@ export const assistantMask = defineRule<ContractSearch>({
     ];
   },
 });
+
+function steeredFaults(prober: Prober, turns: Turns | undefined): Fault[] {
+  return steeredFlaws(prober, turns).map(({ when, rendering, flaw }) => ({
+    ...showing(`when ${when}, the assistant mask ${FLAWS[flaw.kind]}`, excerpt(rendering, flaw.offset, 0)),
+    key: flaw.kind,
+    since: 2,
+    site: printedAt(rendering, flaw.offset),
+    request: rendering.request,
+    purpose: "training",
+    repair: "Let the role alone decide whether a message is printed inside `{% generation %}`.",
+  }));
+}
 
 function finerFaults(
   rendering: Rendering,
@@ -101,6 +117,7 @@ function finerFaults(
       key: flaw.kind,
       since: 2,
       site: printedAt(rendering, flaw.offset),
+      purpose: "training",
       repair:
         "Open `{% generation %}` right after what the generation prompt writes, and close it after the stop token.",
     },
