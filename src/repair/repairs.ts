@@ -30,6 +30,7 @@ import { genericClass } from "./files/generic-class.ts";
 import { tekkenPattern } from "./files/tekken-pattern.ts";
 import { wholeMarkers } from "./files/whole-markers.ts";
 import { namedIds } from "./files/named-ids.ts";
+import { savedDropout } from "./files/saved-dropout.ts";
 import { savedLength } from "./files/saved-length.ts";
 import { addedEos } from "./files/added-eos.ts";
 import { loadableConfig } from "./files/loadable-config.ts";
@@ -86,6 +87,7 @@ export const FILE_REPAIRS: readonly FileRepair[] = [
   tekkenPattern,
   wholeMarkers,
   savedLength,
+  savedDropout,
   addedEos,
   loadableConfig,
   namedIds,

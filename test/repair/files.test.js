@@ -62,6 +62,15 @@ describe.skipIf(lacks("corpus"))("fix on a model's files", { timeout: 120_000 },
     });
   });
 
+  test("takes dropout out of a tokenizer", async () => {
+    const folder = copyOf("faults/model");
+    const file = read(folder, "tokenizer.json");
+    writeFileSync(join(folder, FILE), corpusText("faults/good.jinja"));
+    writeFileSync(join(folder, "tokenizer.json"), JSON.stringify({ ...file, model: { ...file.model, dropout: 0.3 } }));
+    expect(await repairInPlace(folder)).toEqual(["saved-dropout"]);
+    expect(read(folder, "tokenizer.json")).toEqual({ ...file, model: { ...file.model, dropout: null } });
+  });
+
   test.each([
     ["truncation-saved", "saved-length"],
     ["class-overrides-bytelevel", "generic-class"],
