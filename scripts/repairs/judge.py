@@ -76,6 +76,7 @@ AGENT += [
         *[result(5, 2, name=READ), result(6, 3, name=RUN), result(7, 4, name=READ)],
     ),
     asked("swapped_results", say("user", 1), calling(call(READ, 2), call(RUN, 3)), result(4, 3), result(5, 2)),
+    asked("swapped_twins", say("user", 1), calling(call(READ, 2), call(READ, 3)), result(4, 3), result(5, 2)),
     asked(
         "session",
         *[say("developer", 1), say("user", 2), say("user", 3)],
@@ -105,6 +106,20 @@ def is_mislabelled(text, request):
     return False
 
 
+def in_call_order(messages):
+    """The same messages, with the results in the order of their calls."""
+    ids = [each["id"] for message in messages for each in message.get("tool_calls", [])]
+    results = iter(sorted((each for each in messages if each["role"] == "tool"), key=lambda each: ids.index(each["tool_call_id"])))
+    return [next(results) if each["role"] == "tool" else each for each in messages]
+
+
+def is_ambiguous(source, text, request):
+    """The prompt is the same if the results answer the calls in turn, so that is how a model reads it."""
+    pairs = zip(request["messages"], in_call_order(request["messages"]))
+    in_turn = [{**due, "content": given["content"]} if given is not due else given for given, due in pairs]
+    return in_turn != request["messages"] and text_of(source, {**request, "messages": in_turn}) == text
+
+
 def agent_fault(source, request):
     text = text_of(source, request)
     if text is None:
@@ -116,10 +131,15 @@ def agent_fault(source, request):
         return "loses the tools"
     # Some formats put the first system prompt into the last user turn.
     first = next(at for at, message in enumerate(request["messages"]) if message["role"] not in ("system", "developer"))
-    later = [marks_in(message) for message in request["messages"][first:]]
-    order = [at for mark in found for at, marks in enumerate(later) if mark in marks]
-    if order != sorted(order):
+
+    def follows(messages):
+        order = [at for mark in found for at, message in enumerate(messages[first:]) if mark in marks_in(message)]
+        return order == sorted(order)
+
+    if not follows(request["messages"]) and not follows(in_call_order(request["messages"])):
         return "moves a message"
+    if is_ambiguous(source, text, request):
+        return "leaves a result in another call's place"
     if is_mislabelled(text, request):
         return "labels a result with another call"
     if re.search(r"""['"]type['"]: ['"]text['"]|(?<![\w ])None\b""", text):

@@ -5,8 +5,8 @@ import type { Node } from "../jinja/syntax/ast.ts";
 import type { SourceIndex } from "../probe/source.ts";
 import { keyOf, literal, nested, when } from "./edits.ts";
 
-/** A message gets its form, then its role, and then its place among the others. */
-const STAGES = ["media", "text", "form", "role", "later-role", "merge", "split", "after"] as const;
+/** Results are sorted while they have their ids. A message then gets its form, then its role, and then its place among the others. */
+const STAGES = ["order", "media", "text", "form", "role", "later-role", "merge", "split", "after"] as const;
 
 /** What is known of a message, which spares its copy some keys: it is a system's or a user's, a call, or a result. */
 type Kind = "instruction" | "call" | "result";
@@ -58,13 +58,19 @@ export function preamble(steps: readonly Step[], source: SourceIndex, spares: bo
     some
       .toSorted((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage))
       .flatMap((step) => [`{#- ${step.comment} #}`, ...step.lines(words)]);
-  const lines = linesOf(steps);
+  // To spare a result its move would print another twice.
+  const moves = linesOf(steps.filter(({ stage }) => stage === "order"));
+  const lines = linesOf(steps.filter(({ stage }) => stage !== "order"));
   const isUsual = spared.map((key) => `not ${member(key)}`).join(" and ");
   return [
     "{#- Rewrites messages into the forms that the rest of this template takes. #}",
     `{%- set ${state} = namespace(${["messages=[]", ...steps.flatMap((step) => step.state ?? [])].join(", ")}) %}`,
     "{%- for m in messages %}",
-    ...nested([...(isUsual === "" ? lines : when(isUsual, ...lines)), `{%- set ${done} = ${done} + [m] %}`]),
+    ...nested([
+      ...moves,
+      ...(isUsual === "" || lines.length === 0 ? lines : when(isUsual, ...lines)),
+      `{%- set ${done} = ${done} + [m] %}`,
+    ]),
     "{%- endfor %}",
     `{%- set messages = ${done} %}`,
     "",

@@ -16,6 +16,7 @@ import { textParts } from "./repairs/text-parts.ts";
 import { textBesideCall } from "./repairs/text-beside-call.ts";
 import { parallelCalls } from "./repairs/parallel-calls.ts";
 import { resultLabels } from "./repairs/result-labels.ts";
+import { resultOrder } from "./repairs/result-order.ts";
 import { resultEncoding } from "./repairs/result-encoding.ts";
 import { needlessRefusal } from "./repairs/needless-refusal.ts";
 import { missingUser } from "./repairs/missing-user.ts";
@@ -69,6 +70,7 @@ export const REPAIRS: readonly Repair[] = [
   textBesideCall,
   parallelCalls,
   resultLabels,
+  resultOrder,
   objectResults,
   resultEncoding,
   needlessRefusal,

@@ -1,9 +1,10 @@
 // Conversations that only repairs need: they mix the forms that a preamble rewrites, and those that it must leave alone.
 import { stringifyJson } from "../chat/json.ts";
 import type { ChatRequest } from "../chat/request.ts";
-import { asking, assistant, parts, say, system, user } from "../conversation/builders.ts";
+import { asking, assistant, calling, parts, say, system, user } from "../conversation/builders.ts";
 import {
   CALL,
+  finding,
   FOLLOW_UP,
   found,
   QUESTION,
@@ -12,9 +13,11 @@ import {
   roundTrip,
   SAMPLES,
   SYSTEM,
+  TOOL_CALL,
   withTools,
 } from "../conversation/samples.ts";
 import { hasMedia } from "../conversation/messages.ts";
+import type { JsonObject } from "../jinja/json.ts";
 import type { Trial } from "./trial.ts";
 
 /** Every finding is compared with the same few samples. */
@@ -47,6 +50,31 @@ export const LATER_SPOKEN_CALL = withTools(
   asking(QUESTION, CALL, RESULT, REPLY, FOLLOW_UP, ...SAMPLES.spokenCall.messages.slice(1)),
 );
 
+const answering = (...results: JsonObject[]): ChatRequest =>
+  withTools(asking(...SAMPLES.parallelCalls.messages.slice(0, 2), ...results));
+
+/** Results in another order than their calls: with no names, with names, and with a name that both calls have. */
+export const SWAPPED: readonly ChatRequest[] = [
+  SAMPLES.swappedResults,
+  answering(...SAMPLES.parallelCalls.messages.slice(2).toReversed()),
+  withTools(
+    asking(
+      QUESTION,
+      calling(TOOL_CALL, finding({ station: "Ystad" }, "find00002")),
+      found("Platform nine", "find00002"),
+      RESULT,
+    ),
+  ),
+];
+
+const by = (name: string, message: JsonObject): JsonObject => ({ ...message, name });
+
+/** Two speakers in a row, whom a repair must not make one. */
+const SPEAKERS = [
+  asking(by("Astrid", QUESTION), by("Bertil", FOLLOW_UP)),
+  asking(by("Astrid", SYSTEM), by("Bertil", system("Use a formal tone")), QUESTION),
+];
+
 export const AGENT_SAMPLES: readonly ChatRequest[] = [
   ...[SAMPLES.severalSystems, SAMPLES.lateSystem, SAMPLES.developer, SAMPLES.consecutiveUsers].map((each) =>
     withTools(each),
@@ -55,6 +83,7 @@ export const AGENT_SAMPLES: readonly ChatRequest[] = [
   withTools(asking(SYSTEM, QUESTION, CALL, RESULT, REPLY, FOLLOW_UP)),
   roundTrip(CALL, found('{"platform": 4}')),
   LATE_DEVELOPER,
+  ...SPEAKERS,
   ...[ONE, TWO].map((content) => asking(say("developer", content), QUESTION)),
 ];
 

@@ -7,6 +7,7 @@ import { injectedProse } from "../checks/security/rules/injected-prose.ts";
 import { Draft } from "./draft.ts";
 import { lacking, type Objection, type Proof } from "./proof.ts";
 import { samplesOf, type Repair } from "./repair.ts";
+import { inCallOrder, resultOrder } from "./repairs/result-order.ts";
 import type { Trial, TrialFault } from "./trial.ts";
 
 interface Version {
@@ -100,9 +101,10 @@ export class Search {
     const isInterim = repair.uncovers && scan !== "onFindings";
     const tried = new Set([before.draft.text]);
     const proposals = repair.propose({ ...before, faults })[Symbol.iterator]();
+    const amended: Draft[] = [];
     for (;;) {
       // An edit can break the syntax, which only costs that repair its remaining proposals.
-      const draft = unlessRefused(() => proposals.next().value as Draft | undefined);
+      const draft = amended.shift() ?? unlessRefused(() => proposals.next().value as Draft | undefined);
       if (!draft) return undefined;
       if (tried.has(draft.text) || !unlessRefused(() => draft.source)) continue;
       tried.add(draft.text);
@@ -117,6 +119,9 @@ export class Search {
         this.rejections.delete(repair.id);
         return { repair, before, after: { draft, trial }, ...gain };
       }
+      // A repair that lets several calls through must not leave their results in each other's places.
+      if (objection.request && this.#repairs.includes(resultOrder))
+        amended.push(...inCallOrder(draft, await trial.faults({ request: objection.request })));
       // The first proposal is the likeliest, so what stood against it tells most.
       if (this.rejections.has(repair.id)) continue;
       this.rejections.set(repair.id, {

@@ -8,5 +8,5 @@ export const consecutiveUsers: Repair = {
   summary: "User messages in a row are joined into one turn",
   rules: [...MISHANDLED, "role-confused", "turn-unclosed"],
   shownBy: [SAMPLES.consecutiveUsers],
-  propose: ({ draft }) => [false, true].map((asParts) => draft.adding(merging("user", asParts))),
+  propose: ({ draft, trial }) => merging("user", trial).map((step) => draft.adding(step)),
 };

@@ -8,5 +8,5 @@ export const severalSystems: Repair = {
   summary: "System messages in a row are joined into one",
   rules: [...MISHANDLED, "role-confused", "field-doubled"],
   shownBy: [SAMPLES.severalSystems],
-  propose: ({ draft }) => [false, true].map((asParts) => draft.adding(merging("system", asParts))),
+  propose: ({ draft, trial }) => merging("system", trial).map((step) => draft.adding(step)),
 };

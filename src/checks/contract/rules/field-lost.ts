@@ -3,6 +3,7 @@ import type { Field } from "../../../conversation/fields.ts";
 import { KEYWORD_SAMPLES, SAMPLES } from "../../../conversation/samples.ts";
 import { lostKeywords } from "../../../probe/keywords.ts";
 import { lostMedia } from "../../../probe/media.ts";
+import { lostNames } from "../../../probe/names.ts";
 import { switched } from "../../../probe/reasoning-controls.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
 import { mentionOf, printedAt, type Site } from "../../../probe/blame.ts";
@@ -72,7 +73,18 @@ export const fieldLost = defineRule<ContractSearch>({
       ),
       severity: "medium",
     }));
-    return [...fields, ...media, ...lostScalars(rendering)];
+    const names = lostNames(rendering, context.prober)
+      .slice(0, 1)
+      .map((field): Fault => ({
+        message: `the name on ${ownerOf(rendering.request, field.message ?? 0)} (${fieldName(field.path)}) never reaches the prompt, though the format prints names`,
+        cause: "a speaker's name never reaches the prompt, though the format prints names",
+        key: "a speaker's name",
+        since: 2,
+        site: siteOf(field, rendering),
+        repair: "Print each message under its own `name`, and join only messages with the same one.",
+        severity: "medium",
+      }));
+    return [...fields, ...media, ...names, ...lostScalars(rendering)];
   },
 });
 

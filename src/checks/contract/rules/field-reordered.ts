@@ -1,4 +1,5 @@
 import type { Field } from "../../../conversation/fields.ts";
+import { areSwapped } from "../../../conversation/results.ts";
 import { printedAt } from "../../../probe/blame.ts";
 import type { ContractSearch, Fault } from "../rule.ts";
 import { kindOf, named } from "../wording.ts";
@@ -26,6 +27,8 @@ export const fieldReordered = defineRule<ContractSearch>({
     let latest = printed[0];
     for (const current of printed) {
       if (latest && current.start < latest.start && mustPrecede(latest.field, current.field)) {
+        // Results may be put in the order of their calls.
+        if (areSwapped(rendering.request, latest.field.message ?? 0, current.field.message ?? 0)) continue;
         const message = `${named(rendering, current.field)} is printed before ${named(rendering, latest.field)}`;
         const fault: Fault = {
           message,

@@ -1,13 +1,19 @@
 import { chatml, type Example } from "../../example.ts";
 import { defineRule } from "../../rule.ts";
-import type { ContractSearch, Fault } from "../rule.ts";
-import { fieldsOf, listAt } from "../../../conversation/fields.ts";
+import type { Context, ContractSearch, Fault, NamedProbe } from "../rule.ts";
+import { fieldsOf, type FieldKind } from "../../../conversation/fields.ts";
 import { functionOf } from "../../../conversation/messages.ts";
 import { stringifyJson } from "../../../chat/json.ts";
 import { quote } from "../../../jinja/visible.ts";
 import { printedAt } from "../../../probe/blame.ts";
-import type { ChatRequest } from "../../../chat/request.ts";
-import { isJsonObject, type JsonObject } from "../../../jinja/json.ts";
+import { withValue } from "../../../conversation/paths.ts";
+import { answeredCall, areSwapped, type Answered } from "../../../conversation/results.ts";
+import type { JsonPath } from "../../../jinja/json.ts";
+import type { Range } from "../../../jinja/syntax/ast.ts";
+import type { Rendering } from "../../../probe/rendering.ts";
+
+/** The key of results that stand in each other's places. */
+export const MISORDERED = "order";
 
 const labelling = (label: string): Example => ({
   template: chatml({
@@ -21,57 +27,102 @@ export const resultMislabelled = defineRule<ContractSearch>({
   id: "result-mislabelled",
   severity: "high",
   since: 2,
-  finds: "A tool result that is printed under the name or id of another call.",
+  finds: "A tool result that is printed under the name or id of another call, or unlabelled in its place.",
   why: "The model takes one tool's answer for another's.",
   repair: "Label each result with the call whose `id` equals its `tool_call_id`.",
   faulty: labelling("ns.calls[-1]"),
   sound: labelling("(ns.calls | selectattr('id', 'eq', m.tool_call_id) | first)"),
-  inPrompt(rendering) {
-    const { request, text } = rendering;
-    if (!request.messages.some(({ role }) => role === "tool")) return [];
-    // A call's name and id are printed first as a part of the call. After that they are labels.
-    const labels = fieldsOf(request)
-      .filter(({ kind, path }) => kind === "call" || (kind === "id" && path[2] === "tool_calls"))
-      .flatMap((field) =>
-        rendering
-          .spansOf(field)
-          .slice(1)
-          .map((span) => ({ field, span })),
-      );
-    return request.messages.flatMap((_, index): Fault[] => {
-      const call = answeredCall(request, index);
-      const start = rendering.messageRange(index)?.start;
-      if (!call || start === undefined) return [];
-      const from = rendering.messageRange(index - 1)?.end ?? start;
-      const own = [call["id"], functionOf(call)["name"]];
-      const wrong = labels.find(
-        ({ field, span }) =>
-          from <= span.start &&
-          span.end <= start &&
-          text.slice(span.start, span.end) === field.text &&
-          !own.includes(field.text),
-      );
-      if (!wrong) return [];
-      return [
-        {
-          message: `the result in messages[${index}] answers ${stringifyJson(own[1])}, but is labelled ${quote(wrong.field.text)}`,
-          cause: "a tool result is labelled with another call",
-          key: "",
-          site: printedAt(rendering, wrong.span.start),
-        },
-      ];
-    });
+  inPrompt(rendering, context, probe) {
+    if (!rendering.request.messages.some(({ role }) => role === "tool")) return [];
+    return [...wrongLabels(rendering), ...wrongPlaces(rendering, context, probe)];
   },
 });
 
-/** The nearest earlier call with the result's id, since logs reuse ids. */
-function answeredCall({ messages }: ChatRequest, index: number): JsonObject | undefined {
-  const id = messages[index]?.["tool_call_id"];
-  for (let at = index - 1; at >= 0 && id != null; at--) {
-    const call = listAt(messages[at]?.["tool_calls"])
-      .filter(isJsonObject)
-      .find((each) => each["id"] === id);
-    if (call) return call;
+function wrongLabels(rendering: Rendering): Fault[] {
+  const { request, text } = rendering;
+  // A call's name and id are printed first as a part of the call. After that they are labels.
+  const labels = fieldsOf(request)
+    .filter(({ kind, path }) => kind === "call" || (kind === "id" && path[2] === "tool_calls"))
+    .flatMap((field) =>
+      rendering
+        .spansOf(field)
+        .slice(1)
+        .map((span) => ({ field, span })),
+    );
+  if (labels.length === 0) return [];
+  const ends = request.messages.flatMap((_, index) => rendering.messageRange(index)?.end ?? []);
+  return request.messages.flatMap((_, index): Fault[] => {
+    const call = answeredCall(request, index)?.call;
+    const start = rendering.messageRange(index)?.start;
+    if (!call || start === undefined || !rendering.messageRange(index - 1)) return [];
+    // Results may be printed in another order than they came in.
+    const from = ends.reduce((latest, end) => (end <= start ? Math.max(latest, end) : latest), 0);
+    const own = [call["id"], functionOf(call)["name"]];
+    const wrong = labels.find(
+      ({ field, span }) =>
+        from <= span.start &&
+        span.end <= start &&
+        text.slice(span.start, span.end) === field.text &&
+        !own.includes(field.text),
+    );
+    if (!wrong) return [];
+    return [
+      {
+        message: `the result in messages[${index}] answers ${stringifyJson(own[1])}, but is labelled ${quote(wrong.field.text)}`,
+        cause: "a tool result is labelled with another call",
+        key: "",
+        site: printedAt(rendering, wrong.span.start),
+      },
+    ];
+  });
+}
+
+/** With no label that tells two calls apart, a model takes the first result for the first call's. */
+function wrongPlaces(rendering: Rendering, context: Context, probe: NamedProbe): Fault[] {
+  const { request } = rendering;
+  for (const first of request.messages.keys()) {
+    for (let second = first + 1; request.messages[second]?.["role"] === "tool"; second++) {
+      const [start, next] = [rendering.messageRange(first)?.start, rendering.messageRange(second)?.start];
+      if (start === undefined || next === undefined || next < start || !areSwapped(request, first, second)) continue;
+      if (!areConfused(rendering, context, first, second)) continue;
+      return [
+        {
+          message: `the result in messages[${first}] is printed before that of an earlier call (messages[${second}]), and nothing says which call each answers`,
+          cause: "tool results are printed in another order than their calls, and nothing says which call each answers",
+          key: MISORDERED,
+          site: printedAt(rendering, start),
+          repair: "Put results in the order of their calls, by `tool_call_id`, in the client or in the template.",
+          // Most formats rely on the order, so a scan's own samples tell nothing. A repair's proof has no samples.
+          ownOnly: context.samples.includes(probe),
+        },
+      ];
+    }
   }
-  return undefined;
+  return [];
+}
+
+/** A label may be computed, as a call's number is, so this asks whether the prompt depends on the ids at both ends. */
+function areConfused(rendering: Rendering, { prober }: Context, first: number, second: number): boolean {
+  const { request, text } = rendering;
+  const [one, other] = [answeredCall(request, first), answeredCall(request, second)];
+  if (!one || !other) return false;
+  const fields = fieldsOf(request);
+  const callPath = ({ message, position }: Answered): JsonPath => ["messages", message, "tool_calls", position];
+  const printed = (kind: FieldKind, owner: JsonPath): Range | undefined =>
+    rendering.rangeOf(
+      fields.find((field) => field.kind === kind && owner.every((step, at) => field.path[at] === step)),
+    );
+  // A call that is lost is another rule's finding.
+  if (![one, other].every((each) => printed("call", callPath(each)))) return false;
+  const differ = functionOf(one.call)["name"] !== functionOf(other.call)["name"];
+  if (differ && [first, second].some((index) => printed("name", ["messages", index]))) return false;
+  const usual = prober.renderer.text(request);
+  const matter = (a: JsonPath, b: JsonPath): boolean =>
+    prober.renderer.text(withValue(withValue(request, a, other.call["id"]), b, one.call["id"])) !== usual;
+  if (!matter(["messages", first, "tool_call_id"], ["messages", second, "tool_call_id"])) return true;
+  // Some formats make up a call's id, which the client then sends back.
+  const label = printed("id", ["messages", first]);
+  if (label && text.indexOf(text.slice(label.start, label.end), printed("call", callPath(other))?.end) < label.start)
+    return false;
+  return !matter([...callPath(one), "id"], [...callPath(other), "id"]);
 }
