@@ -16,7 +16,7 @@ import { textParts } from "./repairs/text-parts.ts";
 import { textBesideCall } from "./repairs/text-beside-call.ts";
 import { parallelCalls } from "./repairs/parallel-calls.ts";
 import { resultLabels } from "./repairs/result-labels.ts";
-import { resultOrder } from "./repairs/result-order.ts";
+import { namedResultOrder, resultOrder } from "./repairs/result-order.ts";
 import { resultEncoding } from "./repairs/result-encoding.ts";
 import { needlessRefusal } from "./repairs/needless-refusal.ts";
 import { missingUser } from "./repairs/missing-user.ts";
@@ -71,6 +71,7 @@ export const REPAIRS: readonly Repair[] = [
   parallelCalls,
   resultLabels,
   resultOrder,
+  namedResultOrder,
   objectResults,
   resultEncoding,
   needlessRefusal,

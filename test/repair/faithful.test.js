@@ -54,11 +54,19 @@ describe("results in another order than their calls", { timeout: 120_000 }, () =
     expect((await repaired(files[FILE])).repairs).toEqual([]);
   });
 
-  test("are sorted under names only where a function is called twice", async () => {
-    const { files } = await repaired(template({ label: "{{ ' ' + m.name if m.name }}" }));
-    const model = bareModel(files[FILE]);
-    const named = (other) => asking(calling(call("a"), call("b", other)), result("b", other), result("a", "weather"));
-    expect(["weather", "time"].map((other) => resultsIn(model.render(named(other))))).toEqual(["ab", "ba"]);
+  const BY_NAME = template({ label: "{{ ' ' + m.name if m.name }}" });
+  const named = (other) => asking(calling(call("a"), call("b", other)), result("b", other), result("a", "weather"));
+
+  test("are sorted under a name that two calls share, with a warning if others move too", async () => {
+    const { files, repairs } = await repaired(BY_NAME);
+    const [same, other] = ["weather", "time"].map((name) => resultsIn(bareModel(files[FILE]).render(named(name))));
+    expect(same).toBe("ab");
+    expect(repairs.find(({ id }) => id === "result-order").changesPrompts).toBe(other === "ab");
+  });
+
+  test("are flagged under names only if the names are the same", async () => {
+    expect(await audited(BY_NAME, named("weather"))).toContain("result-mislabelled");
+    expect(await audited(BY_NAME, named("time"))).not.toContain("result-mislabelled");
   });
 
   const BY_ID = { label: "{{ m.tool_call_id }}", calls: CALLS.replace("{{ c.function", "{{ c.id }}{{ c.function") };

@@ -1,4 +1,5 @@
 import { MISORDERED } from "../../checks/contract/rules/result-mislabelled.ts";
+import { areSwapped } from "../../conversation/results.ts";
 import type { Draft } from "../draft.ts";
 import { nested } from "../edits.ts";
 import type { Step } from "../preamble.ts";
@@ -14,6 +15,12 @@ export const resultOrder: Repair = {
   takes: ({ key }) => key === MISORDERED,
   shownBy: SWAPPED,
   propose: ({ draft, faults }) => inCallOrder(draft, faults),
+};
+
+/** The scan may object to a template that compares names. Then results that names told apart move too, with a warning. */
+export const namedResultOrder: Repair = {
+  ...resultOrder,
+  mayChange: (request) => request.messages.some((_, index) => areSwapped(request, index, index + 1)),
 };
 
 /** The drafts that sort results, if `faults` call for that. */
@@ -36,19 +43,21 @@ function sorting(isNamed: boolean): Step {
     lines({ state }) {
       const [calls, results, repeats] = [`${state}.calls`, `${state}.results`, `${state}.repeats`];
       const earlier = `${calls}[:loop.index0]`;
-      const names = `${earlier} | selectattr('function') | map(attribute='function') | map(attribute='name') | list`;
-      const ifNamed = (line: string): string[] => (isNamed ? [line] : []);
+      const findRepeat = [
+        `{%- for other in ${earlier} if other.function and asked.function and other.function.name == asked.function.name %}`,
+        `    {%- set ${repeats} = true %}`,
+        "{%- endfor %}",
+      ];
       return [
         `{%- set ${calls} = (${calls} + m.tool_calls) if m.tool_calls else [] %}`,
         `{%- if ${calls} %}`,
         ...nested([
           `{%- set following = messages[loop.index:loop.index + (${calls} | length)] %}`,
           `{%- set ${results} = [] %}`,
+          ...(isNamed ? [`{%- set ${repeats} = false %}`] : []),
           `{%- for asked in ${calls} %}`,
           ...nested([
-            ...ifNamed(
-              `{%- set ${repeats} = not loop.first and (${repeats} or asked.function and asked.function.name in (${names})) %}`,
-            ),
+            ...(isNamed ? findRepeat : []),
             `{%- set is_new = asked.id and asked.id not in (${earlier} | map(attribute='id') | list) %}`,
             "{%- for answer in following if is_new and answer.tool_call_id == asked.id %}",
             `    {%- set ${results} = ${results} + [answer] %}`,

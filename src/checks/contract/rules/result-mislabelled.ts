@@ -101,9 +101,9 @@ function wrongPlaces(rendering: Rendering, context: Context, probe: NamedProbe):
   return [];
 }
 
-/** A label may be computed, as a call's number is, so this asks whether the prompt depends on the ids at both ends. */
+/** A label may be computed, as a call's number is, so this asks whether the prompt depends on the results' ids. */
 function areConfused(rendering: Rendering, { prober }: Context, first: number, second: number): boolean {
-  const { request, text } = rendering;
+  const { request } = rendering;
   const [one, other] = [answeredCall(request, first), answeredCall(request, second)];
   if (!one || !other) return false;
   const fields = fieldsOf(request);
@@ -116,13 +116,7 @@ function areConfused(rendering: Rendering, { prober }: Context, first: number, s
   if (![one, other].every((each) => printed("call", callPath(each)))) return false;
   const differ = functionOf(one.call)["name"] !== functionOf(other.call)["name"];
   if (differ && [first, second].some((index) => printed("name", ["messages", index]))) return false;
-  const usual = prober.renderer.text(request);
-  const matter = (a: JsonPath, b: JsonPath): boolean =>
-    prober.renderer.text(withValue(withValue(request, a, other.call["id"]), b, one.call["id"])) !== usual;
-  if (!matter(["messages", first, "tool_call_id"], ["messages", second, "tool_call_id"])) return true;
-  // Some formats make up a call's id, which the client then sends back.
-  const label = printed("id", ["messages", first]);
-  if (label && text.indexOf(text.slice(label.start, label.end), printed("call", callPath(other))?.end) < label.start)
-    return false;
-  return !matter([...callPath(one), "id"], [...callPath(other), "id"]);
+  const idOf = (index: number): JsonPath => ["messages", index, "tool_call_id"];
+  const exchanged = withValue(withValue(request, idOf(first), other.call["id"]), idOf(second), one.call["id"]);
+  return prober.renderer.text(exchanged) === prober.renderer.text(request);
 }
