@@ -47,6 +47,8 @@ export interface Overlay {
 export class Mender {
   readonly made: MadeRepair[] = [];
   readonly rejections: Rejection[] = [];
+  /** The copies that a security finding keeps as they are, by label. */
+  readonly keptCopies = new Map<string, Rejection>();
   /** The JSON files that were changed, by name. */
   files: ReadonlyMap<string, string> = new Map();
   /** The keys of a GGUF's header that were set or removed. */
@@ -99,14 +101,21 @@ export class Mender {
     for (const repair of COPY_REPAIRS) {
       const { files } = this.trial.subject.model;
       const diffs: string[] = [];
-      const templates = files.templates.map((copy) => {
+      let { templates } = files;
+      for (const [index, copy] of files.templates.entries()) {
         const text = repair.textOf(copy, files.templates);
-        if (text === undefined) return copy;
+        if (text === undefined || (await this.#dueTo(repair)).length === 0) continue;
+        const changed = templates.with(index, templateCopy({ ...copy, text }));
+        // One copy that has to stay does not hold back the others.
+        const objection = await this.proof.onSecurity(this.trial.withFiles({ ...files, templates: changed }));
+        if (objection) {
+          this.keptCopies.set(copy.label, { repair, ...objection });
+          continue;
+        }
+        templates = changed;
         diffs.push(sourceDiff(copy.text, text, [copy.label, copy.label]));
-        return templateCopy({ ...copy, text });
-      });
-      if (diffs.length > 0 && (await this.#dueTo(repair)).length > 0)
-        await this.#take(repair, { ...files, templates }, diffs);
+      }
+      if (diffs.length > 0) await this.#take(repair, { ...files, templates }, diffs);
     }
   }
 

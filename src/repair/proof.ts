@@ -13,15 +13,19 @@ import { lintPortability } from "../checks/portability/lint.ts";
 import { PORTABILITY_TARGETS } from "../checks/portability/targets.ts";
 import { auditSecurity } from "../checks/security/audit.ts";
 import { auditFiles } from "../checks/security/files/check.ts";
+import { searchIncomplete } from "../checks/security/rules/search-incomplete.ts";
 import { SAMPLES } from "../conversation/samples.ts";
 import { wordsOf } from "../explore/effect/words.ts";
 import { isRequestWord } from "../explore/flow/taint.ts";
+import { LoadedModel } from "../model/loaded-model.ts";
+import type { TemplateCopy } from "../model/model.ts";
 import { lostFields } from "../probe/lost.ts";
 import { maskFlaw } from "../probe/mask.ts";
 import { conversing, withoutServer } from "../probe/served.ts";
 import { serverNamed } from "../servers/serve.ts";
 import { ServedModel } from "../servers/served-model.ts";
 import { proofConversations } from "./conversations.ts";
+import { loadedFor } from "./files/copies.ts";
 import { isAmong } from "./samples.ts";
 import { printsCalls } from "./tool-syntax.ts";
 import { repeatsPrompt } from "./mask-holes.ts";
@@ -43,6 +47,8 @@ const KEYED_BY_CODE = [pythonSpelling, prefixBroken, renderCrash, requestRefused
 
 export const lacking = (some: readonly TrialFault[], others: readonly TrialFault[]): TrialFault[] =>
   some.filter(({ id }) => others.every((other) => other.id !== id));
+
+const copiesOf = ({ subject }: Trial): readonly TemplateCopy[] => subject.model.files.templates;
 
 export class Proof {
   #conversations: readonly Conversation[] | undefined;
@@ -128,18 +134,32 @@ export class Proof {
   }
 
   /** Security, contract and portability, as `scan` finds them. */
-  findings(trial: Trial): Promise<Finding[]> {
-    const findings = this.#findings.get(trial) ?? findingsOf(trial, this.#audit(trial));
+  async findings(trial: Trial): Promise<Finding[]> {
+    return [...this.#audited(trial), ...(await this.#besideAudit(trial))];
+  }
+
+  #besideAudit(trial: Trial): Promise<Finding[]> {
+    const findings = this.#findings.get(trial) ?? findingsOf(trial);
     this.#findings.set(trial, findings);
     return findings;
   }
 
-  /** It is the slowest check, and a repair of other files leaves it as it is. */
-  #audit({ subject }: Trial): readonly Finding[] {
-    const pins = subject.model.files.templates.map(({ pin }) => pin).join();
-    const findings = this.#audits.get(pins) ?? auditSecurity(withoutServer(conversing(subject))).findings;
-    this.#audits.set(pins, findings);
+  /** Of one copy alone, since a scan of several hides what they share until one is edited. It is the slowest check. */
+  #audit(copy: TemplateCopy): readonly Finding[] {
+    const subject = withoutServer(conversing(this.#original.subject));
+    const findings =
+      this.#audits.get(copy.pin) ??
+      auditSecurity({ ...subject, model: new LoadedModel({ ...subject.model.files, templates: [copy] }) }).findings;
+    this.#audits.set(copy.pin, findings);
     return findings;
+  }
+
+  /** What copies share comes once. */
+  #audited(trial: Trial): Finding[] {
+    const all: Finding[] = [];
+    for (const copy of copiesOf(trial))
+      all.push(...this.#audit(copy).filter((finding) => !all.some((each) => isSame(each, finding))));
+    return all;
   }
 
   /** The scan takes a byte order mark for text that the template writes, so one that is removed is left out of both. */
@@ -154,7 +174,17 @@ export class Proof {
 
   /** No finding on the templates may appear, go or change. */
   onSecurity(after: Trial): Promise<Objection | undefined> {
-    return Promise.resolve(changedSecurity(this.#audit(this.#baseline(after)), this.#audit(after)));
+    const [had, has] = [copiesOf(this.#baseline(after)), copiesOf(after)];
+    const objections = had.map((old, index) => {
+      const copy = has[index];
+      if (!copy || copy.pin === old.pin) return undefined;
+      const loaded = loadedFor(old, had);
+      // A stale copy that was replaced has the findings of the loaded template, which answers for them itself.
+      return loaded && loaded.pin !== old.pin && loadedFor(copy, has)?.pin === copy.pin
+        ? lostWithCopy(old, this.#audit(old), this.#audit(loaded))
+        : changedSecurity(this.#audit(old), this.#audit(copy));
+    });
+    return Promise.resolve(objections.find(Boolean));
   }
 
   /** No finding may appear, and no security finding may go or change. */
@@ -164,9 +194,9 @@ export class Proof {
       const objection = isFreed ? await this.#onGained(this.#original, after, conversation) : undefined;
       if (objection) return objection;
     }
-    const [had, has] = [await this.findings(this.#baseline(after)), await this.findings(after)];
+    const [had, has] = [await this.#besideAudit(this.#baseline(after)), await this.#besideAudit(after)];
     const added = has.find((finding) => isNew(finding, had, has));
-    const objection = changedSecurity(had, has) ?? (added && bringing(added));
+    const objection = (await this.onSecurity(after)) ?? changedSecurity(had, has) ?? (added && bringing(added));
     if (objection) return objection;
     const [served, serves] = [await servedByLlama(this.#original), await servedByLlama(after)];
     const lost = served.find((request) => !serves.includes(request));
@@ -207,11 +237,11 @@ function losesMessage({ prober }: Trial, request: ChatRequest): boolean {
   );
 }
 
-async function findingsOf({ subject: given, goal }: Trial, audit: readonly Finding[]): Promise<Finding[]> {
+/** All but those of the security audit of the templates. */
+async function findingsOf({ subject: given, goal }: Trial): Promise<Finding[]> {
   const subject = conversing(given);
   const direct = withoutServer(subject);
   return [
-    ...audit,
     ...(await auditFiles(direct.model)).findings,
     ...(await checkContracts(subject, { purposes: goal.purposes })).findings,
     ...lintPortability(direct.model, PORTABILITY_TARGETS),
@@ -229,17 +259,34 @@ const wordsIn = ({ passages = [] }: Finding): string[] =>
 function changedSecurity(had: readonly Finding[], has: readonly Finding[]): Objection | undefined {
   const unmatched = has.filter(({ check }) => check === "security");
   for (const old of had.filter(({ check }) => check === "security")) {
-    const stays = (finding: Finding): boolean => {
-      if (finding.rule !== old.rule || finding.severity !== old.severity) return false;
-      const words = new Set(wordsIn(finding));
-      return wordsIn(old).every((word) => words.has(word));
-    };
+    const stays = (finding: Finding): boolean => keeps(finding, old);
     const exact = unmatched.findIndex((finding) => stays(finding) && finding.key === old.key);
     const index = exact === -1 ? unmatched.findIndex(stays) : exact;
     if (index === -1) return { reason: `it would change a security finding, which needs a review: ${old.message}` };
     unmatched.splice(index, 1);
   }
   return unmatched[0] && bringing(unmatched[0]);
+}
+
+function keeps(finding: Finding, old: Finding): boolean {
+  if (finding.rule !== old.rule || finding.severity !== old.severity) return false;
+  const words = new Set(wordsIn(finding));
+  return wordsIn(old).every((word) => words.has(word));
+}
+
+const isSame = (a: Finding, b: Finding): boolean => a.rule === b.rule && a.severity === b.severity && a.key === b.key;
+
+/** A stale copy is other code, so a finding of it stays only if the loaded template has one that reads the same. */
+function lostWithCopy(copy: TemplateCopy, had: readonly Finding[], has: readonly Finding[]): Objection | undefined {
+  const stays = (old: Finding): boolean =>
+    old.rule !== searchIncomplete.id &&
+    has.some((finding) => isSame(finding, old) || (keeps(finding, old) && finding.message === old.message));
+  const lost = had.find((old) => !stays(old));
+  return (
+    lost && {
+      reason: `it would edit away a finding of the copy in ${copy.label}, security/${lost.rule}: ${lost.message}`,
+    }
+  );
 }
 
 const bringing = ({ check, rule, message }: Finding): Objection => ({

@@ -16,11 +16,12 @@ function uses({ nodes }: SourceIndex, word: string): boolean {
 }
 
 export const printsCalls = (source: SourceIndex): boolean => uses(source, "tool_calls");
+export const offersTools = (source: SourceIndex): boolean => uses(source, "tools");
 
 /** The finding is about tools, for which the template has no format to repair. */
 export function lacksToolSyntax({ rule, request, message }: Finding, source: SourceIndex): boolean {
   if (!request || !["field-lost", "request-refused", "render-crash", "python-spelling"].includes(rule)) return false;
   if (request.messages.some((each) => each["tool_calls"]) && !printsCalls(source)) return true;
   const isPlain = request.messages.every(({ role, content }) => role !== "tool" && typeof content === "string");
-  return (isPlain || message.startsWith("a tool's")) && !!request.tools && !uses(source, "tools");
+  return (isPlain || message.startsWith("a tool's")) && !!request.tools && !offersTools(source);
 }

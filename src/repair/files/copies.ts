@@ -8,13 +8,17 @@ export interface CopyRepair extends Described {
   readonly textOf: (copy: TemplateCopy, all: readonly TemplateCopy[]) => string | undefined;
 }
 
+/** The template that transformers loads in place of this copy. */
+export const loadedFor = (copy: TemplateCopy, all: readonly TemplateCopy[]): TemplateCopy | undefined =>
+  all.find(({ role, name }) => role === "loaded" && name === copy.name);
+
 export const COPY_REPAIRS: readonly CopyRepair[] = [
   {
     id: "stale-copy",
     summary: "A stale copy is replaced with the template that transformers loads",
     rules: ["copies-disagree"],
     textOf(copy, all) {
-      const loaded = all.find(({ role, name }) => role === "loaded" && name === copy.name);
+      const loaded = loadedFor(copy, all);
       return loaded && loaded.pin !== copy.pin ? loaded.text : undefined;
     },
   },
