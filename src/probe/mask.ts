@@ -67,11 +67,19 @@ export interface EdgeFlaw {
   readonly offset: number;
 }
 
+/** Asked of the text between two blocks of the reply at `index`. */
+type GapTest = (index: number, gap: Range) => boolean;
+
 /** Each costs a render, and a template treats the replies of a long conversation alike. */
 const MOST_REPLIES = 4;
 
 /** Where a mask with no `maskFlaw` does not start as the generation prompt ends, has a hole, or goes on after the stop token. */
-export function maskEdgeFlaw(rendering: Rendering, renderer: Renderer, turns: Turns | undefined): EdgeFlaw | undefined {
+export function maskEdgeFlaw(
+  rendering: Rendering,
+  renderer: Renderer,
+  turns: Turns | undefined,
+  isTurnBreak: GapTest,
+): EdgeFlaw | undefined {
   const { request, text } = rendering;
   const covers = maskOf(rendering);
   const [stop] = markersOf(turns?.beforeUser ?? "");
@@ -89,7 +97,7 @@ export function maskEdgeFlaw(rendering: Rendering, renderer: Renderer, turns: Tu
       if (offset < prompt.length) return { kind: "with-prompt", offset };
       if (!covers(offset)) return { kind: "late", offset };
     }
-    const hole = holeIn(rendering, index, stop);
+    const hole = holeIn(rendering, index, stop, isTurnBreak);
     if (hole !== undefined) return { kind: "hole", offset: hole };
     const after = roleAt(request, index + 1) === "user" ? (rendering.between(index, index + 1) ?? "") : "";
     const stopEnd = stop !== undefined && after.includes(stop) ? after.indexOf(stop) + stop.length : after.length;
@@ -107,7 +115,12 @@ export function maskEdgeFlaw(rendering: Rendering, renderer: Renderer, turns: Tu
 }
 
 /** Text between two blocks of one reply, unless the model has stopped before it or another message lies in it. */
-function holeIn(rendering: Rendering, index: number, stop: string | undefined): number | undefined {
+function holeIn(
+  rendering: Rendering,
+  index: number,
+  stop: string | undefined,
+  isTurnBreak: GapTest,
+): number | undefined {
   const { request, text, trace, fields } = rendering;
   const reply = rendering.messageRange(index);
   if (!reply) return undefined;
@@ -118,7 +131,8 @@ function holeIn(rendering: Rendering, index: number, stop: string | undefined): 
   for (const { start, end } of maskedRanges(trace).toSorted((a, b) => a.start - b.start)) {
     if (start > covered && start <= last) {
       const hasStopped = stop !== undefined && text.slice(reply.start, covered).trimEnd().endsWith(stop);
-      if (!hasStopped && !others.some((other) => other.start < start && covered < other.end)) return covered;
+      const holdsOther = others.some((other) => other.start < start && covered < other.end);
+      if (!hasStopped && !holdsOther && !isTurnBreak(index, { start: covered, end: start })) return covered;
     }
     covered = Math.max(covered, end);
   }

@@ -1,4 +1,5 @@
 // What `scan` does not ask of a mask, and one that we write must hold all the same.
+import { isTurnBreak } from "../checks/contract/stops.ts";
 import { markersOf } from "../conversation/markers.ts";
 import { roleAt } from "../conversation/messages.ts";
 import { contains } from "../explore/decisions.ts";
@@ -24,8 +25,12 @@ export function hasHole(rendering: Rendering, prober: Prober): boolean {
   if (ranges.some(isStray)) return true;
   return [...rendering.request.messages.keys()].some((index) => {
     const { start = 0, end = 0 } = writtenIn(rendering, index, prober) ?? {};
+    const isBetweenTurns = (offset: number): boolean => {
+      const next = Math.min(...ranges.map((range) => range.start).filter((each) => each > offset));
+      return start < offset && next < end && isTurnBreak(rendering, index, { start: offset, end: next }, prober);
+    };
     const edges = [start, ...ranges.map((range) => range.end)];
-    return edges.some((offset) => start <= offset && offset < end && !covers(offset));
+    return edges.some((offset) => start <= offset && offset < end && !covers(offset) && !isBetweenTurns(offset));
   });
 }
 

@@ -2,10 +2,11 @@ import type { Range } from "../../../jinja/syntax/ast.ts";
 import { quote } from "../../../jinja/visible.ts";
 import type { StopList } from "../../../model/model.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
-import { MARKER } from "../../../conversation/markers.ts";
+import { atomsOf, MARKER } from "../../../conversation/markers.ts";
 import { REASONING_SAMPLES, SAMPLES } from "../../../conversation/samples.ts";
 import type { Prober } from "../../../probe/prober.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
+import type { Turns } from "../../../probe/turns.ts";
 import { printedAt } from "../../../probe/blame.ts";
 import type { ContractSearch, Fault } from "../rule.ts";
 import { endingsOf, servedStops, stopsAt, terminatorOf } from "../stops.ts";
@@ -35,7 +36,7 @@ export const stopTokenEarly = defineRule<ContractSearch>({
   id: "stop-token-early",
   severity: "medium",
   since: 1,
-  finds: "A stop token inside a reply.",
+  finds: "A stop token inside a reply, unless it ends one of the whole turns that its text and calls are printed as.",
   why: "The server stops there, and the rest of the reply is never generated.",
   repair: "Separate the pieces of a reply with something else, or take the token off the list of stop tokens.",
   faulty: { ...CALLING, config: { stop_tokens: ["<|im_end|>", "<|endoftext|>"] } },
@@ -51,6 +52,7 @@ export const stopTokenEarly = defineRule<ContractSearch>({
     for (const rendering of REPLIES_IN_PIECES.flatMap((conversation) => prober.render(conversation) ?? [])) {
       const reply = generatedRange(rendering, prober);
       for (const { text, offset } of reply ? await stopsWithin(reply, rendering, list, tokenizer) : []) {
+        if (terminators.includes(text) && opensCallTurn(rendering, offset + text.length, context.turns)) continue;
         faults.push({
           message: `the stop token ${quote(text)} stands inside a reply, so a server stops before the rest of it`,
           key: text,
@@ -64,6 +66,20 @@ export const stopTokenEarly = defineRule<ContractSearch>({
     return faults;
   },
 });
+
+/** A call may be a turn of its own, with the assistant's header, and then the turn before it is whole. Reasoning is no turn. */
+function opensCallTurn(rendering: Rendering, offset: number, turns: Turns | undefined): boolean {
+  const printed = rendering.fields
+    .flatMap((field) => {
+      const range = field.message === 1 ? rendering.rangeOf(field) : undefined;
+      return range ? [{ kind: field.kind, ...range }] : [];
+    })
+    .toSorted((a, b) => a.start - b.start);
+  const last = printed.findLast(({ start }) => start < offset);
+  const next = printed.find(({ start }) => start >= offset);
+  if (!last || last.kind === "reasoning" || !next || turns?.assistantSign === undefined) return false;
+  return atomsOf(rendering.text.slice(offset, next.start)).includes(turns.assistantSign);
+}
 
 /** From the end of the generation prompt to the end of the reply's last field. */
 function generatedRange(rendering: Rendering, prober: Prober): Range | undefined {
