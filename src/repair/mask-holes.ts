@@ -1,6 +1,6 @@
 // What `scan` does not ask of a mask, and one that we write must hold all the same.
 import { isTurnBreak } from "../checks/contract/stops.ts";
-import { markersOf } from "../conversation/markers.ts";
+import { markersOf, sharedStart } from "../conversation/markers.ts";
 import { roleAt } from "../conversation/messages.ts";
 import { contains } from "../explore/decisions.ts";
 import type { Range } from "../jinja/syntax/ast.ts";
@@ -52,6 +52,13 @@ function writtenIn(rendering: Rendering, index: number, prober: Prober): Range |
     const lacksHeader = sign !== undefined && text.slice(prompt?.length, own?.start).includes(sign);
     if (prompt !== undefined && !lacksHeader && sample?.startsWith(prompt) && text.startsWith(sample))
       return { start: prompt.length, end: sample.trimEnd().length };
+    // A reply that is printed without its prompt's header has nothing in it that the prompt supplies.
+    const lead = rendering.between(index - 1, index);
+    if (own && prompt !== undefined && sign !== undefined && lead?.includes(sign) === false) {
+      const start = sharedStart(prompt, text).length;
+      if (own.start - lead.length <= start && start <= own.start && prompt.includes(sign, start))
+        return { start, end: own.end };
+    }
   }
   return own && next && contains(own, next) ? undefined : own;
 }

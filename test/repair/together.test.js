@@ -7,6 +7,8 @@ import { scan } from "../../src/gate/scan.ts";
 import { audit } from "../../src/index.ts";
 import { byteLevelJson } from "../model/tiny-tokenizers.js";
 import { bareModel } from "../support/bare-model.js";
+import { corpusPath } from "../support/corpus.js";
+import { lacks } from "../support/references.js";
 import { scratchFolder } from "../support/scratch.js";
 import { chatml, FILE, ids, PROMPT, saved, TURN } from "./support.js";
 
@@ -102,9 +104,16 @@ describe("a reply that is printed as several turns", { timeout: 120_000 }, () =>
     expect(JSON.parse(report.files["generation_config.json"]).eos_token_id).toHaveLength(2);
   });
 
-  test("is written for a model that lists its stop token already", async () => {
+  const HEADERLESS = chatml(
+    "{% if m.role != 'assistant' %}{{ '<|im_start|>' + m.role + '\\n' + m.content + '<|endoftext|>' }}{% else %}{{ (m.tool_calls[0].function | tojson if m.tool_calls else m.content) + '<|im_end|>' }}{% endif %}",
+    "",
+  );
+  test.each([
+    ["with", oneCall()],
+    ["without", HEADERLESS],
+  ])("is written %s headers for a model that lists its stop token already", async (_, template) => {
     const { id } = byteLevelJson().added_tokens.find(({ content }) => content === "<|im_end|>");
-    const folder = model(TOOLS + oneCall(), {}, { "generation_config.json": JSON.stringify({ eos_token_id: id }) });
+    const folder = model(TOOLS + template, {}, { "generation_config.json": JSON.stringify({ eos_token_id: id }) });
     expect(ids(await fix(folder, { for: "agent" }))).toEqual(
       expect.arrayContaining(["text-beside-call", "parallel-calls"]),
     );
@@ -130,6 +139,13 @@ describe("a reply that is printed as several turns", { timeout: 120_000 }, () =>
     const { findings } = (await scan(model(chatml(thought + TURN), {}, files))).models[0];
     expect(findings.map(({ rule }) => rule)).toContain("stop-token-early");
   });
+});
+
+test.skipIf(lacks("corpus"))("fix masks all of a later call that has no header", { timeout: 120_000 }, async () => {
+  const { files } = await fix(corpusPath("templates/trl--deepseekv3.jinja"), { for: "training" });
+  const calls = [{ type: "function", function: { name: "first", arguments: "{}" } }];
+  const calling = { role: "assistant", content: "", tool_calls: calls };
+  expect(masked(files[FILE], [ASKED, calling, ASKED, calling]).at(-1)).toMatch(/^\n<｜tool▁call▁begin｜>function/);
 });
 
 test.each([

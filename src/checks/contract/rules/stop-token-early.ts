@@ -3,12 +3,11 @@ import { quote } from "../../../jinja/visible.ts";
 import type { StopList } from "../../../model/model.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
 import { atomsOf, MARKER } from "../../../conversation/markers.ts";
-import { REASONING_SAMPLES, SAMPLES } from "../../../conversation/samples.ts";
+import { CALL, QUESTION, REASONING_SAMPLES, REPLY, SAMPLES, withTools } from "../../../conversation/samples.ts";
 import type { Prober } from "../../../probe/prober.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
-import type { Turns } from "../../../probe/turns.ts";
 import { printedAt } from "../../../probe/blame.ts";
-import type { ContractSearch, Fault } from "../rule.ts";
+import type { Context, ContractSearch, Fault } from "../rule.ts";
 import { endingsOf, servedStops, stopsAt, terminatorOf } from "../stops.ts";
 import { chatml } from "../../example.ts";
 import { defineRule } from "../../rule.ts";
@@ -24,6 +23,8 @@ const REPLIES_IN_PIECES = [
   SAMPLES.spokenCall,
   SAMPLES.parallelCalls,
 ];
+
+const CALL_AFTER_REPLY = withTools({ messages: [QUESTION, REPLY, CALL] });
 
 const CALLING = {
   template: chatml({
@@ -52,7 +53,7 @@ export const stopTokenEarly = defineRule<ContractSearch>({
     for (const rendering of REPLIES_IN_PIECES.flatMap((conversation) => prober.render(conversation) ?? [])) {
       const reply = generatedRange(rendering, prober);
       for (const { text, offset } of reply ? await stopsWithin(reply, rendering, list, tokenizer) : []) {
-        if (terminators.includes(text) && opensCallTurn(rendering, offset + text.length, context.turns)) continue;
+        if (terminators.includes(text) && endsTurn(rendering, offset, context)) continue;
         faults.push({
           message: `the stop token ${quote(text)} stands inside a reply, so a server stops before the rest of it`,
           key: text,
@@ -67,8 +68,8 @@ export const stopTokenEarly = defineRule<ContractSearch>({
   },
 });
 
-/** A call may be a turn of its own, with the assistant's header, and then the turn before it is whole. Reasoning is no turn. */
-function opensCallTurn(rendering: Rendering, offset: number, turns: Turns | undefined): boolean {
+/** A call may be a turn of its own, and then the stop before it ends a whole turn. Reasoning is no turn. */
+function endsTurn(rendering: Rendering, offset: number, { prober, turns }: Context): boolean {
   const printed = rendering.fields
     .flatMap((field) => {
       const range = field.message === 1 ? rendering.rangeOf(field) : undefined;
@@ -77,8 +78,11 @@ function opensCallTurn(rendering: Rendering, offset: number, turns: Turns | unde
     .toSorted((a, b) => a.start - b.start);
   const last = printed.findLast(({ start }) => start < offset);
   const next = printed.find(({ start }) => start >= offset);
-  if (!last || last.kind === "reasoning" || !next || turns?.assistantSign === undefined) return false;
-  return atomsOf(rendering.text.slice(offset, next.start)).includes(turns.assistantSign);
+  if (!last || last.kind === "reasoning" || !next) return false;
+  const gap = rendering.text.slice(offset, next.start);
+  if (atomsOf(gap).some((atom) => atom === turns?.assistantSign)) return true;
+  // Some formats give the assistant's turns no header.
+  return prober.render(CALL_AFTER_REPLY)?.between(1, 2)?.endsWith(gap) === true;
 }
 
 /** From the end of the generation prompt to the end of the reply's last field. */
