@@ -43,7 +43,7 @@ const UNOPENED_THOUGHT = assistant(`${THOUGHT}\n</think>\n\n${REPLY_TEXT}`);
 const RARER = [
   answering(SAMPLES.spokenCall),
   answering(SAMPLES.parallelCalls),
-  withTools({ messages: [QUESTION, CALL, RESULT, REPLY, FOLLOW_UP, CALL] }),
+  withTools({ messages: [QUESTION, CALL, RESULT, REPLY, FOLLOW_UP, CALL, RESULT, LAST_REPLY] }),
   goingOn({ ...REPLY, name: "Bo" }),
   { messages: [QUESTION, REPLY, LAST_REPLY] },
 ];
