@@ -1,5 +1,6 @@
 // What `scan` does not ask of a mask, and one that we write must hold all the same.
-import { markersOf } from "../conversation/markers.ts";
+import { isTurnBreak } from "../checks/contract/stops.ts";
+import { markersOf, sharedStart } from "../conversation/markers.ts";
 import { roleAt } from "../conversation/messages.ts";
 import { contains } from "../explore/decisions.ts";
 import type { Range } from "../jinja/syntax/ast.ts";
@@ -24,8 +25,12 @@ export function hasHole(rendering: Rendering, prober: Prober): boolean {
   if (ranges.some(isStray)) return true;
   return [...rendering.request.messages.keys()].some((index) => {
     const { start = 0, end = 0 } = writtenIn(rendering, index, prober) ?? {};
+    const isBetweenTurns = (offset: number): boolean => {
+      const next = Math.min(...ranges.map((range) => range.start).filter((each) => each > offset));
+      return start < offset && next < end && isTurnBreak(rendering, index, { start: offset, end: next }, prober);
+    };
     const edges = [start, ...ranges.map((range) => range.end)];
-    return edges.some((offset) => start <= offset && offset < end && !covers(offset));
+    return edges.some((offset) => start <= offset && offset < end && !covers(offset) && !isBetweenTurns(offset));
   });
 }
 
@@ -47,6 +52,13 @@ function writtenIn(rendering: Rendering, index: number, prober: Prober): Range |
     const lacksHeader = sign !== undefined && text.slice(prompt?.length, own?.start).includes(sign);
     if (prompt !== undefined && !lacksHeader && sample?.startsWith(prompt) && text.startsWith(sample))
       return { start: prompt.length, end: sample.trimEnd().length };
+    // A reply that is printed without its prompt's header has nothing in it that the prompt supplies.
+    const lead = rendering.between(index - 1, index);
+    if (own && prompt !== undefined && sign !== undefined && lead?.includes(sign) === false) {
+      const start = sharedStart(prompt, text).length;
+      if (own.start - lead.length <= start && start <= own.start && prompt.includes(sign, start))
+        return { start, end: own.end };
+    }
   }
   return own && next && contains(own, next) ? undefined : own;
 }

@@ -2,12 +2,12 @@ import type { Range } from "../../../jinja/syntax/ast.ts";
 import { quote } from "../../../jinja/visible.ts";
 import type { StopList } from "../../../model/model.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
-import { MARKER } from "../../../conversation/markers.ts";
-import { REASONING_SAMPLES, SAMPLES } from "../../../conversation/samples.ts";
+import { atomsOf, MARKER } from "../../../conversation/markers.ts";
+import { CALL, QUESTION, REASONING_SAMPLES, REPLY, SAMPLES, withTools } from "../../../conversation/samples.ts";
 import type { Prober } from "../../../probe/prober.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
 import { printedAt } from "../../../probe/blame.ts";
-import type { ContractSearch, Fault } from "../rule.ts";
+import type { Context, ContractSearch, Fault } from "../rule.ts";
 import { endingsOf, servedStops, stopsAt, terminatorOf } from "../stops.ts";
 import { chatml } from "../../example.ts";
 import { defineRule } from "../../rule.ts";
@@ -24,6 +24,8 @@ const REPLIES_IN_PIECES = [
   SAMPLES.parallelCalls,
 ];
 
+const CALL_AFTER_REPLY = withTools({ messages: [QUESTION, REPLY, CALL] });
+
 const CALLING = {
   template: chatml({
     content: "{{ m.content }}{% for c in m.tool_calls or [] %}<|endoftext|>{{ c.function | tojson }}{% endfor %}",
@@ -35,7 +37,7 @@ export const stopTokenEarly = defineRule<ContractSearch>({
   id: "stop-token-early",
   severity: "medium",
   since: 1,
-  finds: "A stop token inside a reply.",
+  finds: "A stop token inside a reply, unless it ends one of the whole turns that its text and calls are printed as.",
   why: "The server stops there, and the rest of the reply is never generated.",
   repair: "Separate the pieces of a reply with something else, or take the token off the list of stop tokens.",
   faulty: { ...CALLING, config: { stop_tokens: ["<|im_end|>", "<|endoftext|>"] } },
@@ -51,6 +53,7 @@ export const stopTokenEarly = defineRule<ContractSearch>({
     for (const rendering of REPLIES_IN_PIECES.flatMap((conversation) => prober.render(conversation) ?? [])) {
       const reply = generatedRange(rendering, prober);
       for (const { text, offset } of reply ? await stopsWithin(reply, rendering, list, tokenizer) : []) {
+        if (terminators.includes(text) && endsTurn(rendering, offset, context)) continue;
         faults.push({
           message: `the stop token ${quote(text)} stands inside a reply, so a server stops before the rest of it`,
           key: text,
@@ -64,6 +67,23 @@ export const stopTokenEarly = defineRule<ContractSearch>({
     return faults;
   },
 });
+
+/** A call may be a turn of its own, and then the stop before it ends a whole turn. Reasoning is no turn. */
+function endsTurn(rendering: Rendering, offset: number, { prober, turns }: Context): boolean {
+  const printed = rendering.fields
+    .flatMap((field) => {
+      const range = field.message === 1 ? rendering.rangeOf(field) : undefined;
+      return range ? [{ kind: field.kind, ...range }] : [];
+    })
+    .toSorted((a, b) => a.start - b.start);
+  const last = printed.findLast(({ start }) => start < offset);
+  const next = printed.find(({ start }) => start >= offset);
+  if (!last || last.kind === "reasoning" || !next) return false;
+  const gap = rendering.text.slice(offset, next.start);
+  if (atomsOf(gap).some((atom) => atom === turns?.assistantSign)) return true;
+  // Some formats give the assistant's turns no header.
+  return prober.render(CALL_AFTER_REPLY)?.between(1, 2)?.endsWith(gap) === true;
+}
 
 /** From the end of the generation prompt to the end of the reply's last field. */
 function generatedRange(rendering: Rendering, prober: Prober): Range | undefined {
