@@ -1,6 +1,6 @@
 // What a model is used for decides which conversations must work.
 import type { ChatRequest } from "../chat/request.ts";
-import { CALL, finding, FOLLOW_UP, found, QUESTION, roundTrip, SAMPLES } from "./samples.ts";
+import { CALL, finding, FOLLOW_UP, found, QUESTION, roundTrip, SAMPLES, TWIN_CALLS } from "./samples.ts";
 import { withVariables } from "./messages.ts";
 import { asking, assistant, calling, mediaPart, system, textPart, user } from "./builders.ts";
 
@@ -44,6 +44,7 @@ export const REQUIREMENTS: Readonly<Record<Purpose, readonly Requirement[]>> = {
       "a system message after the first turn": SAMPLES.lateSystem,
       "a second user message in a row": SAMPLES.consecutiveUsers,
       "a second call in one message": SAMPLES.parallelCalls,
+      "a second call of the same tool": TWIN_CALLS,
       "results in another order than their calls": SAMPLES.swappedResults,
       "text beside a call": SAMPLES.spokenCall,
       "text beside a call that a reply follows": SAMPLES.earlierSpokenCall,

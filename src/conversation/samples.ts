@@ -205,6 +205,12 @@ export const REASONING_SAMPLES = {
 
 export const DOCUMENT = { title: "Timetable", text: "Trains run hourly" };
 
+const [TWIN_CALL, TWIN_RESULT] = [finding({ station: "Ystad" }, "find00002"), found("Platform nine", "find00002")];
+
+/** One tool, called twice in one message. */
+export const TWIN_CALLS = withTools(asking(QUESTION, calling(TOOL_CALL, TWIN_CALL), RESULT, TWIN_RESULT));
+export const SWAPPED_TWINS = withTools(asking(QUESTION, calling(TOOL_CALL, TWIN_CALL), TWIN_RESULT, RESULT));
+
 /** What few templates take, so that no contract is held to them. */
 export const RARE_SAMPLES = {
   documents: { ...asking(QUESTION), documents: [DOCUMENT] },

@@ -1,10 +1,9 @@
 // Conversations that only repairs need: they mix the forms that a preamble rewrites, and those that it must leave alone.
 import { stringifyJson } from "../chat/json.ts";
 import type { ChatRequest } from "../chat/request.ts";
-import { asking, assistant, calling, parts, say, system, user } from "../conversation/builders.ts";
+import { asking, assistant, parts, say, system, user } from "../conversation/builders.ts";
 import {
   CALL,
-  finding,
   FOLLOW_UP,
   found,
   QUESTION,
@@ -12,8 +11,8 @@ import {
   RESULT,
   roundTrip,
   SAMPLES,
+  SWAPPED_TWINS,
   SYSTEM,
-  TOOL_CALL,
   withTools,
 } from "../conversation/samples.ts";
 import { hasMedia } from "../conversation/messages.ts";
@@ -57,14 +56,7 @@ const answering = (...results: JsonObject[]): ChatRequest =>
 export const SWAPPED: readonly ChatRequest[] = [
   SAMPLES.swappedResults,
   answering(...SAMPLES.parallelCalls.messages.slice(2).toReversed()),
-  withTools(
-    asking(
-      QUESTION,
-      calling(TOOL_CALL, finding({ station: "Ystad" }, "find00002")),
-      found("Platform nine", "find00002"),
-      RESULT,
-    ),
-  ),
+  SWAPPED_TWINS,
 ];
 
 const by = (name: string, message: JsonObject): JsonObject => ({ ...message, name });

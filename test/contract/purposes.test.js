@@ -113,6 +113,16 @@ describe("agent", () => {
     expect(scanned(SOUND, { for: "agents" })).rejects.toThrow('Did you mean "agent"?'));
 });
 
+it("blocks a template for agents that prints only one call of each tool", async () => {
+  const template =
+    "{{ tools | tojson }}{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}{% for c in (m.tool_calls or []) | unique(attribute='function.name') %}{{ c.function | tojson }}{% endfor %}<|im_end|>{% endfor %}";
+  const losesCall = async (source) =>
+    blocking(await contractsOf(source, { purposes: ["agent"] })).some(
+      ({ rule, request }) => rule === "field-lost" && request.messages[1]?.tool_calls?.length === 2,
+    );
+  expect([await losesCall(template), await losesCall(template.replace(/\| unique.*?\)/, ""))]).toEqual([true, false]);
+});
+
 describe("training", () => {
   const masking = (condition, calls = "") =>
     `{{ bos_token }}{% for m in messages %}<|im_start|>{{ m.role }}\n${calls}{% if ${condition} %}{% generation %}{{ m.content }}<|im_end|>{% endgeneration %}{% else %}{{ m.content }}<|im_end|>{% endif %}{% endfor %}{{ '<|im_start|>assistant\\n' if add_generation_prompt }}`;
