@@ -95,7 +95,10 @@ export function maskEdgeFlaw(
       let offset = prompt.length;
       while (offset > 0 && covers(offset - 1)) offset--;
       if (offset < prompt.length) return { kind: "with-prompt", offset };
-      if (!covers(offset)) return { kind: "late", offset };
+      // Where the prompt lacks the assistant's header, the fault is the prompt's.
+      const header =
+        turns?.assistantSign === undefined ? -1 : text.slice(offset, reply.start).indexOf(turns.assistantSign);
+      if (!covers(offset) && header === -1) return { kind: "late", offset };
     }
     const hole = holeIn(rendering, index, stop, isTurnBreak);
     if (hole !== undefined) return { kind: "hole", offset: hole };

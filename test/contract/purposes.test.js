@@ -170,6 +170,13 @@ describe("training", () => {
     );
   });
 
+  it("does not blame the mask where a lone system message gets no generation prompt", async () => {
+    const template =
+      "{{ tools | tojson if tools }}{% for m in messages %}<|im_start|>{{ m.role }}\n{% if m.role == 'assistant' %}{% generation %}{{ m.content }}{{ m.tool_calls | tojson if m.tool_calls }}<|im_end|>{% endgeneration %}{% else %}{{ m.content }}<|im_end|>{% endif %}{% endfor %}{{ '<|im_start|>assistant\\n' if add_generation_prompt and messages[-1].role != 'system' }}";
+    const found = blocking(await contractsOf(template, { purposes: ["training"] }));
+    expect(found.filter(({ rule }) => rule === "assistant-mask")).toEqual([]);
+  });
+
   it("blocks a mask that goes on into the next turn", async () => {
     const template =
       "{% for m in messages %}{% if m.role == 'assistant' %}{% generation %}{{ m.content }}<|im_end|>{{ '' if loop.last else '<|im_start|>' }}{% endgeneration %}{% else %}{{ '<|im_start|>' if loop.first or loop.previtem.role != 'assistant' }}user {{ m.content }}<|im_end|>{{ '<|im_start|>assistant ' if m.role == 'user' }}{% endif %}{% endfor %}";
