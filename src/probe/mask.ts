@@ -28,6 +28,15 @@ function maskOf({ trace }: Rendering): (offset: number) => boolean {
   return (offset) => masked.some(({ start, end }) => start <= offset && offset < end);
 }
 
+/** Up to the next message's text. Of a run of results, that is the one that is printed first. */
+function afterReply(rendering: Rendering, index: number): string {
+  const { request } = rendering;
+  let after = rendering.between(index, index + 1 < request.messages.length ? index + 1 : undefined) ?? "";
+  for (let next = index + 2; roleAt(request, next - 1) === "tool" && roleAt(request, next) === "tool"; next++)
+    after = after.slice(0, rendering.between(index, next)?.length);
+  return after;
+}
+
 /** The worst way in which a mask differs from "every reply and its stop token, and nothing else". */
 export function maskFlaw(rendering: Rendering, turns: Turns | undefined): MaskFlaw | undefined {
   const { messages } = rendering.request;
@@ -47,7 +56,7 @@ export function maskFlaw(rendering: Rendering, turns: Turns | undefined): MaskFl
   if (missed) return { kind: "partial", offset: missed.start, field: missed.field };
 
   for (const index of new Set(replies.map(({ field }) => field.message ?? 0))) {
-    const after = rendering.between(index, index + 1 < messages.length ? index + 1 : undefined) ?? "";
+    const after = afterReply(rendering, index);
     const stop = markersOf(turns?.beforeUser ?? "").find(
       (marker, position) => position === 0 && after.includes(marker),
     );
@@ -124,10 +133,10 @@ function holeIn(
   stop: string | undefined,
   isTurnBreak: GapTest,
 ): number | undefined {
-  const { request, text, trace, fields } = rendering;
+  const { text, trace, fields } = rendering;
   const reply = rendering.messageRange(index);
   if (!reply) return undefined;
-  const after = rendering.between(index, index + 1 < request.messages.length ? index + 1 : undefined) ?? "";
+  const after = afterReply(rendering, index);
   const last = reply.end + (stop === undefined ? -1 : after.indexOf(stop));
   const others = fields.flatMap((field) => (field.message === index ? [] : (rendering.rangeOf(field) ?? [])));
   let covered = reply.start;

@@ -76,6 +76,7 @@ export const AGENT_SAMPLES: readonly ChatRequest[] = [
   roundTrip(CALL, found('{"platform": 4}')),
   LATE_DEVELOPER,
   ...SPEAKERS,
+  ...SWAPPED,
   ...[ONE, TWO].map((content) => asking(say("developer", content), QUESTION)),
 ];
 

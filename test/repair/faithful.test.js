@@ -54,11 +54,21 @@ describe("results in another order than their calls", { timeout: 120_000 }, () =
     expect((await repaired(files[FILE])).repairs).toEqual([]);
   });
 
+  test("are sorted unasked only where a repair lets several calls through", async () => {
+    const [taking, refusing] = await Promise.all(
+      [template(), template({ start: ONE_CALL })].map((each) => repaired(each)),
+    );
+    expect([taking, refusing].map(({ files }) => resultsIn(bareModel(files[FILE]).render(SWAPPED)))).toEqual([
+      "ba",
+      "ab",
+    ]);
+  });
+
   const BY_NAME = template({ label: "{{ ' ' + m.name if m.name }}" });
   const named = (other) => asking(calling(call("a"), call("b", other)), result("b", other), result("a", "weather"));
 
   test("are sorted under a name that two calls share, with a warning if others move too", async () => {
-    const { files, repairs } = await repaired(BY_NAME);
+    const { files, repairs } = await repaired(BY_NAME, { requests: rows(named("weather")) });
     const [same, other] = ["weather", "time"].map((name) => resultsIn(bareModel(files[FILE]).render(named(name))));
     expect(same).toBe("ab");
     expect(repairs.find(({ id }) => id === "result-order").changesPrompts).toBe(other === "ab");
@@ -72,7 +82,7 @@ describe("results in another order than their calls", { timeout: 120_000 }, () =
   const BY_ID = { label: "{{ m.tool_call_id }}", calls: CALLS.replace("{{ c.function", "{{ c.id }}{{ c.function") };
 
   test("stay where ids tell them apart", async () => {
-    expect(ids(await repaired(template(BY_ID)))).not.toContain("result-order");
+    expect(ids(await repaired(template(BY_ID), { requests: rows(SWAPPED) }))).not.toContain("result-order");
   });
 
   test.each([

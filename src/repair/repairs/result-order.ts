@@ -1,11 +1,14 @@
 import { MISORDERED } from "../../checks/contract/rules/result-mislabelled.ts";
 import { areSwapped } from "../../conversation/results.ts";
+import { SAMPLES } from "../../conversation/samples.ts";
+import type { ChatRequest } from "../../chat/request.ts";
+import { lostFields } from "../../probe/lost.ts";
 import type { Draft } from "../draft.ts";
 import { nested } from "../edits.ts";
 import type { Step } from "../preamble.ts";
 import type { Repair } from "../repair.ts";
 import { SWAPPED } from "../samples.ts";
-import type { TrialFault } from "../trial.ts";
+import type { Trial, TrialFault } from "../trial.ts";
 
 export const resultOrder: Repair = {
   id: "result-order",
@@ -13,15 +16,27 @@ export const resultOrder: Repair = {
   summary: "Results that only their place tells apart are put in the order of their calls",
   rules: ["result-mislabelled"],
   takes: ({ key }) => key === MISORDERED,
-  shownBy: SWAPPED,
+  shownBy: swappedFor,
   propose: ({ draft, faults }) => inCallOrder(draft, faults),
 };
 
 /** The scan may object to a template that compares names. Then results that names told apart move too, with a warning. */
 export const namedResultOrder: Repair = {
   ...resultOrder,
-  mayChange: (request) => request.messages.some((_, index) => areSwapped(request, index, index + 1)),
+  mayChange: hasSwap,
 };
+
+function hasSwap(request: ChatRequest): boolean {
+  return request.messages.some((_, index) => areSwapped(request, index, index + 1));
+}
+
+/** Most formats rely on the client's order, and `scan` passes them. Theirs changes only for a user's own conversation. */
+function swappedFor({ original: { prober, subject } }: Trial): ChatRequest[] {
+  const own = subject.cases.flatMap(({ kind, request }) => (kind === "user" && hasSwap(request) ? request : []));
+  const { rendering } = prober.send(SAMPLES.parallelCalls);
+  const tookSeveralCalls = rendering && lostFields(rendering).every(({ kind }) => kind !== "call");
+  return tookSeveralCalls ? own : [...own, ...SWAPPED];
+}
 
 /** The drafts that sort results, if `faults` call for that. */
 export function inCallOrder(draft: Draft, faults: readonly TrialFault[]): Draft[] {
