@@ -113,6 +113,9 @@ def in_call_order(messages):
     return [next(results) if each["role"] == "tool" else each for each in messages]
 
 
+MISPLACED = "leaves a result in another call's place"
+
+
 def is_ambiguous(source, text, request):
     """The prompt is the same if the results answer the calls in turn, so that is how a model reads it."""
     pairs = zip(request["messages"], in_call_order(request["messages"]))
@@ -138,13 +141,11 @@ def agent_fault(source, request):
 
     if not follows(request["messages"]) and not follows(in_call_order(request["messages"])):
         return "moves a message"
-    if is_ambiguous(source, text, request):
-        return "leaves a result in another call's place"
     if is_mislabelled(text, request):
         return "labels a result with another call"
     if re.search(r"""['"]type['"]: ['"]text['"]|(?<![\w ])None\b""", text):
         return "prints a list of parts or None"
-    return None
+    return MISPLACED if is_ambiguous(source, text, request) else None
 
 
 def sample(name, *messages, **more):
@@ -249,7 +250,7 @@ def harms(old, new, requests, fault_of, may_change, may_change_samples):
 
 def main():
     fault_of = agent_fault if purpose == "agent" else training_fault
-    counts = dict.fromkeys(["templates", "faulty", "repaired", "harmed", "exit 0"], 0)
+    counts = dict.fromkeys(["templates", "faulty", "repaired", "harmed", "exit 0", "still rely on order"], 0)
     seconds = []
     for record in sorted(Path(results, purpose).glob("*/report.json")):
         name = record.parent.name
@@ -260,13 +261,16 @@ def main():
         written = record.with_name("chat_template.jinja")
         new = written.read_text("utf-8") if written.exists() else old
         requests = conversations(old)
-        faulty = any(fault_of(old, request) for request in requests)
-        left = [f"{request['id']} {fault}" for request in requests if (fault := fault_of(new, request))]
+        # A format that always relied on the client's order is counted apart: `fix` sorts its results only on request.
+        relying = [each for each in requests if fault_of(old, each) == fault_of(new, each) == MISPLACED]
+        judged = [each for each in requests if each not in relying]
+        faulty = any(fault_of(old, request) for request in judged)
+        left = [f"{request['id']} {fault}" for request in judged if (fault := fault_of(new, request))]
         may_change = any(repair["id"] in ANNOUNCED for repair in report["repairs"])
         # To keep its prefix, a template must print turns otherwise, and it says so.
         may_change_samples = any(fault_of(old, request) in UNSTABLE for request in requests)
         harmed = list(harms(old, new, requests, fault_of, may_change, may_change_samples)) if new != old else []
-        for key, holds in zip(counts, [True, faulty, faulty and not left, harmed, report["ok"]]):
+        for key, holds in zip(counts, [True, faulty, faulty and not left, harmed, report["ok"], relying]):
             counts[key] += bool(holds)
         seconds.append(report["seconds"])
         for label, lines in [("left", left), ("HARMED", harmed)]:
