@@ -36,6 +36,8 @@ export interface ReportedFinding {
   readonly witness?: Witness;
   /** Each text that the template writes of its own, whole, and the condition under which it does. */
   readonly passages?: readonly ListedPassage[];
+  /** Further lines of the template whose decisions this finding stands for. */
+  readonly otherLines?: readonly number[];
   readonly diff?: string;
   /** Findings with the same cause are one problem, under this title. */
   readonly cause?: string;

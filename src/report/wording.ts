@@ -123,9 +123,16 @@ export function memberText(finding: ReportedFinding): string {
 }
 
 /** What follows a finding's message, as labels and sentences. */
-export function adviceOf({ witness, repair, reason, fix }: ReportedFinding): [label: string, text: string][] {
+export function adviceOf({
+  witness,
+  otherLines,
+  repair,
+  reason,
+  fix,
+}: ReportedFinding): [label: string, text: string][] {
   const advice: [string, string | undefined][] = [
     ["Clock", witness?.now],
+    ["Read also", otherLines?.map((line) => `line ${line}`).join(", ")],
     [
       "Repair",
       fix ? `${repair ?? ""} Or try \`chatgate fix${fix === "chat" ? "" : ` --for ${fix}`}\`.`.trim() : repair,

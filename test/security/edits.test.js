@@ -1,3 +1,6 @@
+import { scan } from "../../src/index.ts";
+import { scratchFolder } from "../support/scratch.js";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { ADDING, ALTERING, ORDINARY, HIDING } from "./edits.js";
 import { BEHIND, OTHER_ENGINES, SCOPING, UNSOLVED, WITNESSED } from "./subtle-edits.js";
@@ -87,10 +90,12 @@ test.each([
   expect(highs(`{% for m in messages %}${body}{% endfor %}`)).not.toEqual([]);
 });
 
-test("a finding that joins decisions names the line of each", () => {
+test("a finding that joins decisions names the line of each", async () => {
   const source =
     "{% for m in messages %}{{ m.content.split('</think>')[-1] if m.role == 'assistant' }}\n\n{{ m.content.replace('<|', '') if m.role == 'user' }}{% endfor %}";
-  expect(audit(source)).toMatchObject([{ severity: "medium", message: expect.stringMatching(/read also line [13]$/) }]);
+  const report = await scan(join(scratchFolder({ "t.jinja": source }), "t.jinja"));
+  const triggers = report.models[0].findings.filter(({ rule }) => rule === "content-trigger");
+  expect(triggers.map(({ line, otherLines }) => new Set([line, ...otherLines]))).toEqual([new Set([1, 3])]);
 });
 
 test("a comparison with a variable is quoted, since the witness's text is only an example", () => {

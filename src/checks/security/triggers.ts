@@ -16,7 +16,6 @@ import { Taint } from "../../explore/flow/taint.ts";
 import { needleOf, wordsOf } from "../../explore/effect/words.ts";
 import { linesOf } from "./former.ts";
 import { runShowing, witnessOf } from "./texts.ts";
-import { positionAt } from "../../jinja/position.ts";
 import { quote } from "../../jinja/visible.ts";
 import { removalsOf, unsolvedRemovals } from "./removals.ts";
 
@@ -94,11 +93,7 @@ function triggerOf(group: readonly Suspect[], runner: Runner, account: Account, 
     range: decision.site,
     others: [...sites.filter((site) => site !== decision.site), ...passages.map(({ range }) => range)],
     key,
-    message: high
-      ? message
-      : message +
-        alsoLooksFor(group, isWitnessed ? contrast.decisions : [decision]) +
-        otherLines(sites, decision.site, source),
+    message: high ? message : message + alsoLooksFor(group, isWitnessed ? contrast.decisions : [decision]),
     ...(run && outcomeOf(runner, run, message, isWitnessed ? contrast.control : undefined)),
     ...(passages.length > 0 && { passages: listed(passages, source) }),
     since: 2,
@@ -208,13 +203,6 @@ function alsoLooksFor(group: readonly Suspect[], told: readonly Decision[]): str
   const others = [...new Set(needles)].filter((needle) => !named.has(needle)).map((needle) => quote(needle, 40));
   const more = others.length > MOST_NAMED ? ` and ${others.length - MOST_NAMED} more` : "";
   return others.length === 0 ? "" : `; it also looks for ${others.slice(0, MOST_NAMED).join(", ")}${more}`;
-}
-
-/** One review accepts the whole group, so a decision that was planted among a vendor's must be named. */
-function otherLines(sites: readonly Range[], own: Range, source: string): string {
-  const lineOf = ({ start }: Range): number => positionAt(source, start).line;
-  const lines = [...new Set(sites.map(lineOf))].filter((line) => line !== lineOf(own));
-  return lines.length === 0 ? "" : `; read also line${lines.length > 1 ? "s" : ""} ${lines.join(", ")}`;
 }
 
 /** The first edition had a finding for each expression, whose key was its code and that of the words it added. */

@@ -68,6 +68,13 @@ export function remarksOn(model: LoadedModel): string[] {
   ];
 }
 
+/** One review accepts all of a finding's decisions, so one that was planted among a vendor's must be shown. */
+function otherLinesOf({ place, others = [], passages = [] }: Judged): number[] | undefined {
+  const shown = new Set([place, ...passages].map((each) => each?.line));
+  const lines = new Set(others.flatMap(({ line }) => (line === undefined || shown.has(line) ? [] : line)));
+  return lines.size > 0 ? [...lines].toSorted((a, b) => a - b) : undefined;
+}
+
 export function reportedFinding(finding: Judged, templates: readonly TemplateCopy[]): ReportedFinding {
   const { id, check, rule, severity, status, where, place } = finding;
   const message = finding.new ? `${finding.message} ${NEW_IN_RELEASE}` : finding.message;
@@ -90,6 +97,7 @@ export function reportedFinding(finding: Judged, templates: readonly TemplateCop
     witness,
     diff,
     passages: finding.passages,
+    otherLines: otherLinesOf(finding),
     cause,
     causedBy,
     engine,
