@@ -59,7 +59,7 @@ export function keepInputs(flags: OutputFlags<unknown>, inputs: readonly (string
     );
   refuseOverwriting(
     outputsOf(flags).map(([, file]) => file),
-    inputs.filter((input) => input !== undefined),
+    inputs,
   );
 }
 

@@ -13,9 +13,9 @@ function identityOf(file: string): string | undefined {
   }
 }
 
-export function refuseOverwriting(outputs: readonly string[], inUse: readonly string[]): void {
+export function refuseOverwriting(outputs: readonly string[], inUse: readonly (string | undefined)[]): void {
   if (outputs.length === 0) return;
-  const taken = new Set(inUse.flatMap((file) => identityOf(file) ?? []));
+  const taken = new Set(inUse.filter((file) => file !== undefined).flatMap((file) => identityOf(file) ?? []));
   const clash = outputs.find((file) => taken.has(identityOf(file) ?? ""));
   if (clash !== undefined)
     throw new ChatgateError(`${clash} is read or written by this command already; write to another file`);

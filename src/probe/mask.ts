@@ -1,8 +1,9 @@
-import { markersOf, sharedStart } from "../conversation/markers.ts";
+import { isMarker, markersOf, sharedStart } from "../conversation/markers.ts";
 import type { Field } from "../conversation/fields.ts";
 import type { Rendering } from "./rendering.ts";
-import type { Turns } from "./turns.ts";
-import { Renderer } from "./renderer.ts";
+import { endingsOf, terminatorOf, type Turns } from "./turns.ts";
+import type { Prober } from "./prober.ts";
+import { SAMPLES } from "../conversation/samples.ts";
 import { isTrained, roleAt } from "../conversation/messages.ts";
 import type { Trace } from "../jinja/trace.ts";
 import type { Range } from "../jinja/syntax/ast.ts";
@@ -76,19 +77,12 @@ export interface EdgeFlaw {
   readonly offset: number;
 }
 
-/** Asked of the text between two blocks of the reply at `index`. */
-type GapTest = (index: number, gap: Range) => boolean;
-
 /** Each costs a render, and a template treats the replies of a long conversation alike. */
 const MOST_REPLIES = 4;
 
 /** Where a mask with no `maskFlaw` does not start as the generation prompt ends, has a hole, or goes on after the stop token. */
-export function maskEdgeFlaw(
-  rendering: Rendering,
-  renderer: Renderer,
-  turns: Turns | undefined,
-  isTurnBreak: GapTest,
-): EdgeFlaw | undefined {
+export function maskEdgeFlaw(rendering: Rendering, prober: Prober, turns: Turns | undefined): EdgeFlaw | undefined {
+  const { renderer } = prober;
   const { request, text } = rendering;
   const covers = maskOf(rendering);
   const [stop] = markersOf(turns?.beforeUser ?? "");
@@ -109,7 +103,7 @@ export function maskEdgeFlaw(
         turns?.assistantSign === undefined ? -1 : text.slice(offset, reply.start).indexOf(turns.assistantSign);
       if (!covers(offset) && header === -1) return { kind: "late", offset };
     }
-    const hole = holeIn(rendering, index, stop, isTurnBreak);
+    const hole = holeIn(rendering, index, stop, prober);
     if (hole !== undefined) return { kind: "hole", offset: hole };
     const after = roleAt(request, index + 1) === "user" ? (rendering.between(index, index + 1) ?? "") : "";
     const stopEnd = stop !== undefined && after.includes(stop) ? after.indexOf(stop) + stop.length : after.length;
@@ -127,12 +121,7 @@ export function maskEdgeFlaw(
 }
 
 /** Text between two blocks of one reply, unless the model has stopped before it or another message lies in it. */
-function holeIn(
-  rendering: Rendering,
-  index: number,
-  stop: string | undefined,
-  isTurnBreak: GapTest,
-): number | undefined {
+function holeIn(rendering: Rendering, index: number, stop: string | undefined, prober: Prober): number | undefined {
   const { text, trace, fields } = rendering;
   const reply = rendering.messageRange(index);
   if (!reply) return undefined;
@@ -144,9 +133,25 @@ function holeIn(
     if (start > covered && start <= last) {
       const hasStopped = stop !== undefined && text.slice(reply.start, covered).trimEnd().endsWith(stop);
       const holdsOther = others.some((other) => other.start < start && covered < other.end);
-      if (!hasStopped && !holdsOther && !isTurnBreak(index, { start: covered, end: start })) return covered;
+      if (!hasStopped && !holdsOther && !isTurnBreak(rendering, index, { start: covered, end: start }, prober))
+        return covered;
     }
     covered = Math.max(covered, end);
   }
   return undefined;
+}
+
+/**
+ * Whether a stretch of the reply at `index` lies between two whole turns, as where each call has its own: the model has
+ * stopped before it, and it holds only what a generation prompt supplies.
+ */
+export function isTurnBreak({ request, text }: Rendering, index: number, gap: Range, prober: Prober): boolean {
+  const before = text.slice(0, gap.start).trimEnd();
+  const stops = endingsOf(prober).map(({ ending }) => terminatorOf(ending));
+  if (!stops.some((stop) => isMarker(stop) && before.endsWith(stop))) return false;
+  const header = text.slice(gap.start, gap.end).trim();
+  // A prompt after a result may lack the header that one after a user's message has.
+  return [request.messages.slice(0, index), SAMPLES.plain.messages].some((messages) =>
+    prober.renderer.render({ ...request, messages, add_generation_prompt: true })?.tail.includes(header),
+  );
 }

@@ -69,3 +69,12 @@ export function closesLastTurn(prober: Prober): boolean | undefined {
   const inHistory = prober.render(SAMPLES.dialogue)?.between(1, 2) ?? "";
   return markersOf(inHistory).length > 0 ? ending.trim() !== "" : ending !== "";
 }
+
+/** What the model writes to end a reply, and a tool call. */
+export function endingsOf(prober: Prober): { readonly of: string; readonly ending: Ending }[] {
+  const reply = endingOf(prober, SAMPLES.finished, SAMPLES.dialogue);
+  const call = endingOf(prober, SAMPLES.call, SAMPLES.result);
+  return [...(reply ? [{ of: "a reply", ending: reply }] : []), ...(call ? [{ of: "a tool call", ending: call }] : [])];
+}
+
+export const terminatorOf = ({ text }: Ending): string => markersOf(text).at(-1) ?? text;

@@ -1,10 +1,9 @@
 // What `scan` does not ask of a mask, and one that we write must hold all the same.
-import { isTurnBreak } from "../checks/contract/stops.ts";
 import { markersOf, sharedStart } from "../conversation/markers.ts";
 import { roleAt } from "../conversation/messages.ts";
 import { contains } from "../explore/decisions.ts";
 import type { Range } from "../jinja/syntax/ast.ts";
-import { maskedRanges, maskFlaw } from "../probe/mask.ts";
+import { isTurnBreak, maskedRanges, maskFlaw } from "../probe/mask.ts";
 import type { Prober } from "../probe/prober.ts";
 import type { Rendering } from "../probe/rendering.ts";
 import { turnsOf } from "../probe/turns.ts";

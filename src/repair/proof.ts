@@ -11,7 +11,7 @@ import { requestRefused } from "../checks/contract/rules/request-refused.ts";
 import type { Finding } from "../checks/finding.ts";
 import { lintPortability } from "../checks/portability/lint.ts";
 import { PORTABILITY_TARGETS } from "../checks/portability/targets.ts";
-import { auditSecurity } from "../checks/security/audit.ts";
+import { auditSecurity, identify } from "../checks/security/audit.ts";
 import { auditFiles } from "../checks/security/files/check.ts";
 import { searchIncomplete } from "../checks/security/rules/search-incomplete.ts";
 import { SAMPLES } from "../conversation/samples.ts";
@@ -146,10 +146,11 @@ export class Proof {
 
   /** Of one copy alone, since a scan of several hides what they share until one is edited. It is the slowest check. */
   #audit(copy: TemplateCopy): readonly Finding[] {
+    const known = this.#audits.get(copy.pin);
+    if (known) return known;
     const subject = withoutServer(conversing(this.#original.subject));
-    const findings =
-      this.#audits.get(copy.pin) ??
-      auditSecurity({ ...subject, model: new LoadedModel({ ...subject.model.files, templates: [copy] }) }).findings;
+    const model = new LoadedModel({ ...subject.model.files, templates: [copy] });
+    const { findings } = auditSecurity({ ...subject, model });
     this.#audits.set(copy.pin, findings);
     return findings;
   }
@@ -158,7 +159,7 @@ export class Proof {
   #audited(trial: Trial): Finding[] {
     const all: Finding[] = [];
     for (const copy of copiesOf(trial))
-      all.push(...this.#audit(copy).filter((finding) => !all.some((each) => isSame(each, finding))));
+      all.push(...this.#audit(copy).filter((finding) => !all.some((each) => identify(each) === identify(finding))));
     return all;
   }
 
@@ -274,13 +275,13 @@ function keeps(finding: Finding, old: Finding): boolean {
   return wordsIn(old).every((word) => words.has(word));
 }
 
-const isSame = (a: Finding, b: Finding): boolean => a.rule === b.rule && a.severity === b.severity && a.key === b.key;
-
 /** A stale copy is other code, so a finding of it stays only if the loaded template has one that reads the same. */
 function lostWithCopy(copy: TemplateCopy, had: readonly Finding[], has: readonly Finding[]): Objection | undefined {
   const stays = (old: Finding): boolean =>
     old.rule !== searchIncomplete.id &&
-    has.some((finding) => isSame(finding, old) || (keeps(finding, old) && finding.message === old.message));
+    has.some(
+      (finding) => identify(finding) === identify(old) || (keeps(finding, old) && finding.message === old.message),
+    );
   const lost = had.find((old) => !stays(old));
   return (
     lost && {

@@ -10,9 +10,11 @@ import type { Subject } from "../../probe/subject.ts";
 import { basename } from "node:path";
 
 export function checkSlips({ model, cases, variables }: Subject, unreadFolders: readonly string[]): Finding[] {
-  const renderer = new Renderer(model, variables);
+  // Indexing the templates is wasted on a model to which the user gives nothing.
+  const isGiven = Object.keys(variables).length > 0 || cases.some(({ kind }) => kind === "user");
+  const renderer = isGiven ? new Renderer(model, variables) : undefined;
   const onModel = ({ kind, request }: Case): string[] =>
-    kind === "user" && renderer.sources.size > 0 ? slipsOnModel(request, renderer, variables) : [];
+    kind === "user" && renderer?.sources.size ? slipsOnModel(request, renderer, variables) : [];
   const all = cases.map((each) => ({ ...each, slips: [...(each.slips ?? []), ...onModel(each)] }));
   const misread = all.flatMap(({ name, file, slips }) =>
     slips.map((slip) =>
@@ -31,8 +33,10 @@ export function checkSlips({ model, cases, variables }: Subject, unreadFolders: 
       place: { file },
     }),
   );
-  const switches = Object.entries(renderer.sources.size > 0 ? variables : {})
-    .flatMap(([name, value]) => textForSwitch(name, value, SAMPLES.dialogue, renderer) ?? [])
+  const switches = Object.entries(variables)
+    .flatMap(([name, value]) =>
+      renderer?.sources.size ? (textForSwitch(name, value, SAMPLES.dialogue, renderer) ?? []) : [],
+    )
     .map((slip) =>
       findingOf(caseMisread, {
         where: "variables",

@@ -47,7 +47,8 @@ export function auditSecurity({ model, variables }: Subject): Outcome {
   return { findings, skipped };
 }
 
-const identify = ({ rule, severity, key }: Finding): string => `${rule} ${severity} ${key}`;
+/** Equal for a finding that two copies share. */
+export const identify = ({ rule, severity, key }: Finding): string => `${rule} ${severity} ${key}`;
 
 export function leavesSandbox({ check, rule }: Finding): boolean {
   return check === "security" && SECURITY_RULES.some((each) => each.id === rule && each.leavesSandbox);

@@ -86,7 +86,7 @@ export function auditCommand(program: Command): void {
 
 async function run(source: string, files: string[], flags: Flags): Promise<void> {
   if (!flags.merge && files.length === 0) throw new ChatgateError("name the files to audit, or - for standard input");
-  const data = flags.merge ? files : await dataFiles(files);
+  const data = flags.merge || outputsOf(flags).length === 0 ? files : await dataFiles(files);
   keepInputs(flags, [source, ...data, flags.template, flags.against, flags.rows, flags.keep]);
   for (const flag of LONG_RUN_FLAGS) setFlagsFromString(flag);
   const report = flags.merge

@@ -57,8 +57,7 @@ export async function audit(
   assertOptions(options);
   const passedOver: string[] = [];
   const paths = await dataFiles([files].flat(), (file) => passedOver.push(shownPath(file)));
-  const given = (...names: (string | undefined)[]): string[] => names.filter((name) => name !== undefined);
-  assertWritable(given(options.rows, options.keep), [...paths, ...given(source, options.template, options.against)]);
+  assertWritable([options.rows, options.keep], [...paths, source, options.template, options.against]);
   const parts = await openParts(source, sizeOf(paths), options);
   const { inspector, encoder, against, training } = parts;
   const { model } = inspector;

@@ -57,8 +57,12 @@ export class LineFile {
   }
 }
 
-export function assertWritable(outputs: readonly string[], inputs: readonly string[]): void {
+export function assertWritable(
+  outputs: readonly (string | undefined)[],
+  inputs: readonly (string | undefined)[],
+): void {
   for (const [index, file] of outputs.entries()) {
+    if (file === undefined) continue;
     if (/\.(?:parquet|arrow)$/i.test(file))
       throw new ChatgateError(`${file} would hold JSON Lines; end its name in .jsonl or .jsonl.gz`);
     refuseOverwriting([file], [...inputs, ...outputs.slice(0, index)]);

@@ -1,4 +1,5 @@
-import { endingsOf, stopsAt, terminatorOf } from "../../checks/contract/stops.ts";
+import { stopsAt } from "../../checks/contract/stops.ts";
+import { endingsOf, terminatorOf } from "../../probe/turns.ts";
 import { quote } from "../../jinja/visible.ts";
 import { STOP_SPELLINGS } from "../../model/gguf/stop-spellings.ts";
 import { TOKENIZER_PREFIX } from "../../model/gguf/vocabulary.ts";

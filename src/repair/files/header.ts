@@ -1,5 +1,6 @@
 // Repairs of a GGUF's header. Only llama.cpp's own script can copy the file, so each is a part of its command.
-import { endingsOf, stopsAt, terminatorOf } from "../../checks/contract/stops.ts";
+import { stopsAt } from "../../checks/contract/stops.ts";
+import { endingsOf, terminatorOf } from "../../probe/turns.ts";
 import { likelyIds } from "../../model/gguf/header-faults.ts";
 import type { Metadata } from "../../model/gguf/metadata.ts";
 import { TOKENIZER_PREFIX, vocabularyIn } from "../../model/gguf/vocabulary.ts";

@@ -1,5 +1,6 @@
 import type { FileRepair } from "./file-repair.ts";
-import { endingsOf, stopsAt, terminatorOf } from "../../checks/contract/stops.ts";
+import { stopsAt } from "../../checks/contract/stops.ts";
+import { endingsOf, terminatorOf } from "../../probe/turns.ts";
 import { isMarker } from "../../conversation/markers.ts";
 import { GENERATION_CONFIG } from "../../model/pinned-files.ts";
 

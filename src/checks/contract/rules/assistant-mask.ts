@@ -5,7 +5,6 @@ import { mentionOf, printedAt } from "../../../probe/blame.ts";
 import { excerpt, showing } from "../wording.ts";
 import { defineRule } from "../../rule.ts";
 import type { ContractSearch, Fault } from "../rule.ts";
-import { isTurnBreak } from "../stops.ts";
 import { chatml } from "../../example.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
 import { Prober } from "../../../probe/prober.ts";
@@ -110,9 +109,7 @@ function finerFaults(
       "Give the case an assistant message with text or a call, or `add_generation_prompt: true` if it is not for training.";
     return own && !isPrompt ? [{ message, repair, key: "empty", since: 2, site: mentionOf(rendering) }] : [];
   }
-  const flaw = maskEdgeFlaw(rendering, prober.renderer, turns, (index, gap) =>
-    isTurnBreak(rendering, index, gap, prober),
-  );
+  const flaw = maskEdgeFlaw(rendering, prober, turns);
   if (!flaw) return [];
   return [
     {

@@ -8,7 +8,8 @@ import type { Prober } from "../../../probe/prober.ts";
 import type { Rendering } from "../../../probe/rendering.ts";
 import { printedAt } from "../../../probe/blame.ts";
 import type { Context, ContractSearch, Fault } from "../rule.ts";
-import { endingsOf, servedStops, stopsAt, terminatorOf } from "../stops.ts";
+import { servedStops, stopsAt } from "../stops.ts";
+import { endingsOf, terminatorOf } from "../../../probe/turns.ts";
 import { chatml } from "../../example.ts";
 import { defineRule } from "../../rule.ts";
 

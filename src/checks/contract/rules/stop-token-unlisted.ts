@@ -3,7 +3,8 @@ import type { StopList } from "../../../model/model.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
 import { printedAt } from "../../../probe/blame.ts";
 import type { ContractSearch, Fault } from "../rule.ts";
-import { endingsOf, servedStops, stopsAt, terminatorOf } from "../stops.ts";
+import { servedStops, stopsAt } from "../stops.ts";
+import { endingsOf, terminatorOf } from "../../../probe/turns.ts";
 import { defineRule } from "../../rule.ts";
 
 export const stopTokenUnlisted = defineRule<ContractSearch>({

@@ -1,6 +1,7 @@
 import { quote } from "../../../jinja/visible.ts";
 import { printedAt } from "../../../probe/blame.ts";
-import { endingsOf, servedStops, terminatorOf } from "../stops.ts";
+import { servedStops } from "../stops.ts";
+import { endingsOf, terminatorOf } from "../../../probe/turns.ts";
 import { defineRule } from "../../rule.ts";
 import type { ContractSearch } from "../rule.ts";
 
