@@ -1,6 +1,7 @@
 import type { ChatRequest } from "../chat/request.ts";
 import type { Place } from "../probe/place.ts";
 import type { Edition } from "../edition.ts";
+import type { FieldKind } from "../conversation/fields.ts";
 import type { Purpose } from "../conversation/purposes.ts";
 
 export const CHECKS = ["provenance", "security", "golden", "expect", "contract", "portability", "parity"] as const;
@@ -36,6 +37,16 @@ export interface Former {
   readonly isWider?: boolean;
 }
 
+/** What a finding concerns. Repairs go by this, never by its wording. */
+export interface About {
+  /** The kind of value in the request that is mishandled. */
+  readonly field?: FieldKind | "media";
+  /** The role of the message after which the prompt is wrong. */
+  readonly after?: string;
+  /** A wrong key in the model's files, if it has one right value. */
+  readonly setting?: string | undefined;
+}
+
 /** What a check found, before the gate applies reviews and policy. */
 export interface Finding {
   readonly check: Check;
@@ -54,6 +65,7 @@ export interface Finding {
    * path, so that it survives an edit elsewhere in the template.
    */
   readonly key?: string;
+  readonly about?: About;
   /** Information only: it never blocks. */
   readonly note?: boolean;
   readonly place?: Place;

@@ -121,6 +121,8 @@ export interface Oddity {
   readonly file: string;
   /** The key in that file, for the kinds that have a rule of their own. */
   readonly key?: string;
+  /** The key to set, if it has one right value. */
+  readonly setting?: string | undefined;
   /** Follows the message, which reviews are matched by and so cannot change. */
   readonly remedy?: string;
   readonly message: string;

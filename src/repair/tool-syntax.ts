@@ -19,9 +19,10 @@ export const printsCalls = (source: SourceIndex): boolean => uses(source, "tool_
 export const offersTools = (source: SourceIndex): boolean => uses(source, "tools");
 
 /** The finding is about tools, for which the template has no format to repair. */
-export function lacksToolSyntax({ rule, request, message }: Finding, source: SourceIndex): boolean {
+export function lacksToolSyntax({ rule, request, about }: Finding, source: SourceIndex): boolean {
   if (!request || !["field-lost", "request-refused", "render-crash", "python-spelling"].includes(rule)) return false;
   if (request.messages.some((each) => each["tool_calls"]) && !printsCalls(source)) return true;
   const isPlain = request.messages.every(({ role, content }) => role !== "tool" && typeof content === "string");
-  return (isPlain || message.startsWith("a tool's")) && !!request.tools && !offersTools(source);
+  const isOfTool = about?.field === "tool" || about?.field === "schema";
+  return (isPlain || isOfTool) && !!request.tools && !offersTools(source);
 }

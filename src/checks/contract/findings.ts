@@ -41,7 +41,7 @@ export function oneOfEachCause(seen: readonly SeenFault[]): SeenFault[] {
 /** `chosen` are the purposes that the user named. */
 export function contractFinding(seenFault: SeenFault, served: boolean, chosen: readonly Purpose[]): Finding {
   const { rule, fault, sample, purpose } = seenFault;
-  const { site, message, key, diff } = fault;
+  const { site, message, key, diff, about } = fault;
   const request = fault.request ?? sample?.request;
   const baseSeverity = fault.severity ?? rule.severity;
   const blocksAnyway = fault.blocks === true || isOwn(seenFault);
@@ -63,6 +63,7 @@ export function contractFinding(seenFault: SeenFault, served: boolean, chosen: r
     repair: fault.repair ?? (place.line === undefined || note ? rule.repair : `Line ${place.line}: ${rule.repair}`),
     ...(rule.fatal && { fatal: true }),
     ...(purpose && !note && { purpose }),
+    ...(about && { about }),
     ...(request && { request }),
     ...(diff !== undefined && { diff }),
     ...(isOwn(seenFault) && { cause: fault.cause ?? message }),

@@ -12,6 +12,8 @@ export interface Demand {
   readonly refuses: (value: Json, config: JsonObject) => boolean;
   /** What to write in its place. */
   readonly right: string;
+  /** Where `right` leaves no choice. */
+  readonly remedy?: "remove" | "rewrite";
 }
 
 const isToken = (value: Json | undefined): boolean =>
@@ -31,18 +33,21 @@ const tokenizerConfig: Omit<Demand, "file">[] = [
     version: 4,
     refuses: (value) => !isJsonObject(value),
     right: 'put a list under "additional_special_tokens", or make this a mapping from names to tokens',
+    remedy: "rewrite",
   },
   {
     keys: ["additional_special_tokens"],
     version: 4,
     refuses: isJsonObject,
     right: 'make it a list, or put the mapping under "extra_special_tokens"',
+    remedy: "rewrite",
   },
   {
     keys: ["tokenizer_class"],
     version: 4,
     refuses: (value, config) => typeof value === "string" && value.endsWith("Backend") && !config["auto_map"],
     right: 'set it to "PreTrainedTokenizerFast", which both versions load',
+    remedy: "rewrite",
   },
   {
     keys: ["added_tokens_decoder"],
@@ -59,6 +64,7 @@ const tokenizerConfig: Omit<Demand, "file">[] = [
     keys: ["add_special_tokens", "add_tokens", "encode", "decode", "tokenize", "pad"],
     refuses: always,
     right: "remove it, since it is the name of a method",
+    remedy: "remove",
   },
 ];
 
@@ -74,7 +80,7 @@ const generationConfig: Omit<Demand, "file">[] = [
     refuses: (value) => typeof value === "string" && value !== "never",
     right: 'set it to true, false or "never"',
   },
-  { keys: ["early_stopping"], version: 4, refuses: (value) => value === null, right: "remove it" },
+  { keys: ["early_stopping"], version: 4, refuses: (value) => value === null, right: "remove it", remedy: "remove" },
   {
     keys: ["num_return_sequences"],
     refuses: (value, { do_sample, num_beams }) => Number(value) > Number(num_beams ?? 1) && do_sample !== true,
@@ -84,6 +90,7 @@ const generationConfig: Omit<Demand, "file">[] = [
     keys: ["logits_processor", "stopping_criteria", "prefix_allowed_tokens_fn", "assistant_model", "streamer"],
     refuses: always,
     right: "remove it, since it is an argument of generate()",
+    remedy: "remove",
   },
 ];
 

@@ -1,6 +1,6 @@
 import type { Session } from "./sessions.ts";
 import type { ChatRequest } from "../../chat/request.ts";
-import type { Severity } from "../finding.ts";
+import type { About, Severity } from "../finding.ts";
 import type { Probe, Prober } from "../../probe/prober.ts";
 import type { Rendering } from "../../probe/rendering.ts";
 import type { Turns } from "../../probe/turns.ts";
@@ -46,6 +46,7 @@ export interface Fault {
   /** Faults of one rule with the same key have one cause, and are reported once. */
   readonly key: string;
   readonly site: Site;
+  readonly about?: About;
   readonly request?: ChatRequest;
   /** It affects the whole model, or something else that the user relies on, so it is more than a note. */
   readonly blocks?: boolean;

@@ -38,10 +38,16 @@ export const named = (rendering: Rendering, field: Field): string =>
   `${kindOf(rendering, field)} (${fieldName(field.path)})`;
 
 /** `particulars` follow the message, and are no part of the cause. */
-export function aboutField(rendering: Rendering, field: Field, effect: string, particulars = ""): Wording {
+export function aboutField(
+  rendering: Rendering,
+  field: Field,
+  effect: string,
+  particulars = "",
+): Wording & Pick<Fault, "about"> {
   return {
     message: `${named(rendering, field)} ${effect}${particulars}`,
     cause: `${kindOf(rendering, field)} ${effect}`,
+    about: { field: field.kind },
   };
 }
 

@@ -165,7 +165,7 @@ export class Inspector {
   #placed(rule: ContractRule, rendering: Rendering, faults: readonly Fault[]): RowFault[] {
     return faults.map(({ cause, message, site, repair = rule.repair }) =>
       faultOf(rule, {
-        message: cause ?? message.replace(/^messages\[\d+\]/, "a message"),
+        message: cause ?? message,
         detail: message,
         repair,
         line: "copy" in site ? this.#lineOf(rendering, site.range) : undefined,

@@ -12,10 +12,24 @@ const LIKE_BOS = /^<s>$|\bbos\b|(begin|start).?of.?(text|sentence)/i;
 
 /** The keys that decide ids or stopping, and that the header gets wrong or leaves to llama.cpp. */
 export function headerFaults(file: string, metadata: Metadata, templates: readonly TemplateCopy[]): Oddity[] {
-  return [
+  const faults = [
     ...guessedKeys(metadata, templates).map((fault): Oddity => ({ rule: "gguf-key-guessed", file, ...fault })),
     ...missingIds(metadata).map((fault): Oddity => ({ rule: "id-out-of-range", file, ...fault })),
   ];
+  return faults.map((fault) =>
+    rightId(fault.key, metadata, templates) === undefined ? fault : { ...fault, setting: fault.key },
+  );
+}
+
+/** For the key of the BOS or the EOS, if only one token can be that. */
+export function rightId(
+  key: string | undefined,
+  metadata: Metadata,
+  templates: readonly TemplateCopy[],
+): number | undefined {
+  if (key !== KEYS.bos && key !== KEYS.eos) return undefined;
+  const ids = likelyIds(vocabularyIn(metadata), templates)[key === KEYS.bos ? "bos" : "eos"];
+  return ids.length === 1 ? ids[0] : undefined;
 }
 
 function guessedKeys(metadata: Metadata, templates: readonly TemplateCopy[]): Fault[] {
@@ -54,10 +68,7 @@ function guessedKeys(metadata: Metadata, templates: readonly TemplateCopy[]): Fa
 }
 
 /** The control tokens that could be the BOS, and the EOS. */
-export function likelyIds(
-  vocabulary: GgufVocabulary,
-  templates: readonly TemplateCopy[],
-): Record<"bos" | "eos", number[]> {
+function likelyIds(vocabulary: GgufVocabulary, templates: readonly TemplateCopy[]): Record<"bos" | "eos", number[]> {
   const spelt = (test: (token: string) => boolean): number[] =>
     controlIds(vocabulary).filter((id) => test(vocabulary.tokens[id] ?? ""));
   return {

@@ -6,7 +6,7 @@ import type { Behaviour } from "./definition.ts";
 import { TOKENIZER_CONFIG, type Settings } from "./settings.ts";
 import type { TokenizerFile } from "./tokenizer-file.ts";
 
-const CLASS_KEY = "tokenizer_class";
+export const CLASS_KEY = "tokenizer_class";
 const USE_GENERIC = `set ${CLASS_KEY} in ${TOKENIZER_CONFIG} to "PreTrainedTokenizerFast", which uses tokenizer.json as it is`;
 
 export function isByteLevel({ pipeline }: TokenizerFile): boolean {
@@ -25,7 +25,7 @@ export function accidents(
     found.push({ rule: "tokenizer-config", file: folder.file(TOKENIZER_CONFIG), message, ...more });
   if (behaviour.byteLevel && behaviour.model["byte_fallback"] && className !== GENERIC_CLASS) {
     const message = `transformers reads this byte-level vocabulary as a ${className}, which drops spaces and text that is not ASCII`;
-    report(message, { remedy: USE_GENERIC });
+    report(message, { remedy: USE_GENERIC, setting: CLASS_KEY });
   }
   if (
     behaviour.byteLevel &&
@@ -33,7 +33,7 @@ export function accidents(
     JSON.stringify(["normalizer", "pre_tokenizer", "decoder"].map((step) => file.pipeline[step])).includes("▁")
   ) {
     const message = `transformers reads this SentencePiece vocabulary as a ${className}, which is byte-level and so loses its spaces; ${USE_GENERIC}`;
-    report(message, { rule: "class-mismatch", key: CLASS_KEY });
+    report(message, { rule: "class-mismatch", key: CLASS_KEY, setting: CLASS_KEY });
   }
   const kept = new Set(behaviour.addedTokens.map(({ content }) => content));
   const lost = [...fileTokens(file.pipeline).values()].filter(({ content }) => !kept.has(content));

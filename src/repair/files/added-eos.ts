@@ -1,4 +1,4 @@
-import type { FileRepair, Setting } from "./file-repair.ts";
+import { hasRightValue, type FileRepair, type Setting } from "./file-repair.ts";
 import { TOKENIZER_CONFIG } from "../../model/tokenizer/settings.ts";
 import { readTokenizerFile, TOKENIZER_FILE } from "../../model/tokenizer/tokenizer-file.ts";
 import { isJsonArray, isJsonObject, type Json } from "../../jinja/json.ts";
@@ -7,7 +7,7 @@ export const addedEos: FileRepair = {
   id: "added-eos",
   summary: "The tokenizer no longer puts a token after every text",
   rules: ["tokens-added"],
-  takes: ({ message }) => message.includes("after every text"),
+  takes: hasRightValue,
   propose(folder) {
     const isDeclared = folder.json(TOKENIZER_CONFIG)["add_eos_token"] === true;
     const processor = folder.has(TOKENIZER_FILE) ? readTokenizerFile(folder).pipeline["post_processor"] : undefined;

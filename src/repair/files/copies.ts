@@ -1,6 +1,7 @@
 // Repairs of a template's stored copies, which leave what transformers renders as it is.
 import type { TemplateCopy } from "../../model/model.ts";
 import type { Described } from "./file-repair.ts";
+import { ACCIDENT_KEYS } from "../../checks/contract/rules/file-accident.ts";
 import { normalizeNewlines } from "../../jinja/position.ts";
 
 export interface CopyRepair extends Described {
@@ -26,7 +27,7 @@ export const COPY_REPAIRS: readonly CopyRepair[] = [
     id: "line-ends",
     summary: "The template's lines end with LF",
     rules: ["file-accident"],
-    takes: ({ key }) => key === "carriage returns",
+    takes: ({ key }) => key === ACCIDENT_KEYS.carriageReturns,
     textOf: ({ carriageReturns, text }) => (carriageReturns ? normalizeNewlines(text) : undefined),
   },
 ];

@@ -21,6 +21,8 @@ export interface Described {
   readonly changesIds?: true;
 }
 
+export const hasRightValue = ({ about }: Finding): boolean => about?.setting !== undefined;
+
 export const isFor = ({ rules, takes }: Described, finding: Finding): boolean =>
   rules.includes(finding.rule) && (takes?.(finding) ?? true);
 

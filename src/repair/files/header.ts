@@ -1,35 +1,40 @@
 // Repairs of a GGUF's header. Only llama.cpp's own script can copy the file, so each is a part of its command.
 import { stopsAt } from "../../checks/contract/stops.ts";
 import { endingsOf, terminatorOf } from "../../probe/turns.ts";
-import { likelyIds } from "../../model/gguf/header-faults.ts";
+import { rightId } from "../../model/gguf/header-faults.ts";
 import type { Metadata } from "../../model/gguf/metadata.ts";
 import { TOKENIZER_PREFIX, vocabularyIn } from "../../model/gguf/vocabulary.ts";
 import type { Trial } from "../trial.ts";
-import type { Described } from "./file-repair.ts";
+import { hasRightValue, type Described } from "./file-repair.ts";
 
 export interface HeaderRepair extends Described {
   /** The keys to set or, with no value, to remove. */
   readonly propose: (metadata: Metadata, trial: Trial) => Metadata | Promise<Metadata>;
 }
 
-export const idKey = (name: string): string => `${TOKENIZER_PREFIX}${name}_token_id`;
+const idKey = (name: string): string => `${TOKENIZER_PREFIX}${name}_token_id`;
 
 export const HEADER_REPAIRS: readonly HeaderRepair[] = [
   {
     id: "header-ids",
     summary: "The header names the one token that can be the BOS or the EOS",
     rules: ["gguf-key-guessed", "id-out-of-range"],
-    takes: ({ message }) => /\b[be]os_token_id\b.*\bprobably\b|^\S+\.[be]os_token_id in the GGUF/.test(message),
+    takes: hasRightValue,
     changesIds: true,
-    propose(metadata, { subject: { model } }) {
-      const faulty = model.files.oddities.map(({ key }) => key);
-      const likely = Object.entries(likelyIds(vocabularyIn(metadata), model.files.templates));
-      return Object.fromEntries(
-        likely.flatMap(([name, ids]) =>
-          ids.length === 1 && faulty.includes(idKey(name)) ? [[idKey(name), ids[0]]] : [],
-        ),
-      );
-    },
+    propose: (
+      metadata,
+      {
+        subject: {
+          model: { files },
+        },
+      },
+    ) =>
+      Object.fromEntries(
+        files.oddities.flatMap(({ setting }) => {
+          const id = rightId(setting, metadata, files.templates);
+          return setting === undefined || id === undefined ? [] : [[setting, id] as const];
+        }),
+      ),
   },
   {
     id: "added-eos",

@@ -1,4 +1,4 @@
-import type { FileRepair, Setting } from "./file-repair.ts";
+import { hasRightValue, type FileRepair, type Setting } from "./file-repair.ts";
 import { TOKENIZER_CONFIG } from "../../model/tokenizer/settings.ts";
 import { isJsonArray, isJsonObject, type Json } from "../../jinja/json.ts";
 import { DEMANDS } from "../../checks/contract/loadable.ts";
@@ -9,7 +9,7 @@ export const loadableConfig: FileRepair = {
   id: "loadable-config",
   summary: "The configs are written so that transformers 4 and 5 both load them",
   rules: ["config-unloadable"],
-  takes: ({ message }) => /"(?:PreTrainedTokenizerFast|\w+_special_tokens)"(?! in )|; remove it/.test(message),
+  takes: hasRightValue,
   propose(folder) {
     const config = folder.json(TOKENIZER_CONFIG);
     const setting = (key: string, value: Json | undefined): Setting => ({ file: TOKENIZER_CONFIG, path: [key], value });
@@ -22,7 +22,7 @@ export const loadableConfig: FileRepair = {
       settings.push(setting(ADDITIONAL, undefined), setting(EXTRA, additional));
     if (typeof name === "string" && name.endsWith("Backend") && !config["auto_map"])
       settings.push(setting("tokenizer_class", "PreTrainedTokenizerFast"));
-    for (const { file, keys, refuses } of DEMANDS.filter(({ right }) => right.startsWith("remove it"))) {
+    for (const { file, keys, refuses } of DEMANDS.filter(({ remedy }) => remedy === "remove")) {
       const values = folder.json(file);
       for (const key of keys.filter((each) => values[each] !== undefined && refuses(values[each], values)))
         settings.push({ file, path: [key], value: undefined });

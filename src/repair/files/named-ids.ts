@@ -1,4 +1,4 @@
-import type { FileRepair, Setting } from "./file-repair.ts";
+import { hasRightValue, type FileRepair, type Setting } from "./file-repair.ts";
 import { GENERATION_CONFIG } from "../../model/pinned-files.ts";
 import { missingPiece } from "../../model/tokenizer/tokenizer.ts";
 
@@ -6,7 +6,7 @@ export const namedIds: FileRepair = {
   id: "named-ids",
   summary: "An id that the vocabulary lacks becomes that of the token which the tokenizer names",
   rules: ["id-out-of-range", "stop-token-unknown"],
-  takes: ({ message }) => /\d+, the id of /.test(message),
+  takes: hasRightValue,
   async propose(folder, { subject: { model } }) {
     const { tokenizer, files } = model;
     if (!tokenizer) return [];

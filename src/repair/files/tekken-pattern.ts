@@ -1,4 +1,4 @@
-import type { FileRepair, Setting } from "./file-repair.ts";
+import { hasRightValue, type FileRepair, type Setting } from "./file-repair.ts";
 import { isJsonArray, isJsonObject, type Json } from "../../jinja/json.ts";
 import { TEKKEN } from "../../model/tokenizer/formats/tekken.ts";
 import { readTokenizerFile, TOKENIZER_FILE } from "../../model/tokenizer/tokenizer-file.ts";
@@ -9,7 +9,7 @@ export const tekkenPattern: FileRepair = {
   id: "tekken-pattern",
   summary: "tokenizer.json splits text as tekken.json does",
   rules: ["tokenizers-disagree"],
-  takes: ({ message }) => message.startsWith(STEP),
+  takes: hasRightValue,
   changesIds: true,
   propose(folder) {
     const { config } = folder.json(TEKKEN);

@@ -1,15 +1,14 @@
-import type { FileRepair, Setting } from "./file-repair.ts";
+import { hasRightValue, type FileRepair, type Setting } from "./file-repair.ts";
 import { isJsonArray, isJsonObject, type Json } from "../../jinja/json.ts";
 import { TOKENIZER_CONFIG, TOKENS_MAP } from "../../model/tokenizer/settings.ts";
 import { readTokenizerFile, TOKENIZER_FILE } from "../../model/tokenizer/tokenizer-file.ts";
-
-const FLAGS = ["normalized", "single_word"];
+import { MATCHING_FLAGS } from "../../checks/contract/rules/marker-unmatched.ts";
 
 export const wholeMarkers: FileRepair = {
   id: "whole-markers",
   summary: "A marker is one token wherever the template writes it",
   rules: ["marker-unmatched"],
-  takes: ({ message }) => FLAGS.some((flag) => message.includes(`"${flag}" is true`)),
+  takes: hasRightValue,
   changesIds: true,
   propose(folder, _trial, findings) {
     const markers = new Set<Json | undefined>(findings.map(({ key }) => key));
@@ -18,7 +17,7 @@ export const wholeMarkers: FileRepair = {
       if (!isJsonObject(value)) return [];
       if (!markers.has(value["content"]))
         return Object.entries(value).flatMap(([key, each]) => settingsIn(file, each, [...path, key]));
-      return FLAGS.filter((flag) => value[flag] === true).map((flag) => ({
+      return MATCHING_FLAGS.filter((flag) => value[flag] === true).map((flag) => ({
         file,
         path: [...path, flag],
         value: false,

@@ -8,7 +8,7 @@ export const missingPrompt: Repair = {
   purpose: "chat",
   summary: "The assistant's header is printed when, and only when, a reply is asked for",
   rules: ["generation-prompt"],
-  takes: ({ key }) => key?.endsWith("after a user message") === true,
+  takes: ({ about }) => about?.after === "user",
   shownBy: ({ prober }) => [SAMPLES.plain, SAMPLES.finished].map((each) => prober.probe(each).request),
   mayChange: () => true,
   *propose({ draft, trial: { prober } }) {

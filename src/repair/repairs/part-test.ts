@@ -10,7 +10,7 @@ export const partTest: Repair = {
   purpose: "agent",
   summary: "A loop over parts asks each part for its type, not the list",
   rules: ["field-lost"],
-  takes: ({ key }, source) => key?.startsWith("a part of type") === true && corrections(source).length > 0,
+  takes: ({ about }, source) => about?.field === "media" && corrections(source).length > 0,
   shownBy: (trial) => mediaSamples(trial, "user"),
   propose: ({ draft }) => corrections(draft.source).map((edit) => draft.editing(edit)),
 };

@@ -22,10 +22,10 @@ export const textParts: Repair = {
   purpose: "agent",
   summary: "Content given as text parts is joined into one text",
   rules: [...MISHANDLED, "field-escaped"],
-  takes: ({ request, message }) =>
+  takes: ({ request, about }) =>
     request?.messages.some(({ content }) => Array.isArray(content)) === true &&
     !hasMedia(request) &&
-    !/^(?:a tool's|a tool call|reasoning)/.test(message),
+    (about?.field ?? "content") === "content",
   shownBy: Object.values(PARTS).flat(),
   *propose({ draft, trial, faults }) {
     const joining = (test: string, roles: readonly string[]): Draft => {

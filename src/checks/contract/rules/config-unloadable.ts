@@ -22,7 +22,7 @@ export const configUnloadable = defineRule<ContractSearch>({
       const { transformers_version: savedBy } = opened.folder.config;
       const needsFive = typeof savedBy === "string" && Number.parseInt(savedBy) >= 5;
       const faults = new Map<string, Fault>();
-      for (const { file: usual, keys, version, refuses, right } of DEMANDS) {
+      for (const { file: usual, keys, version, refuses, right, remedy } of DEMANDS) {
         const file = usual === MODEL_CONFIG ? opened.folder.configName : usual;
         const config = opened.folder.json(file);
         for (const key of keys) {
@@ -30,7 +30,10 @@ export const configUnloadable = defineRule<ContractSearch>({
           if (value === undefined || faults.has(file + key) || !refuses(value, config)) continue;
           const message = `"${key}" in ${file} is ${shown(value)}, which transformers ${version ?? "4 and 5"} cannot load; ${right}`;
           // A model that says it is for version 5 promises nothing for 4.
-          faults.set(file + key, { ...fileFault(opened, file, message), blocks: !(version === 4 && needsFive) });
+          faults.set(file + key, {
+            ...fileFault(opened, file, message, remedy && key),
+            blocks: !(version === 4 && needsFive),
+          });
         }
       }
       return [...faults.values()];

@@ -64,6 +64,7 @@ export const fieldLost = defineRule<ContractSearch>({
       message: `a part of type ${type} in ${ownerOf(rendering.request, Number(path[1]))} (${fieldName(path)}) leaves no mark in the prompt`,
       cause: `a part of type ${type} leaves no mark in the prompt`,
       key: `a part of type ${type}`,
+      about: { field: "media" },
       since: 2,
       site: partSite(type),
       repair: onLine(

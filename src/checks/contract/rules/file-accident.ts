@@ -4,6 +4,8 @@ import type { ContractSearch, Fault } from "../rule.ts";
 import { defineRule } from "../../rule.ts";
 import { chatml, SOUND } from "../../example.ts";
 
+export const ACCIDENT_KEYS = { byteOrderMark: "byte order mark", carriageReturns: "carriage returns" } as const;
+
 export const fileAccident = defineRule<ContractSearch>({
   check: "contract",
   id: "file-accident",
@@ -18,10 +20,11 @@ export const fileAccident = defineRule<ContractSearch>({
     const { templates, oddities } = prober.renderer.model.files;
     const odd = oddities
       .filter(({ key }) => key === undefined)
-      .map(({ rule, file, message, remedy }): Fault => ({
+      .map(({ rule, file, message, remedy, setting }): Fault => ({
         message: remedy === undefined ? message : `${message}; ${remedy}`,
         key: `${rule} ${message}`,
         site: { file },
+        about: { setting },
         blocks: true,
         ...(rule === "vocabulary-mismatch" && {
           severity: "high",
@@ -37,7 +40,7 @@ function accidentsIn(copy: TemplateCopy, served: boolean): Fault[] {
   if (copy.text.startsWith("\ufeff")) {
     faults.push({
       message: "the template starts with a byte order mark (BOM), which transformers keeps and prints in every prompt",
-      key: "byte order mark",
+      key: ACCIDENT_KEYS.byteOrderMark,
       site: { copy, range: { start: 0, end: 1 } },
       blocks: served,
       repair: "Save the file as UTF-8 without a BOM.",
@@ -48,7 +51,7 @@ function accidentsIn(copy: TemplateCopy, served: boolean): Fault[] {
     faults.push({
       message:
         "the template has carriage returns (CRLF line ends): Python reads them as LF, but other engines may print them",
-      key: "carriage returns",
+      key: ACCIDENT_KEYS.carriageReturns,
       site: { copy, range: { start, end: start } },
       repair: "Save the file with LF line ends, and mark it `-text` in .gitattributes.",
     });

@@ -36,6 +36,7 @@ export const generationPrompt = defineRule<ContractSearch>({
       {
         message: `the generation prompt ${problem} ${after}: the prompt ends with ${quote(rendering.tail)}`,
         key: `${problem} ${after}`,
+        about: { after: role },
         site: mentionOf(
           rendering,
           "add_generation_prompt",

@@ -89,12 +89,17 @@ async function wrongIds(opened: OpenedFolder, context: Context): Promise<Fault[]
     const name = key.replace(/^.*\.|_(id|ids|index)$/g, "");
     const spelling = declaredTokens(folder).find((token) => token.key === name)?.content;
     const meant = addedTokens.find(({ content }) => content === spelling);
-    const right =
-      meant && meant.id !== id
-        ? `set it to ${meant.id}, the id of ${name} ${quote(meant.content)}`
-        : `name a token that the model has${embedding ? `, with an id below ${embedding.rows}` : ""}`;
+    const isKnown = meant !== undefined && meant.id !== id;
+    const right = isKnown
+      ? `set it to ${meant.id}, the id of ${name} ${quote(meant.content)}`
+      : `name a token that the model has${embedding ? `, with an id below ${embedding.rows}` : ""}`;
     const problem = isMissing ? "which is not in the vocabulary" : `but the embedding has ${embedding?.rows} rows`;
-    return fileFault(opened, file, `"${key}" in ${file} names the id ${id}, ${problem}; ${right}`);
+    return fileFault(
+      opened,
+      file,
+      `"${key}" in ${file} names the id ${id}, ${problem}; ${right}`,
+      isKnown ? key : undefined,
+    );
   });
 }
 

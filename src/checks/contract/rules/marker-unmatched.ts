@@ -8,7 +8,8 @@ import { foldersIn } from "../files.ts";
 import type { Context, ContractSearch, Fault } from "../rule.ts";
 import { declaredTokens } from "../../../model/declared-tokens.ts";
 
-const FLAGS = ["single_word", "normalized"] as const;
+/** Either keeps an added token from being matched next to other text. */
+export const MATCHING_FLAGS = ["single_word", "normalized"] as const;
 const SHOWN_CHARACTERS = 12;
 
 const wholeWord: JsonObject = { content: "<|im_end|>", special: true, normalized: false, single_word: true };
@@ -45,8 +46,10 @@ export const markerUnmatched = defineRule<ContractSearch>({
           if (isMatched(await tokenizer.tokenize(text), offset, marker) || !(await standsAlone(tokenizer, marker)))
             continue;
           const around = text.slice(Math.max(0, offset - SHOWN_CHARACTERS), offset + marker.length + 1).toWellFormed();
-          const message = `the marker ${quote(marker)} is split into ordinary text in ${quote(around)}${causeOf(marker, context)}`;
-          faults.set(marker, { message, key: marker, site: printedAt(rendering, offset), request, blocks: true });
+          const { because, setting } = causeOf(marker, context);
+          const message = `the marker ${quote(marker)} is split into ordinary text in ${quote(around)}, because ${because}`;
+          const site = printedAt(rendering, offset);
+          faults.set(marker, { message, key: marker, site, about: { setting }, request, blocks: true });
         }
       }
     }
@@ -66,12 +69,12 @@ async function standsAlone(tokenizer: Tokenizer, marker: string): Promise<boolea
   return (await tokenizer.tokenize(marker)).some(({ control }) => control);
 }
 
-function causeOf(marker: string, context: Context): string {
+function causeOf(marker: string, context: Context): { because: string; setting?: string } {
   const mentions = foldersIn(context).flatMap(({ folder }) =>
     declaredTokens(folder).filter(({ content }) => content === marker),
   );
-  const flag = FLAGS.find((name) => mentions.some((token) => token[name]));
-  if (!flag) return ", because another added token takes a part of it";
+  const flag = MATCHING_FLAGS.find((name) => mentions.some((token) => token[name]));
+  if (!flag) return { because: "another added token takes a part of it" };
   const files = new Set(mentions.filter((token) => token[flag]).map(({ file }) => file));
-  return `, because its "${flag}" is true in ${[...files].join(" and ")}; set it to false`;
+  return { because: `its "${flag}" is true in ${[...files].join(" and ")}; set it to false`, setting: flag };
 }

@@ -38,8 +38,9 @@ export const roleConfused = defineRule<ContractSearch>({
       if (start === undefined) return [];
       const [other, header] = role === "assistant" ? ["user", ofUser] : ["assistant", ofReply];
       if (!rendering.text.endsWith(header, start)) return [];
-      const message = `messages[${index}], whose role is ${role}, is printed under the ${other}'s header ${quote(header)}`;
-      return [{ message, key: role, site: printedAt(rendering, start - 1) }];
+      const said = `whose role is ${role}, is printed under the ${other}'s header ${quote(header)}`;
+      const [message, cause] = [`messages[${index}], ${said}`, `a message, ${said}`];
+      return [{ message, cause, key: role, site: printedAt(rendering, start - 1) }];
     });
   },
 });

@@ -23,12 +23,13 @@ export const stopTokenUnknown = defineRule<ContractSearch>({
     const eosId = (await tokenizer.vocabulary()).addedTokens.find(({ content }) => content === eos)?.id;
     const isConfig = list.file.endsWith(".json") && eos !== undefined && eosId !== undefined;
     const advice = isConfig ? `; "eos_token_id" should have ${eosId}, the id of ${quote(eos)}` : "";
+    const about = { setting: isConfig ? "eos_token_id" : undefined };
     const faults: Fault[] = [];
     for (const token of list.tokens) {
       if (await exists(token, tokenizer)) continue;
       const shown = typeof token === "string" ? quote(token) : `the id ${token}`;
       const message = `${list.file} stops on ${shown}, which is not a token of this vocabulary${advice}`;
-      faults.push({ message, key: String(token), site: { file: files.path }, blocks: true });
+      faults.push({ message, key: String(token), site: { file: files.path }, about, blocks: true });
     }
     return faults;
   },

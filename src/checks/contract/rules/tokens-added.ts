@@ -36,12 +36,12 @@ async function addedBy(opened: OpenedFolder, prompt: string): Promise<Fault[]> {
   const faults: Fault[] = [];
   if (folder.json(TOKENIZER_CONFIG)["add_eos_token"] === true) {
     const message = `"add_eos_token" in ${TOKENIZER_CONFIG} puts EOS after every text, ${CLOSES}; set it to false`;
-    faults.push(fileFault(opened, TOKENIZER_CONFIG, message));
+    faults.push(fileFault(opened, TOKENIZER_CONFIG, message, "add_eos_token"));
   }
   if (!folder.has(TOKENIZER_FILE)) return faults;
   if (addsAt(-1, readTokenizerFile(folder).pipeline["post_processor"])) {
     const message = `${PROCESSOR} puts a token such as EOS after every text, ${CLOSES}; end its "single" with the sequence A`;
-    faults.push(fileFault(opened, TOKENIZER_FILE, message));
+    faults.push(fileFault(opened, TOKENIZER_FILE, message, "post_processor"));
   }
   // Some models open every text with two tokens, and then their template prints both.
   const { prefixIds = [] } = (await tokenizer?.vocabulary()) ?? {};

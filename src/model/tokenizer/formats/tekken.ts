@@ -83,7 +83,8 @@ export function tekkenDisagreements(
   });
   const faults: Oddity[] = [];
   if (!JSON.stringify(preTokenizer ?? null).includes(JSON.stringify(tekken.pattern))) {
-    faults.push(fault("pre_tokenizer", "splits by another regex", `config.pattern of ${TEKKEN}, ${tekken.pattern}`));
+    const right = `config.pattern of ${TEKKEN}, ${tekken.pattern}`;
+    faults.push({ ...fault("pre_tokenizer", "splits by another regex", right), setting: "pre_tokenizer" });
   }
   const ids = new Map<string, unknown>(Object.entries(parseTables(file)["vocab"] ?? {}));
   for (const [id, { content }] of fileTokens(file.pipeline)) ids.set(content, id);
