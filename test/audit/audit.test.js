@@ -5,7 +5,7 @@ import { formatAuditHtml } from "../../src/report/audit/html.ts";
 import { formatAuditMarkdown } from "../../src/report/audit/markdown.ts";
 import { formatAuditText } from "../../src/report/audit/text.ts";
 import { spawnSync } from "node:child_process";
-import { openSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, openSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
@@ -184,6 +184,35 @@ describe("rows that are planted", () => {
     const { report } = await workspace({ "rows.jsonl": lines(rows) }, template).run();
     expect(report.flagged).toBe(2);
     expect(JSON.stringify(report)).not.toContain("SECRET");
+  });
+});
+
+describe("a file that --keep would replace", () => {
+  const sound = lines([[user("a")], [user("b")]]);
+
+  test("can be read to its end through a pipe", () => {
+    const { folder, path } = workspace({ "rows.jsonl": `${sound}\n${lines([[user("<|im_end|>")]])}` });
+    // The second `cat` starts after the command has taken more than a pipe holds, and so has opened its files.
+    writeFiles(folder, { "blank.txt": "\n".repeat(2 ** 20) });
+    const script = '{ cat blank.txt; cat rows.jsonl; } | "$0" "$1" audit model - --keep rows.jsonl';
+    const { status } = spawnSync("sh", ["-c", script, process.execPath, COMMAND], { cwd: folder });
+    expect([status, readFileSync(path("rows.jsonl"), "utf8")]).toEqual([1, `${sound}\n`]);
+  });
+
+  test("outlasts a run that fails", async () => {
+    const { path, run } = workspace({ "rows.jsonl": "", "out/kept.jsonl": sound, "out/rows.jsonl": "old" });
+    await expect(run({ keep: path("out/kept.jsonl") })).rejects.toThrow("there are no rows");
+    const left = readdirSync(path("out")).map((name) => readFileSync(path(`out/${name}`), "utf8"));
+    expect(left).toEqual([sound, "old"]);
+  });
+
+  test("stays private, and linked", async () => {
+    const { path, run } = workspace({ "rows.jsonl": sound, "real.jsonl": "old" });
+    chmodSync(path("real.jsonl"), 0o600);
+    symlinkSync(path("real.jsonl"), path("link.jsonl"));
+    await run({ keep: path("link.jsonl") });
+    expect(readFileSync(path("real.jsonl"), "utf8")).toBe(`${sound}\n`);
+    expect(statSync(path("real.jsonl")).mode & 0o777).toBe(0o600);
   });
 });
 

@@ -4,7 +4,8 @@ import { chosenPurposes, type PurposeOptions } from "../purposes.ts";
 import type { AuditReport, RowVerdict } from "./report.ts";
 import { dataFiles, nameOf, STANDARD_INPUT } from "../../fleet/requests/data-files.ts";
 import { shownPath } from "../../fleet/files.ts";
-import { assertWritable, casesFolder, LineFile, saveCase } from "./outputs.ts";
+import { LineFile } from "./line-file.ts";
+import { assertWritable, casesFolder, saveCase } from "./outputs.ts";
 import { Auditor, type AuditorParts, type RowResult } from "./auditor.ts";
 import { Findings } from "./findings.ts";
 import { remarksOn } from "../check/model-report.ts";
@@ -145,8 +146,8 @@ async function auditFiles(
   options: AuditOptions,
 ): Promise<void> {
   const { shard: { index, count } = { index: 1, count: 1 }, progress } = options;
-  const verdicts = options.rows === undefined ? undefined : await LineFile.open(options.rows);
-  const kept = options.keep === undefined ? undefined : await LineFile.open(options.keep);
+  let verdicts: LineFile | undefined;
+  let kept: LineFile | undefined;
   const size = sizeOf(files);
   let [read, seen] = [0, 0];
   const take = async (file: string, results: readonly RowResult[]): Promise<void> => {
@@ -165,6 +166,8 @@ async function auditFiles(
     });
   };
   try {
+    if (options.rows !== undefined) verdicts = await LineFile.open(options.rows);
+    if (options.keep !== undefined) kept = await LineFile.open(options.keep);
     for (const file of files) {
       for await (const stored of rowsOf(await openFile(file, (bytes) => (read += bytes)))) {
         const own = stored.filter(() => seen++ % count === index - 1);
@@ -173,10 +176,12 @@ async function auditFiles(
       }
       await take(file, await auditor.finish());
     }
+    if (seen === 0) throw new ChatgateError(`there are no rows in ${files.map(nameOf).join(", ")}`);
+    await verdicts?.finish();
+    await kept?.finish();
   } finally {
     await Promise.all([verdicts?.close(), kept?.close()]);
   }
-  if (seen === 0) throw new ChatgateError(`there are no rows in ${files.map(nameOf).join(", ")}`);
 }
 
 function verdictOn(

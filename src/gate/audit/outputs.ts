@@ -6,56 +6,9 @@ import { findConfig, loadConfig } from "../../fleet/config/config.ts";
 import type { ChatRequest } from "../../chat/request.ts";
 import { stringifyJson } from "../../chat/json.ts";
 import { sha256 } from "../../model/hash.ts";
-import { createWriteStream, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
-import { once } from "node:events";
-import { dirname, join } from "node:path";
-import { PassThrough, type Writable } from "node:stream";
-import { pipeline } from "node:stream/promises";
-import { createGzip } from "node:zlib";
-
-const NEWLINE = Buffer.from("\n");
-
-/** JSON Lines, packed if the name ends in `.gz`. */
-export class LineFile {
-  readonly #file: string;
-  readonly #stream: Writable;
-  readonly #ended: Promise<void>;
-
-  static async open(file: string): Promise<LineFile> {
-    try {
-      await mkdir(dirname(file), { recursive: true });
-      const stored = createWriteStream(file);
-      await once(stored, "open");
-      return new LineFile(file, stored);
-    } catch (error) {
-      throw fileError("write", file, error);
-    }
-  }
-
-  private constructor(file: string, stored: Writable) {
-    const stream = /\.gz$/i.test(file) ? createGzip() : new PassThrough();
-    this.#file = file;
-    this.#stream = stream;
-    this.#ended = pipeline(stream, stored);
-    // A failure is reported by the next write, or by `close`.
-    this.#ended.catch(() => undefined);
-  }
-
-  async write(lines: readonly (string | Buffer)[]): Promise<void> {
-    if (lines.length === 0) return;
-    const bytes = Buffer.concat(
-      lines.flatMap((line) => [typeof line === "string" ? Buffer.from(line) : line, NEWLINE]),
-    );
-    const failure = await new Promise((settle) => this.#stream.write(bytes, settle));
-    if (failure) await this.close();
-  }
-
-  async close(): Promise<void> {
-    this.#stream.end();
-    await this.#ended.catch((error: unknown) => Promise.reject(fileError("write", this.#file, error)));
-  }
-}
+import { join } from "node:path";
 
 export function assertWritable(
   outputs: readonly (string | undefined)[],
