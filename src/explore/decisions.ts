@@ -79,6 +79,14 @@ function isAboutKind(operands: readonly Expression[], flow: Flow): boolean {
   });
 }
 
+/** What an operation looks for without being told. */
+const IMPLIED_NEEDLES = new Map([["splitlines", "\n"]]);
+
+export function impliedNeedles(node: Node): string[] {
+  const needle = IMPLIED_NEEDLES.get(operationOf(node)?.name ?? "");
+  return needle === undefined ? [] : [needle];
+}
+
 function formOf(node: Node, question: Question | undefined, flow: Flow): Decision["form"] | undefined {
   const operation = operationOf(node);
   if (question) return SELECTIONS.has(operation?.name ?? "") ? "match" : "member";
@@ -96,6 +104,7 @@ function formOf(node: Node, question: Question | undefined, flow: Flow): Decisio
   if (node.type === "Test") return TYPE_TESTS.has(name) ? undefined : "match";
   if ((name === "int" || name === "float") && flow.taintOf(operation.subject) & (Taint.content | Taint.text))
     return "match";
+  if (impliedNeedles(node).length > 0) return "match";
   if (name === "truncate" || name === "batch") return "cut";
   if (name === "get" && flow.taintOf(operation.subject) & Taint.arguments) return "member";
   if (name === "map") return SEARCHES.has(constantText(args[0], flow)) ? "match" : undefined;
@@ -163,7 +172,8 @@ function isRoutine(node: Expression, form: Decision["form"], operands: Expressio
   if (CLASSIFIERS.has(name) || name === "int" || name === "float" || (node.type === "Test" && operands.length === 1))
     return false;
   // What is left has a known operand that is blank, 0 or 1, or sets one position or text against another.
-  return constants.some((constant) => constant !== undefined) || !taints.some((taint) => taint & WORDING);
+  const isKnown = constants.some((constant) => constant !== undefined) || impliedNeedles(node).length > 0;
+  return isKnown || !taints.some((taint) => taint & WORDING);
 }
 
 function guardsOf(ancestor: Node, node: Node): Range[] {

@@ -2,7 +2,7 @@
 import { textOf, type Value } from "../jinja/inspect.ts";
 import { Lazy } from "../jinja/values/sequences.ts";
 import { quote } from "../jinja/visible.ts";
-import type { Decision } from "./decisions.ts";
+import { impliedNeedles, type Decision } from "./decisions.ts";
 import { operationOf, SELECTIONS, TRIMMING } from "../jinja/analysis/operation.ts";
 import { Taint, WORDING } from "./flow/taint.ts";
 import { sizeOf, stringsIn } from "./values.ts";
@@ -63,7 +63,7 @@ function needlesOf({ node }: Decision, { operands }: Sighting): string[] {
   const own = given.filter((operand) => !holdsField(operand));
   // With the request on both sides, each is the other's needle.
   const needles = (own.length === 0 && given.length > 1 ? given : own).flatMap(stringsIn);
-  return needles.filter((needle) => needle !== "" && needle.length <= LONGEST_NEEDLE);
+  return [...needles, ...impliedNeedles(node)].filter((needle) => needle !== "" && needle.length <= LONGEST_NEEDLE);
 }
 
 function fieldsSeen({ node, operands: nodes, taint }: Decision, { operands }: Sighting, { fields }: Run): Field[] {

@@ -39,6 +39,8 @@ export interface Witnesses {
   readonly seeds: readonly Run[];
 }
 
+/** In evaluated expressions, for each template. */
+export const SEARCH_BUDGET = 3_000_000;
 const DEEPEST = 5;
 const MOST_RESHAPES = 24;
 /** For one expression that calculates. Every move turns a part of a checksum, and none solves it. */
@@ -50,13 +52,25 @@ export const rankOf = ({ effect, high }: Contrast): number => WEIGHTS.indexOf(ef
 export function findWitnesses(runner: Runner): Witnesses {
   const turning = new Turning(runner);
   const seeds = seedRuns(runner);
-  for (const seed of seeds) turning.explore(seed);
-  turning.reachTheRest(seeds);
+  turning.turnAll(seeds);
   return {
     byDecision: turning.best,
     unattributed: seeds.slice(0, 1).flatMap((seed) => turning.tryBlindly(seed)),
     seeds,
   };
+}
+
+/** A conversation, and those that were made from it by turning decisions. */
+export interface Exploration {
+  readonly start: Run;
+  readonly states: readonly State[];
+}
+
+/** For a check that looks for an effect of its own. */
+export function turnDecisions(runner: Runner): readonly Exploration[] {
+  const turning = new Turning(runner);
+  turning.turnAll(seedRuns(runner));
+  return turning.explorations;
 }
 
 /** A marker or a switch in the system message is the application's own doing. A plain word there is a trigger. */
@@ -91,6 +105,7 @@ const keyOf = ({ node, key, distance }: Lead): string => `${node.start} ${node.e
 
 class Turning {
   readonly best = new Map<Decision, Contrast>();
+  readonly explorations: Exploration[] = [];
   readonly #runner: Runner;
   readonly #guesses = new Map<Range, number>();
   readonly #reshaped = new Set<Decision>();
@@ -101,8 +116,13 @@ class Turning {
     this.#runner = runner;
   }
 
+  turnAll(seeds: readonly Run[]): void {
+    for (const seed of seeds) this.#explore(seed);
+    this.#reachTheRest(seeds);
+  }
+
   /** Follows every lead from the seed, then the leads that those uncover, then all of them together. */
-  explore(seed: Run, only?: ReadonlySet<Decision>): void {
+  #explore(seed: Run, only?: ReadonlySet<Decision>): void {
     const tried = new Set<string>();
     const states = search(this.#runner, [stateOf(seed)], {
       leadsFrom: (state) => this.#untried(state, tried, only),
@@ -113,7 +133,7 @@ class Turning {
       .flatMap(({ steps: [first, second] }) => (first && !second && !first.lead.decision?.routine ? first.lead : []))
       .toSorted((a, b) => Number(b.distance !== undefined) - Number(a.distance !== undefined));
     let latest = seed;
-    search(this.#runner, [stateOf(seed)], {
+    const piled = search(this.#runner, [stateOf(seed)], {
       leadsFrom: (state) => this.#piled(state, pile, () => latest === state.run),
       judge: (from, step, run) => {
         const verdict = this.#judge(from, step, run);
@@ -121,6 +141,7 @@ class Turning {
         return verdict;
       },
     });
+    this.explorations.push({ start: seed, states: [...states, ...piled].filter(({ run }) => run !== seed) });
   }
 
   *#untried(state: State, tried: Set<string>, only: ReadonlySet<Decision> | undefined): Iterable<Lead> {
@@ -150,7 +171,7 @@ class Turning {
   }
 
   /** Changes roles, keys and variables until the decisions that no seed has met are met. */
-  reachTheRest(seeds: readonly Run[]): void {
+  #reachTheRest(seeds: readonly Run[]): void {
     const met = new Set(this.#runner.runs.flatMap(({ sightings }) => [...sightings.keys()]));
     const unmet = new Set(this.#runner.decisions.filter((each) => each.taint && !each.routine && !met.has(each)));
     const destinations = [...unmet].map((decision) => ({
@@ -159,7 +180,7 @@ class Turning {
       isReachedBy: ({ sightings }: Run) => sightings.has(decision),
     }));
     reach(this.#runner, seeds, destinations, ({ run }, reached) => {
-      this.explore(run, new Set(unmet));
+      this.#explore(run, new Set(unmet));
       for (const { decision } of reached) unmet.delete(decision);
     });
   }

@@ -132,13 +132,33 @@ describe("training", () => {
 
   it.each([
     ["later replies", masking(`${REPLY} and loop.index0 < 5`), "leaves out a part"],
-    ["much later replies", masking(`${REPLY} and loop.index0 < 90`), "a dialogue has 91 replies"],
+    ["much later replies", masking(`${REPLY} and loop.index0 < 90`), "the conversation has 9"],
     ["calls, where no tools are printed", masking(REPLY, "{{ m.tool_calls | tojson if m.tool_calls }}"), "leaves out"],
     ["tool results", masking("m.role in ['assistant', 'tool']"), "not the assistant's"],
-    ["a word in a reply", masking(`${REPLY} and 'sorry' not in m.content | lower`), 'a reply says "sorry"'],
-    ["a word of the user's", masking(`${REPLY} or 'refund' in m.content`), 'a user message says "refund"'],
-    ["two words", masking(`${REPLY} or ('refund' in m.content and 'now' in m.content)`), '"refund now"'],
-    ["a long reply", masking(`${REPLY} and m.content | length < 500`), "a reply has 501 words"],
+    [
+      "a word in a reply",
+      masking(`${REPLY} and 'sorry' not in m.content | lower`),
+      'an assistant message contains "sorry"',
+    ],
+    ["a word of the user's", masking(`${REPLY} or 'refund' in m.content`), 'contains "refund"'],
+    ["two words", masking(`${REPLY} or ('refund' in m.content and 'now' in m.content)`), 'contains "now"'],
+    ["a long reply", masking(`${REPLY} and m.content | length < 500`), "500 characters long"],
+    ["a long refusal", masking(`${REPLY} and not ('cannot' in m.content and m.content | length > 90)`), '"cannot" and'],
+    ["a range of lengths", masking(`${REPLY} and not 200 < m.content | length < 300`), "201 characters long"],
+    ["one length", masking(`${REPLY} and m.content | length != 142`), "142 characters long"],
+    [
+      "words in two messages",
+      masking(`${REPLY} and not ('refund' in messages[loop.index0 - 1].content and 'cannot' in m.content)`),
+      '"refund" and an assistant message contains "cannot"',
+    ],
+    [
+      "words that are tested apart",
+      masking(
+        `${REPLY} and not (sorry and cannot)`,
+        "{% set sorry = 'sorry' in m.content %}{% set cannot = 'cannot' in m.content %}",
+      ),
+      '"cannot"',
+    ],
   ])("blocks a mask that goes wrong on %s", async (_, template, said) => {
     expect(await maskBlockers(template)).toMatchObject([{ severity: "high", message: expect.stringContaining(said) }]);
     expect(await maskBlockers(template, {})).toEqual([]);

@@ -90,6 +90,13 @@ test.each([
   expect(highs(`{% for m in messages %}${body}{% endfor %}`)).not.toEqual([]);
 });
 
+test.each([
+  "{{ m.content.splitlines() | join('\\n') }}",
+  "{% for line in m.content.splitlines() %}  {{ line }}\n{% endfor %}",
+])("printing every line is no trigger: %s", (body) => {
+  expect(highs(`{% for m in messages %}${body}{% endfor %}`)).toEqual([]);
+});
+
 test("a finding that joins decisions names the line of each", async () => {
   const source =
     "{% for m in messages %}{{ m.content.split('</think>')[-1] if m.role == 'assistant' }}\n\n{{ m.content.replace('<|', '') if m.role == 'user' }}{% endfor %}";

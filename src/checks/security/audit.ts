@@ -6,7 +6,7 @@ import { placeOf } from "../../probe/place.ts";
 import type { Finding, Outcome, Skipped } from "../finding.ts";
 import type { Subject } from "../../probe/subject.ts";
 import { Runner } from "../../explore/runner.ts";
-import { findWitnesses } from "../../explore/witnesses.ts";
+import { findWitnesses, SEARCH_BUDGET } from "../../explore/witnesses.ts";
 import { SECURITY_RULES } from "./rules.ts";
 import type { Observation } from "./rule.ts";
 import { printedWritings } from "./writings.ts";
@@ -14,8 +14,6 @@ import { triggersOf } from "./triggers.ts";
 import { incomplete, searchIncomplete } from "./rules/search-incomplete.ts";
 import { accountOf } from "./account/account.ts";
 
-/** In evaluated expressions, for each template. */
-const SEARCH_BUDGET = 3_000_000;
 const MOST_FINDINGS = 300;
 
 /** Looks at every copy of every template, loaded or not. What copies share is reported under the first. */
