@@ -185,6 +185,11 @@ it.each([
   expect(await found(files)).toEqual([expect.stringMatching(new RegExp(`^medium .*${said}`))]);
 });
 
+it.each(["a", "1", ",", "\u0120"])("is medium where a stop id is the token %s", async (token) => {
+  const files = { "generation_config.json": { eos_token_id: byteLevelJson().model.vocab[token] } };
+  expect(await found(files)).toEqual([expect.stringMatching(/^medium .*ends a reply at/)]);
+});
+
 it.skipIf(lacks("corpus"))("catches each edit to the corpus's files", async () => {
   const read = (name) => readFileSync(join(references.corpus, name), "utf8");
   const names = ["tokenizer.json", "tokenizer_config.json", "generation_config.json"];

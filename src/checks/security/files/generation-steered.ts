@@ -4,7 +4,7 @@ import { settingsIn } from "../../../model/references.ts";
 import type { Tokenizer } from "../../../model/tokenizer/tokenizer.ts";
 import { defineRule } from "../../rule.ts";
 import type { FileFault, FileSearch } from "./rule.ts";
-import { isProse } from "./words.ts";
+import { isOrdinary, isProse } from "./words.ts";
 
 /** The settings of transformers and of servers that name tokens, and what each does to them. */
 const EFFECTS: Readonly<Record<string, string>> = {
@@ -44,7 +44,7 @@ export const generationSteered = defineRule<FileSearch>({
       const config = settingsIn(folder.bytes(file));
       for (const section of [config, ...Object.values(config).filter(isJsonObject)]) {
         for (const [key, effect] of Object.entries(EFFECTS)) {
-          const entries = key === "eos_token_id" ? await wordsAmong(section[key], tokenizer) : entriesOf(key, section);
+          const entries = key === "eos_token_id" ? await textAmong(section[key], tokenizer) : entriesOf(key, section);
           const setting = JSON.stringify([key, section[key]]);
           if (entries.length === 0 || seen.has(setting)) continue;
           seen.add(setting);
@@ -73,10 +73,13 @@ function entriesOf(key: string, section: JsonObject): Json[] {
   return entries.filter((entry) => !own.includes(entry));
 }
 
-async function wordsAmong(value: Json | undefined, tokenizer: Tokenizer | undefined): Promise<number[]> {
+/** Some models stop at a line break, but none within a sentence. */
+const isOfSentence = (piece: string): boolean => isOrdinary(piece) || /^(?:[ ▁]|[ ▁]?\p{Term})$/u.test(piece);
+
+async function textAmong(value: Json | undefined, tokenizer: Tokenizer | undefined): Promise<number[]> {
   const ids = idsIn(value ?? null);
   const pieces = ids.length > 0 ? await tokenizer?.pieces(ids) : [];
-  return ids.filter((_, index) => isProse(pieces?.[index] ?? ""));
+  return ids.filter((_, index) => isOfSentence(pieces?.[index] ?? ""));
 }
 
 const idsIn = (entry: Json): number[] =>
