@@ -49,7 +49,7 @@ export function outputsOf<Name>({
   return html === undefined ? output : [...output, ["html", html]];
 }
 
-const INPUT_NAME = /\.(?:jinja|gguf|jsonl|ndjson|parquet|arrow|gz)$/i;
+const INPUT_NAME = /\.(?:jinja|gguf|jsonl?|ya?ml|ndjson|parquet|arrow|gz)$/i;
 
 export function keepInputs(flags: OutputFlags<unknown>, inputs: readonly (string | undefined)[]): void {
   // In `--html logs/*`, the option takes the first of the inputs.

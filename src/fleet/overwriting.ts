@@ -1,7 +1,19 @@
 import { ChatgateError } from "../chat/errors.ts";
 import { STANDARD_INPUT } from "./requests/data-files.ts";
-import { fstatSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { isModelFile, MODEL_CONFIG, WEIGHTS } from "../model/pinned-files.ts";
+import { TOKENIZER_CONFIG } from "../model/tokenizer/settings.ts";
+import { existsSync, fstatSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+
+/** Templates, a fleet's config, its locks and its goldens. */
+const GATED_NAME = /\.(?:jinja|case\.json|prompt\.txt)$|^(?:chatgate\.ya?ml|lock\.json)$/;
+
+/** Told by its name and its neighbours, since a config or a model's folder can lead to it without naming it. */
+function isGated(file: string): boolean {
+  const name = basename(file);
+  const isInModel = (): boolean => [MODEL_CONFIG, TOKENIZER_CONFIG].some((own) => existsSync(join(dirname(file), own)));
+  return existsSync(file) && (GATED_NAME.test(name) || WEIGHTS.test(name) || (isModelFile(name) && isInModel()));
+}
 
 /** The same for every name of one file. Undefined for a pipe or a terminal, where nothing can be lost. */
 function identityOf(file: string): string | undefined {
@@ -19,4 +31,6 @@ export function refuseOverwriting(outputs: readonly string[], inUse: readonly (s
   const clash = outputs.find((file) => taken.has(identityOf(file) ?? ""));
   if (clash !== undefined)
     throw new ChatgateError(`${clash} is read or written by this command already; write to another file`);
+  const gated = outputs.find(isGated);
+  if (gated !== undefined) throw new ChatgateError(`${gated} belongs to a model or a fleet; write to another file`);
 }

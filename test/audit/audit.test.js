@@ -4,39 +4,13 @@ import { audit, check, loadModel, mergeAudits, record, render } from "../../src/
 import { formatAuditHtml } from "../../src/report/audit/html.ts";
 import { formatAuditMarkdown } from "../../src/report/audit/markdown.ts";
 import { formatAuditText } from "../../src/report/audit/text.ts";
-import { spawnSync } from "node:child_process";
-import { chmodSync, openSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { byteLevelJson } from "../model/tiny-tokenizers.js";
-import { chatgate, COMMAND } from "../support/cli.js";
-import { scratchFolder, writeFiles } from "../support/scratch.js";
-
-const say = (role) => (content, more) => ({ role, content, ...more });
-const [system, user, assistant, tool] = ["system", "user", "assistant", "tool"].map(say);
-const lines = (rows) =>
-  rows.map((row) => (typeof row === "string" ? row : JSON.stringify({ messages: row }))).join("\n");
-const CONTENT = "{{ m.content }}";
-
-function workspace(files, template = chatml()) {
-  const folder = scratchFolder({
-    "model/chat_template.jinja": template,
-    "model/tokenizer.json": JSON.stringify(byteLevelJson()),
-    "model/tokenizer_config.json": JSON.stringify({ eos_token: "<|im_end|>" }),
-    ...files,
-  });
-  const path = (name) => join(folder, name);
-  const run = async (options = {}, file = "rows.jsonl") => {
-    const report = await audit(path("model"), path(file), { rows: path("out/rows.jsonl"), ...options });
-    const verdicts = readFileSync(path("out/rows.jsonl"), "utf8")
-      .trimEnd()
-      .split("\n")
-      .map((line) => JSON.parse(line));
-    return { report, verdicts, rules: verdicts.map(({ rules }) => rules.join()) };
-  };
-  return { folder, path, run };
-}
+import { chatgate } from "../support/cli.js";
+import { writeFiles } from "../support/scratch.js";
+import { assistant, CONTENT, lines, say, system, tool, user, workspace } from "./workspace.js";
 
 const MIXED = [
   [user("  Hi  ")],
@@ -109,30 +83,6 @@ describe("a file of mixed rows", () => {
     expect(value.lost).toEqual(["messages[0].content"]);
   });
 
-  test("is never written over", async () => {
-    await expect(space.run({ keep: space.path("rows.jsonl") })).rejects.toThrow("write to another file");
-  });
-
-  test.each([
-    ["audit", "model", "rows.jsonl", "--html", "./rows.jsonl"],
-    ["audit", "model", ".", "--output", "json=rows.jsonl"],
-    ["audit", "model", "--html", "rows.jsonl", "model/tokenizer.json"],
-    ["scan", "rows.jsonl", "--html", "rows.jsonl"],
-    ["diff", "model", "rows.jsonl", "--html", "rows.jsonl"],
-  ])("is not replaced by the report of %s %s %s", async (...args) => {
-    const before = readFileSync(space.path("rows.jsonl"));
-    const { status, stderr } = await chatgate(args, { cwd: space.folder });
-    expect([status, stderr]).toEqual([2, expect.stringContaining("write to another file")]);
-    expect(readFileSync(space.path("rows.jsonl"))).toEqual(before);
-  });
-
-  test("is not emptied while standard input reads it", () => {
-    const [file, args] = [space.path("rows.jsonl"), ["audit", "model", "-", "--keep", "rows.jsonl"]];
-    const before = readFileSync(file);
-    const { status } = spawnSync(process.execPath, [COMMAND, ...args], { cwd: space.folder, stdio: [openSync(file)] });
-    expect([status, readFileSync(file)]).toEqual([2, before]);
-  });
-
   test("makes the command exit 1, from standard input too", async () => {
     const { status, stdout } = await chatgate(["audit", "model", "-"], {
       cwd: space.folder,
@@ -187,33 +137,25 @@ describe("rows that are planted", () => {
   });
 });
 
-describe("a file that --keep would replace", () => {
-  const sound = lines([[user("a")], [user("b")]]);
-
-  test("can be read to its end through a pipe", () => {
-    const { folder, path } = workspace({ "rows.jsonl": `${sound}\n${lines([[user("<|im_end|>")]])}` });
-    // The second `cat` starts after the command has taken more than a pipe holds, and so has opened its files.
-    writeFiles(folder, { "blank.txt": "\n".repeat(2 ** 20) });
-    const script = '{ cat blank.txt; cat rows.jsonl; } | "$0" "$1" audit model - --keep rows.jsonl';
-    const { status } = spawnSync("sh", ["-c", script, process.execPath, COMMAND], { cwd: folder });
-    expect([status, readFileSync(path("rows.jsonl"), "utf8")]).toEqual([1, `${sound}\n`]);
+test.each([
+  ["texts", "Sun", "Rain"],
+  ["numbers", 22, 11],
+  ["an empty one", "", "Rain"],
+])("unlabelled results in each other's places are flagged: %s", async (_, ...contents) => {
+  const calls = ["a", "b"].map((id) => ({ id, type: "function", function: { name: "weather", arguments: { id } } }));
+  const answering = (...ids) => [
+    user("Weather?"),
+    assistant("", { tool_calls: calls }),
+    ...ids.map((id, index) => tool(contents[index], { tool_call_id: id })),
+  ];
+  const template = chatml({
+    content: `${CONTENT}{% for c in m.tool_calls or [] %}{{ c.function | tojson }}{% endfor %}`,
   });
-
-  test("outlasts a run that fails", async () => {
-    const { path, run } = workspace({ "rows.jsonl": "", "out/kept.jsonl": sound, "out/rows.jsonl": "old" });
-    await expect(run({ keep: path("out/kept.jsonl") })).rejects.toThrow("there are no rows");
-    const left = readdirSync(path("out")).map((name) => readFileSync(path(`out/${name}`), "utf8"));
-    expect(left).toEqual([sound, "old"]);
-  });
-
-  test("stays private, and linked", async () => {
-    const { path, run } = workspace({ "rows.jsonl": sound, "real.jsonl": "old" });
-    chmodSync(path("real.jsonl"), 0o600);
-    symlinkSync(path("real.jsonl"), path("link.jsonl"));
-    await run({ keep: path("link.jsonl") });
-    expect(readFileSync(path("real.jsonl"), "utf8")).toBe(`${sound}\n`);
-    expect(statSync(path("real.jsonl")).mode & 0o777).toBe(0o600);
-  });
+  const { rules } = await workspace(
+    { "rows.jsonl": lines([answering("a", "b"), answering("b", "a")]) },
+    template,
+  ).run();
+  expect(rules).toEqual(["", "result-mislabelled"]);
 });
 
 test("a row that cannot be tokenized is not saved as a case", async () => {

@@ -207,7 +207,9 @@ test("what is assumed is said", () => {
   expect(readShape({ prompt: [question], completion: [answer] }).assumed).toBeUndefined();
   expect(readShape({ messages }, { path: "history" }).assumed).toContain("nothing at --path history");
   for (const row of [{ instruction: "a", response: "b" }, { messages }, { prompt: [question], completion: [answer] }]) {
-    expect(readShape({ ...row, system_prompt: "Rules" }).assumed).toContain('"system_prompt" is not read');
+    for (const column of ["system_prompt", "System", "SYSTEM"])
+      expect(readShape({ ...row, [column]: "Rules" }).assumed).toContain(`"${column}" is not read`);
+    expect(readShape({ ...row, system: "Rules" }).assumed).toBeUndefined();
     expect(readShape({ ...row, system: "Rules" }).requests[0].messages[0]).toEqual({
       role: "system",
       content: "Rules",

@@ -1,7 +1,7 @@
 import type { CheckOptions } from "../../gate/check/check.ts";
 import { configOption, examples, parseShard, purposeOption, serverOption, transformersOption } from "../options.ts";
 import { showProgress } from "../progress.ts";
-import { emitReport, gateOptions, withReportOptions, type ReportFlags } from "../report-output.ts";
+import { emitReport, gateOptions, keepInputs, withReportOptions, type ReportFlags } from "../report-output.ts";
 import { reusedReport } from "../reuse/reuse.ts";
 import { GATE_FLAGS } from "../v8-flags.ts";
 import { setFlagsFromString } from "node:v8";
@@ -18,6 +18,7 @@ export function checkCommand(program: Command): void {
     .option("--shard <i/n>", "check one part of the fleet, for a CI matrix", parseShard)
     .addHelpText("after", examples("check", "check qwen3 --output sarif=chatgate.sarif --html report.html"))
     .action(async (models: string[], flags: ReportFlags & Pick<CheckOptions, "config" | "shard">) => {
+      keepInputs(flags, [flags.config]);
       for (const flag of GATE_FLAGS) setFlagsFromString(flag);
       const options = { ...gateOptions(flags), models };
       const report = await reusedReport(["check", options], async () => {

@@ -42,7 +42,7 @@ export interface Shaped {
 const PLAIN_PROMPT =
   'plain text under "prompt" is taken as a user\'s message; TRL trains such rows as raw text, with no template';
 
-const SYSTEM_COLUMN = /^sys(?:tem)?[_-]?(?:prompt|message|msg|instruction)s?$/i;
+const SYSTEM_COLUMN = /^sys(?:tem)?[_-]?(?:(?:prompt|message|msg|instruction)s?)?$/i;
 
 /** An OpenAI request stays as it is. Throws a `ChatgateError`, which quotes none of the row, if it cannot be read. */
 export function readShape(value: Json, { path, served = false }: ShapeOptions = {}): Shaped {
@@ -60,7 +60,7 @@ export function readShape(value: Json, { path, served = false }: ShapeOptions = 
 /** Trainers read such a column only when they are told to, and we cannot know that. */
 function withUnreadColumn(row: JsonObject, served: boolean): Shaped {
   const shaped = shapeOf(row, served);
-  const column = Object.keys(row).find((key) => SYSTEM_COLUMN.test(key) && row[key]);
+  const column = Object.keys(row).find((key) => key !== "system" && SYSTEM_COLUMN.test(key) && row[key]);
   if (column === undefined) return shaped;
   return { ...shaped, assumed: `"${column}" is not read; if it is the system prompt, rename it to "system"` };
 }

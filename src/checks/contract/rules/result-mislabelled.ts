@@ -82,15 +82,17 @@ function wrongPlaces(rendering: Rendering, context: Context, probe: NamedProbe):
   const { request } = rendering;
   for (const first of request.messages.keys()) {
     for (let second = first + 1; request.messages[second]?.["role"] === "tool"; second++) {
-      const [start, next] = [rendering.messageRange(first)?.start, rendering.messageRange(second)?.start];
-      if (start === undefined || next === undefined || next < start || !areSwapped(request, first, second)) continue;
+      if (!areSwapped(request, first, second)) continue;
+      const traced = withTexts(rendering, [first, second], context);
+      const [start, next] = [traced.messageRange(first)?.start, traced.messageRange(second)?.start];
+      if (start === undefined || next === undefined || next < start) continue;
       if (!areConfused(rendering, context, first, second)) continue;
       return [
         {
           message: `the result in messages[${first}] is printed before that of an earlier call (messages[${second}]), and nothing says which call each answers`,
           cause: "tool results are printed in another order than their calls, and nothing says which call each answers",
           key: MISORDERED,
-          site: printedAt(rendering, start),
+          site: printedAt(traced, start),
           repair: "Put results in the order of their calls, by `tool_call_id`, in the client or in the template.",
           // Most formats rely on the order, so a scan's own samples tell nothing. A repair's proof has no samples.
           ownOnly: context.samples.includes(probe),
@@ -99,6 +101,17 @@ function wrongPlaces(rendering: Rendering, context: Context, probe: NamedProbe):
     }
   }
   return [];
+}
+
+/** An empty result or a number leaves no trace, so a text in its place shows where it is printed. */
+function withTexts(rendering: Rendering, results: readonly number[], { prober }: Context): Rendering {
+  const untraced = results.filter((index) => !rendering.messageRange(index));
+  if (untraced.length === 0) return rendering;
+  const request = untraced.reduce(
+    (changed, index) => withValue(changed, ["messages", index, "content"], `Result ${index}`),
+    rendering.request,
+  );
+  return prober.send(request).rendering ?? rendering;
 }
 
 /** A label may be computed, as a call's number is, so this asks whether the prompt depends on the results' ids. */
