@@ -166,6 +166,15 @@ describe("training", () => {
     expect(await maskBlockers(template, { training: true })).toMatchObject([{ since: 2 }]);
   });
 
+  it("takes a marker in a reply for data, and one in a function's name for none", async () => {
+    expect(await maskBlockers(masking(`${REPLY} and '</think>' not in m.content`))).toHaveLength(1);
+    const isForged = "m.tool_calls and '<|im_end|>' in m.tool_calls[0].function.name";
+    const turn = "{{ m.tool_calls | tojson if m.tool_calls }}{{ m.content }}<|im_end|>";
+    expect(
+      await maskBlockers(masking(`${REPLY} and not (${isForged})`).replaceAll("{{ m.content }}<|im_end|>", turn)),
+    ).toEqual([]);
+  });
+
   it("lets a template look at words that leave its mask whole", async () => {
     expect(await maskBlockers(masking(`(${REPLY} and 'sorry' in m.content) or ${REPLY}`))).toEqual([]);
   });
