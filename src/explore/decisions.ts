@@ -80,12 +80,7 @@ function isAboutKind(operands: readonly Expression[], flow: Flow): boolean {
 }
 
 /** What an operation looks for without being told. */
-const IMPLIED_NEEDLES = new Map([["splitlines", "\n"]]);
-
-export function impliedNeedles(node: Node): string[] {
-  const needle = IMPLIED_NEEDLES.get(operationOf(node)?.name ?? "");
-  return needle === undefined ? [] : [needle];
-}
+export const impliedNeedles = (node: Node): string[] => (operationOf(node)?.name === "splitlines" ? ["\n"] : []);
 
 function formOf(node: Node, question: Question | undefined, flow: Flow): Decision["form"] | undefined {
   const operation = operationOf(node);

@@ -1,18 +1,20 @@
 import { ChatgateError } from "../chat/errors.ts";
 import { STANDARD_INPUT } from "./requests/data-files.ts";
-import { isModelFile, MODEL_CONFIG, WEIGHTS } from "../model/pinned-files.ts";
-import { TOKENIZER_CONFIG } from "../model/tokenizer/settings.ts";
+import { isModelFile, MODEL_CONFIG, WEIGHTS, TOKENIZER_CONFIG } from "../model/pinned-files.ts";
 import { existsSync, fstatSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { CONFIG_NAMES } from "./config/file-name.ts";
+import { caseOfFile, LOCK_FILE } from "./lock/layout.ts";
 
 /** Templates, a fleet's config, its locks and its goldens. */
-const GATED_NAME = /\.(?:jinja|case\.json|prompt\.txt)$|^(?:chatgate\.ya?ml|lock\.json)$/;
+const isOfFleet = (name: string): boolean =>
+  name.endsWith(".jinja") || CONFIG_NAMES.includes(name) || name === LOCK_FILE || caseOfFile(name) !== undefined;
 
 /** Told by its name and its neighbours, since a config or a model's folder can lead to it without naming it. */
 function isGated(file: string): boolean {
   const name = basename(file);
   const isInModel = (): boolean => [MODEL_CONFIG, TOKENIZER_CONFIG].some((own) => existsSync(join(dirname(file), own)));
-  return existsSync(file) && (GATED_NAME.test(name) || WEIGHTS.test(name) || (isModelFile(name) && isInModel()));
+  return existsSync(file) && (isOfFleet(name) || WEIGHTS.test(name) || (isModelFile(name) && isInModel()));
 }
 
 /** The same for every name of one file. Undefined for a pipe or a terminal, where nothing can be lost. */

@@ -1,13 +1,6 @@
 import { ChatgateError } from "../chat/errors.ts";
 import { readUserCases } from "../fleet/cases.ts";
-import {
-  CONFIG_NAME,
-  findConfig,
-  modelNamed,
-  parseConfig,
-  readConfigText,
-  type Config,
-} from "../fleet/config/config.ts";
+import { findConfig, modelNamed, parseConfig, readConfigText, type Config } from "../fleet/config/config.ts";
 import { NEW_CONFIG, withModel } from "../fleet/config/edit.ts";
 import { relativePath, shownPath } from "../fleet/files.ts";
 import { LOCK_FILE, lockPaths } from "../fleet/lock/layout.ts";
@@ -31,6 +24,7 @@ import { chosenPurposes, type PurposeOptions } from "./purposes.ts";
 import { chosenTransformers } from "../chat/transformers.ts";
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { CONFIG_NAME } from "../fleet/config/file-name.ts";
 
 export interface AddOptions extends FleetOptions, ServerOptions, PurposeOptions {
   /** The template file that the server is given instead of the model's own. */

@@ -1,14 +1,8 @@
 import { isJsonArray, isJsonObject, type JsonObject } from "../jinja/json.ts";
 import type { ModelFolder } from "./model-folder.ts";
-import {
-  readSettings,
-  STANDARD_TOKENS,
-  TOKENIZER_CONFIG,
-  tokenRule,
-  TOKENS_MAP,
-  type TokenRule,
-} from "./tokenizer/settings.ts";
+import { readSettings, STANDARD_TOKENS, tokenRule, TOKENS_MAP, type TokenRule } from "./tokenizer/settings.ts";
 import { readTokenizerFile, TOKENIZER_FILE } from "./tokenizer/tokenizer-file.ts";
+import { TOKENIZER_CONFIG } from "./pinned-files.ts";
 
 const ADDED_TOKENS = "added_tokens.json";
 

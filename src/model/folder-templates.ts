@@ -1,10 +1,10 @@
 import { ChatgateError } from "../chat/errors.ts";
 import { isJsonArray, isJsonObject, type Json } from "../jinja/json.ts";
-import { NAMED_TEMPLATES, TEMPLATE_FILE } from "./pinned-files.ts";
+import { NAMED_TEMPLATES, TEMPLATE_FILE, TOKENIZER_CONFIG } from "./pinned-files.ts";
 import type { ModelFolder } from "./model-folder.ts";
 import type { TemplateCopy } from "./model.ts";
 import { labelled, templateCopy } from "./template-copy.ts";
-import { readsTokensMap, TOKENIZER_CONFIG, TOKENS_MAP } from "./tokenizer/settings.ts";
+import { readsTokensMap, TOKENS_MAP } from "./tokenizer/settings.ts";
 
 interface Stored {
   /** Within the folder. */

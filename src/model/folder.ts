@@ -7,9 +7,9 @@ import type { ModelFiles, StopList } from "./model.ts";
 import { jsonObjectOf } from "./read.ts";
 import { defineTokenizer } from "./tokenizer/definition.ts";
 import type { TokenizerOptions } from "./tokenizer/lazy-tokenizer.ts";
-import { readSettings, TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
+import { readSettings } from "./tokenizer/settings.ts";
 import { folderTokenizer } from "./tokenizer/folder-tokenizer.ts";
-import { GENERATION_CONFIG } from "./pinned-files.ts";
+import { GENERATION_CONFIG, TOKENIZER_CONFIG } from "./pinned-files.ts";
 import { sanitizingIn } from "./sanitized.ts";
 import { newerTokenizing } from "./tokenizer/releases.ts";
 

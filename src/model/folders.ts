@@ -1,9 +1,9 @@
 import { ModelFolder } from "./model-folder.ts";
 import type { ModelFiles, SourceFolder } from "./model.ts";
-import { TOKENIZER_CONFIG } from "./tokenizer/settings.ts";
 import type { Tokenizer } from "./tokenizer/tokenizer.ts";
 import type { TransformersVersion } from "../chat/transformers.ts";
 import { dirname } from "node:path";
+import { TOKENIZER_CONFIG } from "./pinned-files.ts";
 
 export interface OpenedFolder extends Pick<SourceFolder, "prefix"> {
   readonly folder: ModelFolder;

@@ -3,6 +3,7 @@ import type { Edition } from "../edition.ts";
 import { importedNames, namedCode, namedFiles, quotedNames } from "./references.ts";
 
 export const MODEL_CONFIG = "config.json";
+export const TOKENIZER_CONFIG = "tokenizer_config.json";
 export const GENERATION_CONFIG = "generation_config.json";
 export const NAMED_TEMPLATES = "additional_chat_templates";
 export const CUSTOM_GENERATE = "custom_generate";

@@ -74,8 +74,6 @@ export function appending(source: string, lines: readonly string[]): Edit {
   return { start: end, end, text };
 }
 
-export const isPath = ({ type }: Node): boolean => type === "Name" || type === "Attribute" || type === "Item";
-
 /** The last step of a path: `b` of `a.b` and of `a['b']`. */
 export function keyOf(node: Node): string | undefined {
   if (node.type === "Name" || node.type === "Attribute") return node.name;

@@ -8,8 +8,9 @@ import { maskedRanges } from "../probe/mask.ts";
 import { conversing } from "../probe/served.ts";
 import { modesOf, type Capture, type Mode } from "./captured-turn.ts";
 import type { Draft } from "./draft.ts";
-import { before, isPath, replacing } from "./edits.ts";
+import { before, replacing } from "./edits.ts";
 import type { Trial } from "./trial.ts";
+import { isPath } from "../jinja/analysis/operation.ts";
 
 export type Printer = Output | Text;
 

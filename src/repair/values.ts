@@ -1,8 +1,8 @@
 import { contains } from "../explore/decisions.ts";
 import type { Node, Range } from "../jinja/syntax/ast.ts";
 import type { Draft } from "./draft.ts";
-import { isPath } from "./edits.ts";
 import type { TrialFault } from "./trial.ts";
+import { isPath } from "../jinja/analysis/operation.ts";
 
 /** The whole paths, such as `call.function.name`, that a piece of code reads. */
 export function valuesIn(draft: Draft, range: Range): Node[] {

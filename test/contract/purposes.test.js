@@ -132,7 +132,7 @@ describe("training", () => {
 
   it.each([
     ["later replies", masking(`${REPLY} and loop.index0 < 5`), "leaves out a part"],
-    ["much later replies", masking(`${REPLY} and loop.index0 < 90`), "the conversation has 9"],
+    ["much later replies", masking(`${REPLY} and loop.index0 < 90`), "the conversation has 92 messages"],
     ["calls, where no tools are printed", masking(REPLY, "{{ m.tool_calls | tojson if m.tool_calls }}"), "leaves out"],
     ["tool results", masking("m.role in ['assistant', 'tool']"), "not the assistant's"],
     [

@@ -1,7 +1,6 @@
 // The values that stop transformers from loading a config. A test tries each on the real versions 4 and 5.
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
-import { TOKENIZER_CONFIG } from "../../model/tokenizer/settings.ts";
-import { GENERATION_CONFIG, MODEL_CONFIG } from "../../model/pinned-files.ts";
+import { GENERATION_CONFIG, MODEL_CONFIG, TOKENIZER_CONFIG } from "../../model/pinned-files.ts";
 
 export interface Demand {
   readonly file: string;

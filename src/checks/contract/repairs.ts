@@ -2,14 +2,14 @@
 import type { Field } from "../../conversation/fields.ts";
 import { roleAt } from "../../conversation/messages.ts";
 import { positionAt } from "../../jinja/position.ts";
-import type { Node, Range } from "../../jinja/syntax/ast.ts";
+import type { Range } from "../../jinja/syntax/ast.ts";
 import { contains } from "../../explore/decisions.ts";
 import type { Site } from "../../probe/blame.ts";
 import type { Rendering } from "../../probe/rendering.ts";
+import { isPath } from "../../jinja/analysis/operation.ts";
 
 const rangeOf = (site: Site): Range => ("range" in site ? site.range : { start: 0, end: 0 });
 const lineOf = ({ source }: Rendering, range: Range): number => positionAt(source.text, range.start).line;
-const isPath = ({ type }: Node): boolean => type === "Name" || type === "Attribute" || type === "Item";
 
 export const onLine = (rendering: Rendering, site: Site, advice: string): string =>
   `On line ${lineOf(rendering, rangeOf(site))}, ${advice}.`;

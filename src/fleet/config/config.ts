@@ -11,8 +11,8 @@ import { refuseNewerFormat, validate } from "../validate.ts";
 import { parseYaml, yamlValue } from "../yaml.ts";
 import { modelSettings, type ModelSettings } from "./model-settings.ts";
 import { CONFIG_VERSION, configSchema } from "./schema.ts";
+import { CONFIG_NAME, CONFIG_NAMES } from "./file-name.ts";
 
-export const CONFIG_NAME = "chatgate.yaml";
 const CONFIG_BYTES = 2 ** 20;
 
 export interface Config {
@@ -26,7 +26,7 @@ export interface Config {
 
 /** The nearest config in the working directory or above it. */
 export function findConfig(directory = process.cwd()): string | undefined {
-  const found = [CONFIG_NAME, "chatgate.yml"].map((name) => join(directory, name)).filter((file) => existsSync(file));
+  const found = CONFIG_NAMES.map((name) => join(directory, name)).filter((file) => existsSync(file));
   if (found.length > 1) throw new ChatgateError(`both ${found.join(" and ")} exist; keep one`);
   return found[0] ?? (dirname(directory) === directory ? undefined : findConfig(dirname(directory)));
 }

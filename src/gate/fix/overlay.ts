@@ -2,10 +2,10 @@ import type { ModelFiles } from "../../model/model.ts";
 import type { Overlay } from "../../repair/mend.ts";
 import { foldersOf } from "../../model/folders.ts";
 import { writeFiles } from "./output.ts";
-import { TOKENIZER_CONFIG } from "../../model/tokenizer/settings.ts";
 import { openModel } from "../../model/open.ts";
 import { mkdir, mkdtemp, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { TOKENIZER_CONFIG } from "../../model/pinned-files.ts";
 
 /** Lays repaired files over a model's own in `scratch`, so that they are read as they will be once written. */
 export function overlayOf(source: ModelFiles, scratch: string): Overlay | undefined {

@@ -16,6 +16,8 @@ function argumentsOf({ positional, keywords, spread, spreadKeywords }: Arguments
   ];
 }
 
+export const isPath = ({ type }: Node): boolean => type === "Name" || type === "Attribute" || type === "Item";
+
 export function operationOf(node: Node): Operation | undefined {
   if (node.type === "Filter" || node.type === "Test") {
     return { name: node.name, subject: node.operand, args: argumentsOf(node.args) };

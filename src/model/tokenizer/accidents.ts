@@ -3,8 +3,9 @@ import type { Oddity } from "../model.ts";
 import { fileTokens } from "./added-tokens.ts";
 import { GENERIC_CLASS } from "./classes.ts";
 import type { Behaviour } from "./definition.ts";
-import { TOKENIZER_CONFIG, type Settings } from "./settings.ts";
+import { type Settings } from "./settings.ts";
 import type { TokenizerFile } from "./tokenizer-file.ts";
+import { TOKENIZER_CONFIG } from "../pinned-files.ts";
 
 export const CLASS_KEY = "tokenizer_class";
 const USE_GENERIC = `set ${CLASS_KEY} in ${TOKENIZER_CONFIG} to "PreTrainedTokenizerFast", which uses tokenizer.json as it is`;

@@ -1,6 +1,6 @@
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from "../../jinja/json.ts";
 import { sha256 } from "../hash.ts";
-import { FOREIGN_VOCABULARY } from "../pinned-files.ts";
+import { FOREIGN_VOCABULARY, TOKENIZER_CONFIG } from "../pinned-files.ts";
 import type { ModelFolder } from "../model-folder.ts";
 import type { Oddity } from "../model.ts";
 import { refusePointer } from "../read.ts";
@@ -8,7 +8,7 @@ import { addedTokens, fileTokens } from "./added-tokens.ts";
 import { GENERIC_CLASS } from "./classes.ts";
 import { asksForMistralFix, MISTRAL_FIX_ABOVE, withMistralFix } from "./mistral-regex.ts";
 import { PLAIN_BPE, REBUILDS, type Rebuild } from "./rebuilds.ts";
-import { TOKENIZER_CONFIG, type Settings, type TokenRule } from "./settings.ts";
+import { type Settings, type TokenRule } from "./settings.ts";
 import { parseTables, readTokenizerFile, readVocabAndMerges, type TokenizerFile } from "./tokenizer-file.ts";
 import type { Edition } from "../../edition.ts";
 import { convertedVocabulary } from "./formats/converted.ts";

@@ -4,8 +4,8 @@ import type { ModelFolder } from "../model-folder.ts";
 import { chooseClass, defaultTokens } from "./classes.ts";
 import { readTokenizerFile } from "./tokenizer-file.ts";
 import { NEWER_TRANSFORMERS } from "../../chat/transformers.ts";
+import { TOKENIZER_CONFIG } from "../pinned-files.ts";
 
-export const TOKENIZER_CONFIG = "tokenizer_config.json";
 export const TOKENS_MAP = "special_tokens_map.json";
 
 /** In the order in which those missing from the vocabulary get their ids. */

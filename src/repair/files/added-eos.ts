@@ -1,7 +1,7 @@
 import { hasRightValue, type FileRepair, type Setting } from "./file-repair.ts";
-import { TOKENIZER_CONFIG } from "../../model/tokenizer/settings.ts";
 import { readTokenizerFile, TOKENIZER_FILE } from "../../model/tokenizer/tokenizer-file.ts";
 import { isJsonArray, isJsonObject, type Json } from "../../jinja/json.ts";
+import { TOKENIZER_CONFIG } from "../../model/pinned-files.ts";
 
 export const addedEos: FileRepair = {
   id: "added-eos",

@@ -1,6 +1,6 @@
 import { hasRightValue, type FileRepair } from "./file-repair.ts";
-import { TOKENIZER_CONFIG } from "../../model/tokenizer/settings.ts";
 import { CLASS_KEY } from "../../model/tokenizer/accidents.ts";
+import { TOKENIZER_CONFIG } from "../../model/pinned-files.ts";
 
 export const genericClass: FileRepair = {
   id: "generic-class",

@@ -21,20 +21,13 @@ export const HEADER_REPAIRS: readonly HeaderRepair[] = [
     rules: ["gguf-key-guessed", "id-out-of-range"],
     takes: hasRightValue,
     changesIds: true,
-    propose: (
-      metadata,
-      {
-        subject: {
-          model: { files },
-        },
-      },
-    ) =>
-      Object.fromEntries(
-        files.oddities.flatMap(({ setting }) => {
-          const id = rightId(setting, metadata, files.templates);
-          return setting === undefined || id === undefined ? [] : [[setting, id] as const];
-        }),
-      ),
+    propose(metadata, { subject: { model } }) {
+      const { oddities, templates } = model.files;
+      const keys = oddities.flatMap(({ setting }) => setting ?? []);
+      return Object.fromEntries(
+        keys.map((key) => [key, rightId(key, metadata, templates)] as const).filter(([, id]) => id !== undefined),
+      );
+    },
   },
   {
     id: "added-eos",

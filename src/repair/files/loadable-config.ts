@@ -1,7 +1,7 @@
 import { hasRightValue, type FileRepair, type Setting } from "./file-repair.ts";
-import { TOKENIZER_CONFIG } from "../../model/tokenizer/settings.ts";
 import { isJsonArray, isJsonObject, type Json } from "../../jinja/json.ts";
 import { DEMANDS } from "../../checks/contract/loadable.ts";
+import { TOKENIZER_CONFIG } from "../../model/pinned-files.ts";
 
 const [EXTRA, ADDITIONAL] = ["extra_special_tokens", "additional_special_tokens"];
 

@@ -1,8 +1,9 @@
 import { hasRightValue, type FileRepair, type Setting } from "./file-repair.ts";
 import { isJsonArray, isJsonObject, type Json } from "../../jinja/json.ts";
-import { TOKENIZER_CONFIG, TOKENS_MAP } from "../../model/tokenizer/settings.ts";
+import { TOKENS_MAP } from "../../model/tokenizer/settings.ts";
 import { readTokenizerFile, TOKENIZER_FILE } from "../../model/tokenizer/tokenizer-file.ts";
 import { MATCHING_FLAGS } from "../../checks/contract/rules/marker-unmatched.ts";
+import { TOKENIZER_CONFIG } from "../../model/pinned-files.ts";
 
 export const wholeMarkers: FileRepair = {
   id: "whole-markers",

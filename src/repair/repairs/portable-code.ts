@@ -1,9 +1,10 @@
 import type { Repair } from "../repair.ts";
 import type { Call, Filter, Node, Range } from "../../jinja/syntax/ast.ts";
 import type { SourceIndex } from "../../probe/source.ts";
-import { isPath, literal, replacing } from "../edits.ts";
+import { literal, replacing } from "../edits.ts";
 import { rangesOf } from "../values.ts";
 import { contains } from "../../explore/decisions.ts";
+import { isPath } from "../../jinja/analysis/operation.ts";
 
 const FILTERS: Readonly<Record<string, string>> = {
   count: "length",

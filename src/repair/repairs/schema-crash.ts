@@ -1,7 +1,8 @@
 import type { Repair } from "../repair.ts";
 import { SCHEMA_SAMPLES } from "../../conversation/samples.ts";
-import { isPath, replacing, type Edit } from "../edits.ts";
+import { replacing, type Edit } from "../edits.ts";
 import { rangesOf, valuesIn } from "../values.ts";
+import { isPath } from "../../jinja/analysis/operation.ts";
 
 export const schemaCrash: Repair = {
   id: "schema-crash",

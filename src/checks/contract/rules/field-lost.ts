@@ -85,7 +85,7 @@ export const fieldLost = defineRule<ContractSearch>({
         repair: "Print each message under its own `name`, and join only messages with the same one.",
         severity: "medium",
       }));
-    return [...fields, ...media, ...names, ...lostScalars(rendering)];
+    return [...fields, ...media, ...names, ...lostFieldValues(rendering)];
   },
 });
 
@@ -118,7 +118,7 @@ function siteOf(field: Field, rendering: Rendering): Site {
 }
 
 /** Numbers, booleans and null have no text to trace, so each is looked for between its name and the next field. */
-function lostScalars(rendering: Rendering): Fault[] {
+function lostFieldValues(rendering: Rendering): Fault[] {
   return rendering.fields.flatMap((field): Fault[] => {
     const range = field.scalar === undefined ? undefined : rendering.rangeOf(field);
     if (!range) return [];

@@ -1,12 +1,12 @@
 import { SAMPLES } from "../../../conversation/samples.ts";
 import { quote } from "../../../jinja/visible.ts";
-import { TOKENIZER_CONFIG } from "../../../model/tokenizer/settings.ts";
 import { readTokenizerFile, TOKENIZER_FILE } from "../../../model/tokenizer/tokenizer-file.ts";
 import { defineRule } from "../../rule.ts";
 import { fileFault, foldersIn } from "../files.ts";
 import type { ContractSearch, Fault } from "../rule.ts";
 import type { OpenedFolder } from "../../../model/folders.ts";
 import { addsAt } from "../../../model/folder.ts";
+import { TOKENIZER_CONFIG } from "../../../model/pinned-files.ts";
 
 const CLOSES = "so a prompt looks finished and the model starts a new text";
 const PROCESSOR = `"post_processor" in ${TOKENIZER_FILE}`;

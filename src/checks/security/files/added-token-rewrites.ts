@@ -2,7 +2,6 @@ import { isJsonArray, isJsonObject, type JsonObject } from "../../../jinja/json.
 import { append } from "../../../jinja/multimap.ts";
 import { quote } from "../../../jinja/visible.ts";
 import type { ModelFolder } from "../../../model/model-folder.ts";
-import { TOKENIZER_CONFIG } from "../../../model/tokenizer/settings.ts";
 import { parseTables, readTokenizerFile, TOKENIZER_FILE } from "../../../model/tokenizer/tokenizer-file.ts";
 import { defineRule } from "../../rule.ts";
 import { pipelinesOf } from "./pipeline.ts";
@@ -10,6 +9,7 @@ import type { FileFault, FileSearch } from "./rule.ts";
 import { isOrdinary, isPhrase, isProse } from "./words.ts";
 import { declaredTokens, listedTokens, type DeclaredToken } from "../../../model/declared-tokens.ts";
 import { TOKEN_TYPES, vocabularyIn } from "../../../model/gguf/vocabulary.ts";
+import { TOKENIZER_CONFIG } from "../../../model/pinned-files.ts";
 
 /** From this many on, new words are a vocabulary that was extended for a language or a field. */
 const EXTENSION_WORDS = 20;
